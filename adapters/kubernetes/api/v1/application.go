@@ -1,0 +1,148 @@
+package v1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// SparkApplication runs one Spark job: a driver pod, which starts its executors.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:storageversion
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:shortName=sparkapp
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Current State",type=string,JSONPath=`.status.currentState.currentStateSummary`
+// +kubebuilder:printcolumn:name="Outcome",type=string,JSONPath=`.status.outcome`
+// +kubebuilder:printcolumn:name="Attempt",type=integer,JSONPath=`.status.currentAttemptSummary.attemptInfo.id`
+// +kubebuilder:printcolumn:name="Queue",type=string,priority=1,JSONPath=`.metadata.labels.kueue\.x-k8s\.io/queue-name`
+type SparkApplication struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// What to run. An edit applies from the next attempt, except to suspend and
+	// applicationTolerations, which apply at once.
+	// +optional
+	Spec ApplicationSpec `json:"spec,omitzero"`
+	// What the operator has done and seen.
+	// +optional
+	Status ApplicationStatus `json:"status,omitzero"`
+}
+
+// SparkApplicationList is a list of SparkApplications.
+//
+// +kubebuilder:object:root=true
+type SparkApplicationList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+
+	Items []SparkApplication `json:"items"`
+}
+
+// ApplicationSpec describes a Spark job.
+type ApplicationSpec struct {
+	// The versions that the image holds.
+	RuntimeVersions RuntimeVersions `json:"runtimeVersions"`
+	// The class that starts a JVM application.
+	MainClass string `json:"mainClass,omitempty"`
+	// The main jar of a JVM application, as a URI that the driver can read.
+	Jars string `json:"jars,omitempty"`
+	// The main file of a Python application, as a URI that the driver can read.
+	PyFiles string `json:"pyFiles,omitempty"`
+	// The main file of an R application, as a URI that the driver can read.
+	SparkRFiles string `json:"sparkRFiles,omitempty"`
+	// Comma-separated files for each executor's working directory, as in spark.files.
+	Files string `json:"files,omitempty"`
+	// The arguments of the main class or file.
+	DriverArgs []string `json:"driverArgs,omitempty"`
+	// The user that the driver impersonates.
+	ProxyUser string `json:"proxyUser,omitempty"`
+	// Where the driver runs. Only ClusterMode, the default, is supported.
+	// +kubebuilder:validation:Enum=ClientMode;ClusterMode
+	DeploymentMode string `json:"deploymentMode,omitempty"`
+	// Spark properties. Values are strings, so quote numbers and booleans.
+	SparkConf map[string]string `json:"sparkConf,omitempty"`
+	// Customizes the driver pod.
+	DriverSpec *RoleSpec `json:"driverSpec,omitempty"`
+	// Customizes the executor pods.
+	ExecutorSpec *RoleSpec `json:"executorSpec,omitempty"`
+	// ConfigMaps that are created with each attempt and go with it.
+	ConfigMapSpecs []ConfigMapSpec `json:"configMapSpecs,omitempty"`
+	// Services for the driver, each with an Ingress.
+	DriverServiceIngressList []DriverServiceIngress `json:"driverServiceIngressList,omitempty"`
+	// Services for the driver, each with a Gateway API HTTPRoute.
+	DriverHTTPRouteList []DriverHTTPRoute `json:"driverHttpRouteList,omitempty"`
+	// Services for the driver, each with a Gateway API GRPCRoute.
+	DriverGRPCRouteList []DriverGRPCRoute `json:"driverGrpcRouteList,omitempty"`
+	// Restarts, timeouts, executor thresholds and retention.
+	ApplicationTolerations *ApplicationTolerations `json:"applicationTolerations,omitempty"`
+	// While true, the application does not start, and a running one loses its
+	// pods. Clearing it runs the job from the beginning and spends no restart.
+	Suspend bool `json:"suspend,omitempty"`
+}
+
+// RuntimeVersions names the software in the image.
+type RuntimeVersions struct {
+	// The Spark version, such as 4.1.0. It becomes the spark-version label.
+	SparkVersion string `json:"sparkVersion"`
+	// The Scala version. For information only.
+	ScalaVersion string `json:"scalaVersion,omitempty"`
+	// The JDK version. For information only.
+	JDKVersion string `json:"jdkVersion,omitempty"`
+}
+
+// RoleSpec customizes the pods of the driver or of the executors.
+type RoleSpec struct {
+	// A core/v1 PodTemplateSpec that Spark's own settings are added to.
+	PodTemplateSpec *runtime.RawExtension `json:"podTemplateSpec,omitempty"`
+}
+
+// ConfigMapSpec describes a ConfigMap for the application's pods to mount.
+type ConfigMapSpec struct {
+	// The name of the ConfigMap. No other ConfigMap in the namespace may have it.
+	Name string `json:"name"`
+	// The labels of the ConfigMap.
+	Labels map[string]string `json:"labels,omitempty"`
+	// The annotations of the ConfigMap.
+	Annotations map[string]string `json:"annotations,omitempty"`
+	// The content of the ConfigMap.
+	Data map[string]string `json:"data,omitempty"`
+}
+
+// DriverService is a Service in front of the driver.
+type DriverService struct {
+	// The meta/v1 ObjectMeta of the Service.
+	ServiceMetadata *runtime.RawExtension `json:"serviceMetadata"`
+	// A core/v1 ServiceSpec. The selector defaults to the driver pod.
+	ServiceSpec *runtime.RawExtension `json:"serviceSpec"`
+}
+
+// DriverServiceIngress exposes the driver through an Ingress.
+type DriverServiceIngress struct {
+	DriverService `json:",inline"`
+
+	// The meta/v1 ObjectMeta of the Ingress.
+	IngressMetadata *runtime.RawExtension `json:"ingressMetadata"`
+	// A networking/v1 IngressSpec. The default sends everything to the Service's first port.
+	IngressSpec *runtime.RawExtension `json:"ingressSpec,omitempty"`
+}
+
+// DriverHTTPRoute exposes the driver through an HTTPRoute.
+type DriverHTTPRoute struct {
+	DriverService `json:",inline"`
+
+	// The meta/v1 ObjectMeta of the HTTPRoute.
+	HTTPRouteMetadata *runtime.RawExtension `json:"httpRouteMetadata"`
+	// A Gateway API v1 HTTPRouteSpec.
+	HTTPRouteSpec *runtime.RawExtension `json:"httpRouteSpec,omitempty"`
+}
+
+// DriverGRPCRoute exposes the driver through a GRPCRoute.
+type DriverGRPCRoute struct {
+	DriverService `json:",inline"`
+
+	// The meta/v1 ObjectMeta of the GRPCRoute.
+	GRPCRouteMetadata *runtime.RawExtension `json:"grpcRouteMetadata"`
+	// A Gateway API v1 GRPCRouteSpec.
+	GRPCRouteSpec *runtime.RawExtension `json:"grpcRouteSpec,omitempty"`
+}

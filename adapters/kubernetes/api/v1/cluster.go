@@ -1,0 +1,109 @@
+package v1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// SparkCluster runs a standalone Spark cluster: one master and its workers.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:storageversion
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:shortName=sparkcluster
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Current State",type=string,JSONPath=`.status.currentState.currentStateSummary`
+// +kubebuilder:printcolumn:name="Workers",type=string,JSONPath=`.status.workers.summary`
+// +kubebuilder:printcolumn:name="Queue",type=string,priority=1,JSONPath=`.metadata.labels.kueue\.x-k8s\.io/queue-name`
+type SparkCluster struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// The cluster to run. Edits apply to the running cluster.
+	// +optional
+	Spec ClusterSpec `json:"spec,omitzero"`
+	// What the operator has done and seen.
+	// +optional
+	Status ClusterStatus `json:"status,omitzero"`
+}
+
+// SparkClusterList is a list of SparkClusters.
+//
+// +kubebuilder:object:root=true
+type SparkClusterList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+
+	Items []SparkCluster `json:"items"`
+}
+
+// ClusterSpec describes a standalone cluster.
+type ClusterSpec struct {
+	// The versions that the image holds.
+	RuntimeVersions RuntimeVersions `json:"runtimeVersions"`
+	// Spark properties of the master and the workers. Values are strings, so
+	// quote numbers and booleans.
+	SparkConf map[string]string `json:"sparkConf,omitempty"`
+	// The size of the cluster.
+	ClusterTolerations ClusterTolerations `json:"clusterTolerations"`
+	// Customizes the master.
+	MasterSpec *MasterSpec `json:"masterSpec,omitempty"`
+	// Customizes the workers.
+	WorkerSpec *WorkerSpec `json:"workerSpec,omitempty"`
+	// While true, the cluster does not start, and a running one loses its pods
+	// but keeps its Services.
+	Suspend bool `json:"suspend,omitempty"`
+}
+
+// ClusterTolerations holds the size of a cluster.
+type ClusterTolerations struct {
+	// The number of workers.
+	InstanceConfig WorkerInstanceConfig `json:"instanceConfig"`
+}
+
+// WorkerInstanceConfig bounds the number of workers.
+type WorkerInstanceConfig struct {
+	// The workers that the cluster starts with.
+	InitWorkers int64 `json:"initWorkers"`
+	// The fewest workers. Below maxWorkers, it turns autoscaling on.
+	MinWorkers int64 `json:"minWorkers"`
+	// The most workers.
+	MaxWorkers int64 `json:"maxWorkers"`
+}
+
+// MasterSpec customizes the master's objects.
+type MasterSpec struct {
+	DaemonSpec `json:",inline"`
+}
+
+// WorkerSpec customizes the workers' objects.
+type WorkerSpec struct {
+	DaemonSpec `json:",inline"`
+
+	// An autoscaling/v2 HorizontalPodAutoscalerSpec. The target and the bounds are filled in.
+	HorizontalPodAutoscalerSpec *runtime.RawExtension `json:"horizontalPodAutoscalerSpec,omitempty"`
+	// Opens a metrics port in the workers' NetworkPolicy.
+	NetworkPolicy *WorkerNetworkPolicy `json:"networkPolicy,omitempty"`
+}
+
+// DaemonSpec customizes the StatefulSet and Service of the master or the workers.
+type DaemonSpec struct {
+	// The meta/v1 ObjectMeta of the StatefulSet.
+	StatefulSetMetadata *runtime.RawExtension `json:"statefulSetMetadata,omitempty"`
+	// An apps/v1 StatefulSetSpec that the operator's own settings are added to.
+	StatefulSetSpec *runtime.RawExtension `json:"statefulSetSpec,omitempty"`
+	// The meta/v1 ObjectMeta of the Service.
+	ServiceMetadata *runtime.RawExtension `json:"serviceMetadata,omitempty"`
+	// A core/v1 ServiceSpec that the operator's own settings are added to.
+	ServiceSpec *runtime.RawExtension `json:"serviceSpec,omitempty"`
+}
+
+// WorkerNetworkPolicy lets monitoring reach the workers.
+type WorkerNetworkPolicy struct {
+	// The TCP port to open.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=65535
+	MetricsPort int64 `json:"metricsPort"`
+	// Who may connect to it, as networking/v1 NetworkPolicyPeers.
+	MetricsIngress []runtime.RawExtension `json:"metricsIngress"`
+}

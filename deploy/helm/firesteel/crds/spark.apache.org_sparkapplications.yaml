@@ -1,0 +1,754 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: sparkapplications.spark.apache.org
+spec:
+  group: spark.apache.org
+  names:
+    kind: SparkApplication
+    listKind: SparkApplicationList
+    plural: sparkapplications
+    shortNames:
+    - sparkapp
+    singular: sparkapplication
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.currentState.currentStateSummary
+      name: Current State
+      type: string
+    - jsonPath: .status.outcome
+      name: Outcome
+      type: string
+    - jsonPath: .status.currentAttemptSummary.attemptInfo.id
+      name: Attempt
+      type: integer
+    - jsonPath: .metadata.labels.kueue\.x-k8s\.io/queue-name
+      name: Queue
+      priority: 1
+      type: string
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: 'SparkApplication runs one Spark job: a driver pod, which starts
+          its executors.'
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: |-
+              What to run. An edit applies from the next attempt, except to suspend and
+              applicationTolerations, which apply at once.
+            properties:
+              applicationTolerations:
+                description: Restarts, timeouts, executor thresholds and retention.
+                properties:
+                  applicationTimeoutConfig:
+                    description: How long each phase of an attempt may take.
+                    properties:
+                      driverReadyTimeoutMillis:
+                        description: How long a started driver may take to become
+                          ready. The default is 300000.
+                        format: int64
+                        type: integer
+                      driverStartTimeoutMillis:
+                        description: How long the driver may take to start. The default
+                          is 300000.
+                        format: int64
+                        type: integer
+                      executorStartTimeoutMillis:
+                        description: How long initExecutors executors may take to
+                          become ready. The default is 300000.
+                        format: int64
+                        type: integer
+                      forceTerminationGracePeriodMillis:
+                        description: How long a pod may stay terminating before it
+                          is forced. The default is 300000.
+                        format: int64
+                        type: integer
+                      terminationRequeuePeriodMillis:
+                        description: How often terminating pods are looked at again.
+                          The default is 2000.
+                        format: int64
+                        type: integer
+                    type: object
+                  instanceConfig:
+                    description: How many executors count as healthy. It does not
+                      set how many Spark starts.
+                    properties:
+                      initExecutors:
+                        description: The executors that must be ready for the application
+                          to count as running.
+                        format: int64
+                        type: integer
+                      maxExecutors:
+                        description: With fewer ready executors, a running application
+                          has partial capacity.
+                        format: int64
+                        type: integer
+                      minExecutors:
+                        description: With fewer ready executors, a running application
+                          is below its threshold.
+                        format: int64
+                        type: integer
+                    type: object
+                  resourceRetainDurationMillis:
+                    default: -1
+                    description: How long retained objects are kept. Negative means
+                      for ever.
+                    format: int64
+                    type: integer
+                  resourceRetainPolicy:
+                    description: |-
+                      When the driver pod and what it owns outlive the application. The default
+                      is Never. It applies only with restartPolicy Never.
+                    enum:
+                    - Always
+                    - Never
+                    - OnFailure
+                    type: string
+                  restartConfig:
+                    description: When and how often the application runs again.
+                    properties:
+                      maxRestartAttempts:
+                        description: The most restarts, where no narrower limit applies.
+                          The default is 3.
+                        format: int64
+                        type: integer
+                      maxRestartOnFailure:
+                        description: The most restarts after consecutive failures.
+                        format: int64
+                        type: integer
+                      maxRestartOnSchedulingFailure:
+                        description: The most restarts after consecutive scheduling
+                          failures.
+                        format: int64
+                        type: integer
+                      restartBackoffMillis:
+                        description: The wait before a restart, where no narrower
+                          one applies. The default is 30000.
+                        format: int64
+                        type: integer
+                      restartBackoffMillisForFailure:
+                        description: The wait before a restart that follows a failure.
+                        format: int64
+                        type: integer
+                      restartBackoffMillisForSchedulingFailure:
+                        description: The wait before a restart that follows a scheduling
+                          failure.
+                        format: int64
+                        type: integer
+                      restartCounterResetMillis:
+                        default: -1
+                        description: |-
+                          An attempt that runs this long resets the restart counters. Time spent
+                          suspended, queued or backing off does not count. Negative means never.
+                        format: int64
+                        type: integer
+                      restartPolicy:
+                        description: Which endings lead to another attempt. The default
+                          is Never.
+                        enum:
+                        - Always
+                        - Never
+                        - OnFailure
+                        - OnInfrastructureFailure
+                        type: string
+                    type: object
+                  ttlAfterStopMillis:
+                    default: -1
+                    description: How long after its end the SparkApplication itself
+                      is deleted. Negative means never.
+                    format: int64
+                    type: integer
+                type: object
+              configMapSpecs:
+                description: ConfigMaps that are created with each attempt and go
+                  with it.
+                items:
+                  description: ConfigMapSpec describes a ConfigMap for the application's
+                    pods to mount.
+                  properties:
+                    annotations:
+                      additionalProperties:
+                        type: string
+                      description: The annotations of the ConfigMap.
+                      type: object
+                    data:
+                      additionalProperties:
+                        type: string
+                      description: The content of the ConfigMap.
+                      type: object
+                    labels:
+                      additionalProperties:
+                        type: string
+                      description: The labels of the ConfigMap.
+                      type: object
+                    name:
+                      description: The name of the ConfigMap. No other ConfigMap in
+                        the namespace may have it.
+                      type: string
+                  required:
+                  - name
+                  type: object
+                type: array
+              deploymentMode:
+                description: Where the driver runs. Only ClusterMode, the default,
+                  is supported.
+                enum:
+                - ClientMode
+                - ClusterMode
+                type: string
+              driverArgs:
+                description: The arguments of the main class or file.
+                items:
+                  type: string
+                type: array
+              driverGrpcRouteList:
+                description: Services for the driver, each with a Gateway API GRPCRoute.
+                items:
+                  description: DriverGRPCRoute exposes the driver through a GRPCRoute.
+                  properties:
+                    grpcRouteMetadata:
+                      description: The meta/v1 ObjectMeta of the GRPCRoute.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    grpcRouteSpec:
+                      description: A Gateway API v1 GRPCRouteSpec.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    serviceMetadata:
+                      description: The meta/v1 ObjectMeta of the Service.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    serviceSpec:
+                      description: A core/v1 ServiceSpec. The selector defaults to
+                        the driver pod.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  required:
+                  - grpcRouteMetadata
+                  - serviceMetadata
+                  - serviceSpec
+                  type: object
+                type: array
+              driverHttpRouteList:
+                description: Services for the driver, each with a Gateway API HTTPRoute.
+                items:
+                  description: DriverHTTPRoute exposes the driver through an HTTPRoute.
+                  properties:
+                    httpRouteMetadata:
+                      description: The meta/v1 ObjectMeta of the HTTPRoute.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    httpRouteSpec:
+                      description: A Gateway API v1 HTTPRouteSpec.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    serviceMetadata:
+                      description: The meta/v1 ObjectMeta of the Service.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    serviceSpec:
+                      description: A core/v1 ServiceSpec. The selector defaults to
+                        the driver pod.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  required:
+                  - httpRouteMetadata
+                  - serviceMetadata
+                  - serviceSpec
+                  type: object
+                type: array
+              driverServiceIngressList:
+                description: Services for the driver, each with an Ingress.
+                items:
+                  description: DriverServiceIngress exposes the driver through an
+                    Ingress.
+                  properties:
+                    ingressMetadata:
+                      description: The meta/v1 ObjectMeta of the Ingress.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    ingressSpec:
+                      description: A networking/v1 IngressSpec. The default sends
+                        everything to the Service's first port.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    serviceMetadata:
+                      description: The meta/v1 ObjectMeta of the Service.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    serviceSpec:
+                      description: A core/v1 ServiceSpec. The selector defaults to
+                        the driver pod.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  required:
+                  - ingressMetadata
+                  - serviceMetadata
+                  - serviceSpec
+                  type: object
+                type: array
+              driverSpec:
+                description: Customizes the driver pod.
+                properties:
+                  podTemplateSpec:
+                    description: A core/v1 PodTemplateSpec that Spark's own settings
+                      are added to.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                type: object
+              executorSpec:
+                description: Customizes the executor pods.
+                properties:
+                  podTemplateSpec:
+                    description: A core/v1 PodTemplateSpec that Spark's own settings
+                      are added to.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                type: object
+              files:
+                description: Comma-separated files for each executor's working directory,
+                  as in spark.files.
+                type: string
+              jars:
+                description: The main jar of a JVM application, as a URI that the
+                  driver can read.
+                type: string
+              mainClass:
+                description: The class that starts a JVM application.
+                type: string
+              proxyUser:
+                description: The user that the driver impersonates.
+                type: string
+              pyFiles:
+                description: The main file of a Python application, as a URI that
+                  the driver can read.
+                type: string
+              runtimeVersions:
+                description: The versions that the image holds.
+                properties:
+                  jdkVersion:
+                    description: The JDK version. For information only.
+                    type: string
+                  scalaVersion:
+                    description: The Scala version. For information only.
+                    type: string
+                  sparkVersion:
+                    description: The Spark version, such as 4.1.0. It becomes the
+                      spark-version label.
+                    type: string
+                required:
+                - sparkVersion
+                type: object
+              sparkConf:
+                additionalProperties:
+                  type: string
+                description: Spark properties. Values are strings, so quote numbers
+                  and booleans.
+                type: object
+              sparkRFiles:
+                description: The main file of an R application, as a URI that the
+                  driver can read.
+                type: string
+              suspend:
+                description: |-
+                  While true, the application does not start, and a running one loses its
+                  pods. Clearing it runs the job from the beginning and spends no restart.
+                type: boolean
+            required:
+            - runtimeVersions
+            type: object
+          status:
+            description: What the operator has done and seen.
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+  - additionalPrinterColumns:
+    - jsonPath: .status.currentState.currentStateSummary
+      name: Current State
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: 'SparkApplication runs one Spark job: a driver pod, which starts
+          its executors.'
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: |-
+              What to run. An edit applies from the next attempt, except to suspend and
+              applicationTolerations, which apply at once.
+            properties:
+              applicationTolerations:
+                description: Restarts, timeouts, executor thresholds and retention.
+                properties:
+                  applicationTimeoutConfig:
+                    description: How long each phase of an attempt may take.
+                    properties:
+                      driverReadyTimeoutMillis:
+                        description: How long a started driver may take to become
+                          ready. The default is 300000.
+                        format: int64
+                        type: integer
+                      driverStartTimeoutMillis:
+                        description: How long the driver may take to start. The default
+                          is 300000.
+                        format: int64
+                        type: integer
+                      executorStartTimeoutMillis:
+                        description: How long initExecutors executors may take to
+                          become ready. The default is 300000.
+                        format: int64
+                        type: integer
+                      forceTerminationGracePeriodMillis:
+                        description: How long a pod may stay terminating before it
+                          is forced. The default is 300000.
+                        format: int64
+                        type: integer
+                      terminationRequeuePeriodMillis:
+                        description: How often terminating pods are looked at again.
+                          The default is 2000.
+                        format: int64
+                        type: integer
+                    type: object
+                  instanceConfig:
+                    description: How many executors count as healthy. It does not
+                      set how many Spark starts.
+                    properties:
+                      initExecutors:
+                        description: The executors that must be ready for the application
+                          to count as running.
+                        format: int64
+                        type: integer
+                      maxExecutors:
+                        description: With fewer ready executors, a running application
+                          has partial capacity.
+                        format: int64
+                        type: integer
+                      minExecutors:
+                        description: With fewer ready executors, a running application
+                          is below its threshold.
+                        format: int64
+                        type: integer
+                    type: object
+                  resourceRetainDurationMillis:
+                    default: -1
+                    description: How long retained objects are kept. Negative means
+                      for ever.
+                    format: int64
+                    type: integer
+                  resourceRetainPolicy:
+                    description: |-
+                      When the driver pod and what it owns outlive the application. The default
+                      is Never. It applies only with restartPolicy Never.
+                    enum:
+                    - Always
+                    - Never
+                    - OnFailure
+                    type: string
+                  restartConfig:
+                    description: When and how often the application runs again.
+                    properties:
+                      maxRestartAttempts:
+                        description: The most restarts, where no narrower limit applies.
+                          The default is 3.
+                        format: int64
+                        type: integer
+                      maxRestartOnFailure:
+                        description: The most restarts after consecutive failures.
+                        format: int64
+                        type: integer
+                      maxRestartOnSchedulingFailure:
+                        description: The most restarts after consecutive scheduling
+                          failures.
+                        format: int64
+                        type: integer
+                      restartBackoffMillis:
+                        description: The wait before a restart, where no narrower
+                          one applies. The default is 30000.
+                        format: int64
+                        type: integer
+                      restartBackoffMillisForFailure:
+                        description: The wait before a restart that follows a failure.
+                        format: int64
+                        type: integer
+                      restartBackoffMillisForSchedulingFailure:
+                        description: The wait before a restart that follows a scheduling
+                          failure.
+                        format: int64
+                        type: integer
+                      restartCounterResetMillis:
+                        default: -1
+                        description: |-
+                          An attempt that runs this long resets the restart counters. Time spent
+                          suspended, queued or backing off does not count. Negative means never.
+                        format: int64
+                        type: integer
+                      restartPolicy:
+                        description: Which endings lead to another attempt. The default
+                          is Never.
+                        enum:
+                        - Always
+                        - Never
+                        - OnFailure
+                        - OnInfrastructureFailure
+                        type: string
+                    type: object
+                  ttlAfterStopMillis:
+                    default: -1
+                    description: How long after its end the SparkApplication itself
+                      is deleted. Negative means never.
+                    format: int64
+                    type: integer
+                type: object
+              configMapSpecs:
+                description: ConfigMaps that are created with each attempt and go
+                  with it.
+                items:
+                  description: ConfigMapSpec describes a ConfigMap for the application's
+                    pods to mount.
+                  properties:
+                    annotations:
+                      additionalProperties:
+                        type: string
+                      description: The annotations of the ConfigMap.
+                      type: object
+                    data:
+                      additionalProperties:
+                        type: string
+                      description: The content of the ConfigMap.
+                      type: object
+                    labels:
+                      additionalProperties:
+                        type: string
+                      description: The labels of the ConfigMap.
+                      type: object
+                    name:
+                      description: The name of the ConfigMap. No other ConfigMap in
+                        the namespace may have it.
+                      type: string
+                  required:
+                  - name
+                  type: object
+                type: array
+              deploymentMode:
+                description: Where the driver runs. Only ClusterMode, the default,
+                  is supported.
+                enum:
+                - ClientMode
+                - ClusterMode
+                type: string
+              driverArgs:
+                description: The arguments of the main class or file.
+                items:
+                  type: string
+                type: array
+              driverGrpcRouteList:
+                description: Services for the driver, each with a Gateway API GRPCRoute.
+                items:
+                  description: DriverGRPCRoute exposes the driver through a GRPCRoute.
+                  properties:
+                    grpcRouteMetadata:
+                      description: The meta/v1 ObjectMeta of the GRPCRoute.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    grpcRouteSpec:
+                      description: A Gateway API v1 GRPCRouteSpec.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    serviceMetadata:
+                      description: The meta/v1 ObjectMeta of the Service.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    serviceSpec:
+                      description: A core/v1 ServiceSpec. The selector defaults to
+                        the driver pod.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  required:
+                  - grpcRouteMetadata
+                  - serviceMetadata
+                  - serviceSpec
+                  type: object
+                type: array
+              driverHttpRouteList:
+                description: Services for the driver, each with a Gateway API HTTPRoute.
+                items:
+                  description: DriverHTTPRoute exposes the driver through an HTTPRoute.
+                  properties:
+                    httpRouteMetadata:
+                      description: The meta/v1 ObjectMeta of the HTTPRoute.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    httpRouteSpec:
+                      description: A Gateway API v1 HTTPRouteSpec.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    serviceMetadata:
+                      description: The meta/v1 ObjectMeta of the Service.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    serviceSpec:
+                      description: A core/v1 ServiceSpec. The selector defaults to
+                        the driver pod.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  required:
+                  - httpRouteMetadata
+                  - serviceMetadata
+                  - serviceSpec
+                  type: object
+                type: array
+              driverServiceIngressList:
+                description: Services for the driver, each with an Ingress.
+                items:
+                  description: DriverServiceIngress exposes the driver through an
+                    Ingress.
+                  properties:
+                    ingressMetadata:
+                      description: The meta/v1 ObjectMeta of the Ingress.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    ingressSpec:
+                      description: A networking/v1 IngressSpec. The default sends
+                        everything to the Service's first port.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    serviceMetadata:
+                      description: The meta/v1 ObjectMeta of the Service.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    serviceSpec:
+                      description: A core/v1 ServiceSpec. The selector defaults to
+                        the driver pod.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  required:
+                  - ingressMetadata
+                  - serviceMetadata
+                  - serviceSpec
+                  type: object
+                type: array
+              driverSpec:
+                description: Customizes the driver pod.
+                properties:
+                  podTemplateSpec:
+                    description: A core/v1 PodTemplateSpec that Spark's own settings
+                      are added to.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                type: object
+              executorSpec:
+                description: Customizes the executor pods.
+                properties:
+                  podTemplateSpec:
+                    description: A core/v1 PodTemplateSpec that Spark's own settings
+                      are added to.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                type: object
+              files:
+                description: Comma-separated files for each executor's working directory,
+                  as in spark.files.
+                type: string
+              jars:
+                description: The main jar of a JVM application, as a URI that the
+                  driver can read.
+                type: string
+              mainClass:
+                description: The class that starts a JVM application.
+                type: string
+              proxyUser:
+                description: The user that the driver impersonates.
+                type: string
+              pyFiles:
+                description: The main file of a Python application, as a URI that
+                  the driver can read.
+                type: string
+              runtimeVersions:
+                description: The versions that the image holds.
+                properties:
+                  jdkVersion:
+                    description: The JDK version. For information only.
+                    type: string
+                  scalaVersion:
+                    description: The Scala version. For information only.
+                    type: string
+                  sparkVersion:
+                    description: The Spark version, such as 4.1.0. It becomes the
+                      spark-version label.
+                    type: string
+                required:
+                - sparkVersion
+                type: object
+              sparkConf:
+                additionalProperties:
+                  type: string
+                description: Spark properties. Values are strings, so quote numbers
+                  and booleans.
+                type: object
+              sparkRFiles:
+                description: The main file of an R application, as a URI that the
+                  driver can read.
+                type: string
+              suspend:
+                description: |-
+                  While true, the application does not start, and a running one loses its
+                  pods. Clearing it runs the job from the beginning and spends no restart.
+                type: boolean
+            required:
+            - runtimeVersions
+            type: object
+          status:
+            description: What the operator has done and seen.
+            type: object
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}

@@ -1,0 +1,361 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: sparkclusters.spark.apache.org
+spec:
+  group: spark.apache.org
+  names:
+    kind: SparkCluster
+    listKind: SparkClusterList
+    plural: sparkclusters
+    shortNames:
+    - sparkcluster
+    singular: sparkcluster
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.currentState.currentStateSummary
+      name: Current State
+      type: string
+    - jsonPath: .status.workers.summary
+      name: Workers
+      type: string
+    - jsonPath: .metadata.labels.kueue\.x-k8s\.io/queue-name
+      name: Queue
+      priority: 1
+      type: string
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: 'SparkCluster runs a standalone Spark cluster: one master and
+          its workers.'
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: The cluster to run. Edits apply to the running cluster.
+            properties:
+              clusterTolerations:
+                description: The size of the cluster.
+                properties:
+                  instanceConfig:
+                    description: The number of workers.
+                    properties:
+                      initWorkers:
+                        description: The workers that the cluster starts with.
+                        format: int64
+                        type: integer
+                      maxWorkers:
+                        description: The most workers.
+                        format: int64
+                        type: integer
+                      minWorkers:
+                        description: The fewest workers. Below maxWorkers, it turns
+                          autoscaling on.
+                        format: int64
+                        type: integer
+                    required:
+                    - initWorkers
+                    - maxWorkers
+                    - minWorkers
+                    type: object
+                required:
+                - instanceConfig
+                type: object
+              masterSpec:
+                description: Customizes the master.
+                properties:
+                  serviceMetadata:
+                    description: The meta/v1 ObjectMeta of the Service.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  serviceSpec:
+                    description: A core/v1 ServiceSpec that the operator's own settings
+                      are added to.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  statefulSetMetadata:
+                    description: The meta/v1 ObjectMeta of the StatefulSet.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  statefulSetSpec:
+                    description: An apps/v1 StatefulSetSpec that the operator's own
+                      settings are added to.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                type: object
+              runtimeVersions:
+                description: The versions that the image holds.
+                properties:
+                  jdkVersion:
+                    description: The JDK version. For information only.
+                    type: string
+                  scalaVersion:
+                    description: The Scala version. For information only.
+                    type: string
+                  sparkVersion:
+                    description: The Spark version, such as 4.1.0. It becomes the
+                      spark-version label.
+                    type: string
+                required:
+                - sparkVersion
+                type: object
+              sparkConf:
+                additionalProperties:
+                  type: string
+                description: |-
+                  Spark properties of the master and the workers. Values are strings, so
+                  quote numbers and booleans.
+                type: object
+              suspend:
+                description: |-
+                  While true, the cluster does not start, and a running one loses its pods
+                  but keeps its Services.
+                type: boolean
+              workerSpec:
+                description: Customizes the workers.
+                properties:
+                  horizontalPodAutoscalerSpec:
+                    description: An autoscaling/v2 HorizontalPodAutoscalerSpec. The
+                      target and the bounds are filled in.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  networkPolicy:
+                    description: Opens a metrics port in the workers' NetworkPolicy.
+                    properties:
+                      metricsIngress:
+                        description: Who may connect to it, as networking/v1 NetworkPolicyPeers.
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        type: array
+                      metricsPort:
+                        description: The TCP port to open.
+                        format: int64
+                        maximum: 65535
+                        minimum: 1
+                        type: integer
+                    required:
+                    - metricsIngress
+                    - metricsPort
+                    type: object
+                  serviceMetadata:
+                    description: The meta/v1 ObjectMeta of the Service.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  serviceSpec:
+                    description: A core/v1 ServiceSpec that the operator's own settings
+                      are added to.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  statefulSetMetadata:
+                    description: The meta/v1 ObjectMeta of the StatefulSet.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  statefulSetSpec:
+                    description: An apps/v1 StatefulSetSpec that the operator's own
+                      settings are added to.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                type: object
+            required:
+            - clusterTolerations
+            - runtimeVersions
+            type: object
+          status:
+            description: What the operator has done and seen.
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+  - additionalPrinterColumns:
+    - jsonPath: .status.currentState.currentStateSummary
+      name: Current State
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: 'SparkCluster runs a standalone Spark cluster: one master and
+          its workers.'
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: The cluster to run. Edits apply to the running cluster.
+            properties:
+              clusterTolerations:
+                description: The size of the cluster.
+                properties:
+                  instanceConfig:
+                    description: The number of workers.
+                    properties:
+                      initWorkers:
+                        description: The workers that the cluster starts with.
+                        format: int64
+                        type: integer
+                      maxWorkers:
+                        description: The most workers.
+                        format: int64
+                        type: integer
+                      minWorkers:
+                        description: The fewest workers. Below maxWorkers, it turns
+                          autoscaling on.
+                        format: int64
+                        type: integer
+                    required:
+                    - initWorkers
+                    - maxWorkers
+                    - minWorkers
+                    type: object
+                required:
+                - instanceConfig
+                type: object
+              masterSpec:
+                description: Customizes the master.
+                properties:
+                  serviceMetadata:
+                    description: The meta/v1 ObjectMeta of the Service.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  serviceSpec:
+                    description: A core/v1 ServiceSpec that the operator's own settings
+                      are added to.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  statefulSetMetadata:
+                    description: The meta/v1 ObjectMeta of the StatefulSet.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  statefulSetSpec:
+                    description: An apps/v1 StatefulSetSpec that the operator's own
+                      settings are added to.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                type: object
+              runtimeVersions:
+                description: The versions that the image holds.
+                properties:
+                  jdkVersion:
+                    description: The JDK version. For information only.
+                    type: string
+                  scalaVersion:
+                    description: The Scala version. For information only.
+                    type: string
+                  sparkVersion:
+                    description: The Spark version, such as 4.1.0. It becomes the
+                      spark-version label.
+                    type: string
+                required:
+                - sparkVersion
+                type: object
+              sparkConf:
+                additionalProperties:
+                  type: string
+                description: |-
+                  Spark properties of the master and the workers. Values are strings, so
+                  quote numbers and booleans.
+                type: object
+              suspend:
+                description: |-
+                  While true, the cluster does not start, and a running one loses its pods
+                  but keeps its Services.
+                type: boolean
+              workerSpec:
+                description: Customizes the workers.
+                properties:
+                  horizontalPodAutoscalerSpec:
+                    description: An autoscaling/v2 HorizontalPodAutoscalerSpec. The
+                      target and the bounds are filled in.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  networkPolicy:
+                    description: Opens a metrics port in the workers' NetworkPolicy.
+                    properties:
+                      metricsIngress:
+                        description: Who may connect to it, as networking/v1 NetworkPolicyPeers.
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        type: array
+                      metricsPort:
+                        description: The TCP port to open.
+                        format: int64
+                        maximum: 65535
+                        minimum: 1
+                        type: integer
+                    required:
+                    - metricsIngress
+                    - metricsPort
+                    type: object
+                  serviceMetadata:
+                    description: The meta/v1 ObjectMeta of the Service.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  serviceSpec:
+                    description: A core/v1 ServiceSpec that the operator's own settings
+                      are added to.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  statefulSetMetadata:
+                    description: The meta/v1 ObjectMeta of the StatefulSet.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  statefulSetSpec:
+                    description: An apps/v1 StatefulSetSpec that the operator's own
+                      settings are added to.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                type: object
+            required:
+            - clusterTolerations
+            - runtimeVersions
+            type: object
+          status:
+            description: What the operator has done and seen.
+            type: object
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
