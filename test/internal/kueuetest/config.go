@@ -1,0 +1,68 @@
+package kueuetest
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/utils/ptr"
+	config "sigs.k8s.io/kueue/apis/config/v1beta2"
+	"sigs.k8s.io/yaml"
+)
+
+// writeConfig completes the shipped fragment to a configuration for a process on this machine.
+func (m *Manager) writeConfig(options Options) error {
+	fragment, err := os.ReadFile(filepath.Join(m.project, "deploy", "kueue", "config.yaml"))
+	if err != nil {
+		return err
+	}
+	var c config.Configuration
+	if err := yaml.UnmarshalStrict(fragment, &c); err != nil {
+		return fmt.Errorf("read deploy/kueue/config.yaml: %w", err)
+	}
+	c.Namespace = ptr.To(namespace)
+	c.Health.HealthProbeBindAddress = "0"
+	c.Metrics.BindAddress = "0"
+	c.Webhook = config.ControllerWebhook{Host: "127.0.0.1", Port: &m.webhookPort, CertDir: m.dir}
+	c.ClientConnection = &config.ClientConnection{QPS: ptr.To[float32](500), Burst: ptr.To[int32](1000)}
+	c.Integrations.Frameworks = []string{"pod", "statefulset"}
+	if options.PodsReadyTimeout > 0 {
+		requeuing := &config.RequeuingStrategy{BackoffBaseSeconds: ptr.To[int32](1)}
+		if options.RequeueLimit > 0 {
+			requeuing.BackoffLimitCount = ptr.To(int32(options.RequeueLimit))
+		}
+		c.WaitForPodsReady = &config.WaitForPodsReady{
+			Timeout: metav1.Duration{Duration: options.PodsReadyTimeout}, RequeuingStrategy: requeuing,
+		}
+	}
+	text, err := yaml.Marshal(c)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(m.path("config.yaml"), append(text, "leaderElection: {leaderElect: false}\n"...), 0o600)
+}
+
+// writeKubeconfig gives the manager its own identity: an administrator's would hide missing rights.
+func (m *Manager) writeKubeconfig(ctx context.Context, admin *rest.Config) error {
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: serviceAccount}}
+	token := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: ptr.To[int64](24 * 3600)}}
+	if err := m.Client.SubResource("token").Create(ctx, account, token); err != nil {
+		return fmt.Errorf("request Kueue's token: %w", err)
+	}
+	return clientcmd.WriteToFile(clientcmdapi.Config{
+		Clusters: map[string]*clientcmdapi.Cluster{"test": {
+			Server: admin.Host, TLSServerName: admin.ServerName,
+			CertificateAuthority: admin.CAFile, CertificateAuthorityData: admin.CAData,
+		}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"test": {Token: token.Status.Token}},
+		Contexts:       map[string]*clientcmdapi.Context{"test": {Cluster: "test", AuthInfo: "test"}},
+		CurrentContext: "test",
+	}, m.path("kubeconfig"))
+}
