@@ -74,6 +74,9 @@ type WorkerInstanceConfig struct {
 // MasterSpec customizes the master's objects.
 type MasterSpec struct {
 	DaemonSpec `json:",inline"`
+
+	// Gives the master a NetworkPolicy. Without it, anyone can reach the master.
+	NetworkPolicy *MasterNetworkPolicy `json:"networkPolicy,omitempty"`
 }
 
 // WorkerSpec customizes the workers' objects.
@@ -82,8 +85,10 @@ type WorkerSpec struct {
 
 	// An autoscaling/v2 HorizontalPodAutoscalerSpec. The target and the bounds are filled in.
 	HorizontalPodAutoscalerSpec *runtime.RawExtension `json:"horizontalPodAutoscalerSpec,omitempty"`
-	// Opens a metrics port in the workers' NetworkPolicy.
+	// Widens the workers' NetworkPolicy, or turns it off.
 	NetworkPolicy *WorkerNetworkPolicy `json:"networkPolicy,omitempty"`
+	// Turns the workers' PodDisruptionBudget off.
+	PodDisruptionBudget *WorkerDisruptionBudget `json:"podDisruptionBudget,omitempty"`
 }
 
 // DaemonSpec customizes the StatefulSet and Service of the master or the workers.
@@ -98,12 +103,29 @@ type DaemonSpec struct {
 	ServiceSpec *runtime.RawExtension `json:"serviceSpec,omitempty"`
 }
 
-// WorkerNetworkPolicy lets monitoring reach the workers.
+// MasterNetworkPolicy says who may reach the master, besides the cluster's own pods.
+type MasterNetworkPolicy struct {
+	// Further networking/v1 NetworkPolicyIngressRules.
+	Ingress []runtime.RawExtension `json:"ingress,omitempty"`
+}
+
+// WorkerNetworkPolicy says who may reach the workers, besides the cluster's own
+// pods and the drivers in its namespace.
 type WorkerNetworkPolicy struct {
-	// The TCP port to open.
+	// False leaves the workers without a NetworkPolicy. The default is true.
+	Enabled *bool `json:"enabled,omitempty"`
+	// A TCP port to open to metricsIngress.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=65535
-	MetricsPort int64 `json:"metricsPort"`
-	// Who may connect to it, as networking/v1 NetworkPolicyPeers.
-	MetricsIngress []runtime.RawExtension `json:"metricsIngress"`
+	MetricsPort int64 `json:"metricsPort,omitempty"`
+	// Who may connect to metricsPort, as networking/v1 NetworkPolicyPeers.
+	MetricsIngress []runtime.RawExtension `json:"metricsIngress,omitempty"`
+	// Further networking/v1 NetworkPolicyIngressRules.
+	Ingress []runtime.RawExtension `json:"ingress,omitempty"`
+}
+
+// WorkerDisruptionBudget controls the budget that keeps one worker through a node drain.
+type WorkerDisruptionBudget struct {
+	// False leaves the workers without a PodDisruptionBudget. The default is true.
+	Enabled *bool `json:"enabled,omitempty"`
 }

@@ -86,6 +86,17 @@ spec:
               masterSpec:
                 description: Customizes the master.
                 properties:
+                  networkPolicy:
+                    description: Gives the master a NetworkPolicy. Without it, anyone
+                      can reach the master.
+                    properties:
+                      ingress:
+                        description: Further networking/v1 NetworkPolicyIngressRules.
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        type: array
+                    type: object
                   serviceMetadata:
                     description: The meta/v1 ObjectMeta of the Service.
                     type: object
@@ -142,23 +153,39 @@ spec:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   networkPolicy:
-                    description: Opens a metrics port in the workers' NetworkPolicy.
+                    description: Widens the workers' NetworkPolicy, or turns it off.
                     properties:
+                      enabled:
+                        description: False leaves the workers without a NetworkPolicy.
+                          The default is true.
+                        type: boolean
+                      ingress:
+                        description: Further networking/v1 NetworkPolicyIngressRules.
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        type: array
                       metricsIngress:
-                        description: Who may connect to it, as networking/v1 NetworkPolicyPeers.
+                        description: Who may connect to metricsPort, as networking/v1
+                          NetworkPolicyPeers.
                         items:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         type: array
                       metricsPort:
-                        description: The TCP port to open.
+                        description: A TCP port to open to metricsIngress.
                         format: int64
                         maximum: 65535
                         minimum: 1
                         type: integer
-                    required:
-                    - metricsIngress
-                    - metricsPort
+                    type: object
+                  podDisruptionBudget:
+                    description: Turns the workers' PodDisruptionBudget off.
+                    properties:
+                      enabled:
+                        description: False leaves the workers without a PodDisruptionBudget.
+                          The default is true.
+                        type: boolean
                     type: object
                   serviceMetadata:
                     description: The meta/v1 ObjectMeta of the Service.
@@ -254,6 +281,17 @@ spec:
               masterSpec:
                 description: Customizes the master.
                 properties:
+                  networkPolicy:
+                    description: Gives the master a NetworkPolicy. Without it, anyone
+                      can reach the master.
+                    properties:
+                      ingress:
+                        description: Further networking/v1 NetworkPolicyIngressRules.
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        type: array
+                    type: object
                   serviceMetadata:
                     description: The meta/v1 ObjectMeta of the Service.
                     type: object
@@ -310,23 +348,39 @@ spec:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   networkPolicy:
-                    description: Opens a metrics port in the workers' NetworkPolicy.
+                    description: Widens the workers' NetworkPolicy, or turns it off.
                     properties:
+                      enabled:
+                        description: False leaves the workers without a NetworkPolicy.
+                          The default is true.
+                        type: boolean
+                      ingress:
+                        description: Further networking/v1 NetworkPolicyIngressRules.
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        type: array
                       metricsIngress:
-                        description: Who may connect to it, as networking/v1 NetworkPolicyPeers.
+                        description: Who may connect to metricsPort, as networking/v1
+                          NetworkPolicyPeers.
                         items:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         type: array
                       metricsPort:
-                        description: The TCP port to open.
+                        description: A TCP port to open to metricsIngress.
                         format: int64
                         maximum: 65535
                         minimum: 1
                         type: integer
-                    required:
-                    - metricsIngress
-                    - metricsPort
+                    type: object
+                  podDisruptionBudget:
+                    description: Turns the workers' PodDisruptionBudget off.
+                    properties:
+                      enabled:
+                        description: False leaves the workers without a PodDisruptionBudget.
+                          The default is true.
+                        type: boolean
                     type: object
                   serviceMetadata:
                     description: The meta/v1 ObjectMeta of the Service.
