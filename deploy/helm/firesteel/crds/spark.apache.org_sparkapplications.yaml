@@ -383,6 +383,155 @@ spec:
             type: object
           status:
             description: What the operator has done and seen.
+            properties:
+              currentAttemptSummary:
+                description: The counters of the current attempt.
+                properties:
+                  attemptInfo:
+                    description: The attempt's number and the restart counters.
+                    properties:
+                      failureRestartCounter:
+                        description: The consecutive failures of an application.
+                        format: int64
+                        type: integer
+                      id:
+                        description: The number of the attempt, from 0.
+                        format: int64
+                        type: integer
+                      restartCounter:
+                        description: The restarts that count against maxRestartAttempts.
+                        format: int64
+                        type: integer
+                      schedulingFailureRestartCounter:
+                        description: The consecutive scheduling failures of an application.
+                        format: int64
+                        type: integer
+                    type: object
+                  stateTransitionHistory:
+                    additionalProperties:
+                      description: State is one entry of a history.
+                      properties:
+                        currentStateSummary:
+                          description: The name of the state, such as Submitted or
+                            RunningHealthy.
+                          type: string
+                        lastObservedDriverStatus:
+                          description: 'For an application''s ending: the driver''s
+                            core/v1 PodStatus at that moment.'
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        lastTransitionTime:
+                          description: When the state was entered, in RFC 3339.
+                          type: string
+                        message:
+                          description: Why the state was entered.
+                          type: string
+                        suspendReason:
+                          description: 'For Suspended: SpecSuspend, the default, or
+                            KueueEviction.'
+                          type: string
+                      type: object
+                    description: The states of a finished attempt, when history is
+                      trimmed.
+                    type: object
+                type: object
+              currentState:
+                description: The newest entry of stateTransitionHistory.
+                properties:
+                  currentStateSummary:
+                    description: The name of the state, such as Submitted or RunningHealthy.
+                    type: string
+                  lastObservedDriverStatus:
+                    description: 'For an application''s ending: the driver''s core/v1
+                      PodStatus at that moment.'
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  lastTransitionTime:
+                    description: When the state was entered, in RFC 3339.
+                    type: string
+                  message:
+                    description: Why the state was entered.
+                    type: string
+                  suspendReason:
+                    description: 'For Suspended: SpecSuspend, the default, or KueueEviction.'
+                    type: string
+                type: object
+              previousAttemptSummary:
+                description: The attempt before the current one.
+                properties:
+                  attemptInfo:
+                    description: The attempt's number and the restart counters.
+                    properties:
+                      failureRestartCounter:
+                        description: The consecutive failures of an application.
+                        format: int64
+                        type: integer
+                      id:
+                        description: The number of the attempt, from 0.
+                        format: int64
+                        type: integer
+                      restartCounter:
+                        description: The restarts that count against maxRestartAttempts.
+                        format: int64
+                        type: integer
+                      schedulingFailureRestartCounter:
+                        description: The consecutive scheduling failures of an application.
+                        format: int64
+                        type: integer
+                    type: object
+                  stateTransitionHistory:
+                    additionalProperties:
+                      description: State is one entry of a history.
+                      properties:
+                        currentStateSummary:
+                          description: The name of the state, such as Submitted or
+                            RunningHealthy.
+                          type: string
+                        lastObservedDriverStatus:
+                          description: 'For an application''s ending: the driver''s
+                            core/v1 PodStatus at that moment.'
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        lastTransitionTime:
+                          description: When the state was entered, in RFC 3339.
+                          type: string
+                        message:
+                          description: Why the state was entered.
+                          type: string
+                        suspendReason:
+                          description: 'For Suspended: SpecSuspend, the default, or
+                            KueueEviction.'
+                          type: string
+                      type: object
+                    description: The states of a finished attempt, when history is
+                      trimmed.
+                    type: object
+                type: object
+              stateTransitionHistory:
+                additionalProperties:
+                  description: State is one entry of a history.
+                  properties:
+                    currentStateSummary:
+                      description: The name of the state, such as Submitted or RunningHealthy.
+                      type: string
+                    lastObservedDriverStatus:
+                      description: 'For an application''s ending: the driver''s core/v1
+                        PodStatus at that moment.'
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    lastTransitionTime:
+                      description: When the state was entered, in RFC 3339.
+                      type: string
+                    message:
+                      description: Why the state was entered.
+                      type: string
+                    suspendReason:
+                      description: 'For Suspended: SpecSuspend, the default, or KueueEviction.'
+                      type: string
+                  type: object
+                description: The states so far, under decimal keys that count up.
+                  Old entries are dropped.
+                type: object
             type: object
         type: object
     served: true
@@ -746,6 +895,155 @@ spec:
             type: object
           status:
             description: What the operator has done and seen.
+            properties:
+              currentAttemptSummary:
+                description: The counters of the current attempt.
+                properties:
+                  attemptInfo:
+                    description: The attempt's number and the restart counters.
+                    properties:
+                      failureRestartCounter:
+                        description: The consecutive failures of an application.
+                        format: int64
+                        type: integer
+                      id:
+                        description: The number of the attempt, from 0.
+                        format: int64
+                        type: integer
+                      restartCounter:
+                        description: The restarts that count against maxRestartAttempts.
+                        format: int64
+                        type: integer
+                      schedulingFailureRestartCounter:
+                        description: The consecutive scheduling failures of an application.
+                        format: int64
+                        type: integer
+                    type: object
+                  stateTransitionHistory:
+                    additionalProperties:
+                      description: State is one entry of a history.
+                      properties:
+                        currentStateSummary:
+                          description: The name of the state, such as Submitted or
+                            RunningHealthy.
+                          type: string
+                        lastObservedDriverStatus:
+                          description: 'For an application''s ending: the driver''s
+                            core/v1 PodStatus at that moment.'
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        lastTransitionTime:
+                          description: When the state was entered, in RFC 3339.
+                          type: string
+                        message:
+                          description: Why the state was entered.
+                          type: string
+                        suspendReason:
+                          description: 'For Suspended: SpecSuspend, the default, or
+                            KueueEviction.'
+                          type: string
+                      type: object
+                    description: The states of a finished attempt, when history is
+                      trimmed.
+                    type: object
+                type: object
+              currentState:
+                description: The newest entry of stateTransitionHistory.
+                properties:
+                  currentStateSummary:
+                    description: The name of the state, such as Submitted or RunningHealthy.
+                    type: string
+                  lastObservedDriverStatus:
+                    description: 'For an application''s ending: the driver''s core/v1
+                      PodStatus at that moment.'
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  lastTransitionTime:
+                    description: When the state was entered, in RFC 3339.
+                    type: string
+                  message:
+                    description: Why the state was entered.
+                    type: string
+                  suspendReason:
+                    description: 'For Suspended: SpecSuspend, the default, or KueueEviction.'
+                    type: string
+                type: object
+              previousAttemptSummary:
+                description: The attempt before the current one.
+                properties:
+                  attemptInfo:
+                    description: The attempt's number and the restart counters.
+                    properties:
+                      failureRestartCounter:
+                        description: The consecutive failures of an application.
+                        format: int64
+                        type: integer
+                      id:
+                        description: The number of the attempt, from 0.
+                        format: int64
+                        type: integer
+                      restartCounter:
+                        description: The restarts that count against maxRestartAttempts.
+                        format: int64
+                        type: integer
+                      schedulingFailureRestartCounter:
+                        description: The consecutive scheduling failures of an application.
+                        format: int64
+                        type: integer
+                    type: object
+                  stateTransitionHistory:
+                    additionalProperties:
+                      description: State is one entry of a history.
+                      properties:
+                        currentStateSummary:
+                          description: The name of the state, such as Submitted or
+                            RunningHealthy.
+                          type: string
+                        lastObservedDriverStatus:
+                          description: 'For an application''s ending: the driver''s
+                            core/v1 PodStatus at that moment.'
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        lastTransitionTime:
+                          description: When the state was entered, in RFC 3339.
+                          type: string
+                        message:
+                          description: Why the state was entered.
+                          type: string
+                        suspendReason:
+                          description: 'For Suspended: SpecSuspend, the default, or
+                            KueueEviction.'
+                          type: string
+                      type: object
+                    description: The states of a finished attempt, when history is
+                      trimmed.
+                    type: object
+                type: object
+              stateTransitionHistory:
+                additionalProperties:
+                  description: State is one entry of a history.
+                  properties:
+                    currentStateSummary:
+                      description: The name of the state, such as Submitted or RunningHealthy.
+                      type: string
+                    lastObservedDriverStatus:
+                      description: 'For an application''s ending: the driver''s core/v1
+                        PodStatus at that moment.'
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    lastTransitionTime:
+                      description: When the state was entered, in RFC 3339.
+                      type: string
+                    message:
+                      description: Why the state was entered.
+                      type: string
+                    suspendReason:
+                      description: 'For Suspended: SpecSuspend, the default, or KueueEviction.'
+                      type: string
+                  type: object
+                description: The states so far, under decimal keys that count up.
+                  Old entries are dropped.
+                type: object
             type: object
         type: object
     served: true

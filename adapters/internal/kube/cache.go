@@ -1,0 +1,131 @@
+package kube
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// ErrNotWatched means that the namespace is not, or no longer, watched.
+var ErrNotWatched = errors.New("the namespace is not watched")
+
+var errNotListed = errors.New("the first list has not arrived")
+
+// Source says what a [Cache] holds.
+type Source[T client.Object] struct {
+	// Name is the plural of the kind, for messages.
+	Name string
+	// List is an empty list of the kind.
+	List client.ObjectList
+	// Selector keeps other people's objects out. Nil takes all.
+	Selector labels.Selector
+	// Trim drops, in place, the fields that nobody reads. It may see an object
+	// twice. Managed fields are always dropped. Optional.
+	Trim func(T)
+	// Group names the group that [Cache.Group] finds an object in, usually after
+	// its owner. An empty name is no group. Optional.
+	Group func(T) string
+	// OnChange is called after each change, and must not block. Optional.
+	OnChange func(Change[T])
+}
+
+// Change describes one change to a cache.
+type Change[T client.Object] struct {
+	// Object is the new version, or the last one if Gone.
+	Object T
+	// Old is the version before. It is nil for an object seen for the first time.
+	Old T
+	// Gone means deleted, no longer selected, or no longer watched.
+	Gone bool
+	// Own marks a change made by [Cache.Record]. The watch does not repeat it.
+	Own bool
+}
+
+// Cache holds the objects of one kind in all watched namespaces. The objects
+// that it returns are shared: copy one before changing it.
+type Cache[T client.Object] struct {
+	hub    *Hub
+	source Source[T]
+
+	mu     sync.RWMutex
+	stores map[string]*store[T] // by namespace; metav1.NamespaceAll stands for all
+}
+
+// Watch adds a cache to the hub. It must be called before the hub runs.
+//
+// In each namespace, passes begin once every cache has either synced or failed.
+// A cache that may not list a namespace returns that error for reads there, and
+// holds nothing else up.
+func Watch[T client.Object](hub *Hub, source Source[T]) *Cache[T] {
+	cache := newCache(hub, source)
+	hub.watches.dependents = append(hub.watches.dependents, cache)
+	return cache
+}
+
+func newCache[T client.Object](hub *Hub, source Source[T]) *Cache[T] {
+	if source.Selector == nil {
+		source.Selector = labels.Everything()
+	}
+	return &Cache[T]{hub: hub, source: source, stores: map[string]*store[T]{}}
+}
+
+// Get returns a cached object. An error means unknown, never absent.
+func (c *Cache[T]) Get(namespace, name string) (object T, found bool, err error) {
+	store, err := c.synced(namespace)
+	if err != nil {
+		return object, false, err
+	}
+	object, found = store.get(client.ObjectKey{Namespace: namespace, Name: name})
+	return object, found, nil
+}
+
+// Group returns the cached objects of a group, in no order.
+func (c *Cache[T]) Group(namespace, group string) ([]T, error) {
+	store, err := c.synced(namespace)
+	if err != nil {
+		return nil, err
+	}
+	return store.group(client.ObjectKey{Namespace: namespace, Name: group}), nil
+}
+
+// All returns every cached object, in no order.
+func (c *Cache[T]) All() []T {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	var all []T
+	for _, store := range c.stores {
+		all = store.appendAll(all)
+	}
+	return all
+}
+
+// Record takes the server's answer to a write or a live read, so that later
+// reads see it without waiting for the watch. The cache keeps and trims object.
+func (c *Cache[T]) Record(object T) {
+	store, err := c.synced(object.GetNamespace())
+	if err == nil && c.source.Selector.Matches(labels.Set(object.GetLabels())) {
+		store.record(object)
+	}
+}
+
+func (c *Cache[T]) synced(namespace string) (*store[T], error) {
+	c.mu.RLock()
+	store, watched := c.stores[namespace]
+	if !watched {
+		store, watched = c.stores[metav1.NamespaceAll]
+	}
+	c.mu.RUnlock()
+
+	err := ErrNotWatched
+	if watched {
+		err = store.unusable()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("watch %s in namespace %s: %w", c.source.Name, namespace, err)
+	}
+	return store, nil
+}

@@ -1,0 +1,96 @@
+package kube
+
+import "sigs.k8s.io/controller-runtime/pkg/client"
+
+// Urgency says whose pass goes first.
+type Urgency int
+
+// From the most urgent. Serving what runs before what waits frees quota and
+// records endings during a burst. What has ended comes last, so that a restart
+// with a long backlog of finished jobs delays no new one.
+const (
+	Running Urgency = iota
+	Waiting
+	Ended
+	urgencies
+)
+
+// promoteEvery gives every so many turns to the less urgent, in rotation, so
+// that a steady load delays them but cannot starve them.
+const promoteEvery = 16
+
+// fairOrder is the order of a work queue: by urgency, then namespaces in turn,
+// then by arrival. The work queue does the locking and drops duplicates.
+type fairOrder struct {
+	urgency func(client.ObjectKey) Urgency
+	lanes   [urgencies]lane
+	// queued holds the lane of each key. An entry in any other lane is outdated.
+	queued map[client.ObjectKey]Urgency
+	turns  int
+}
+
+func newFairOrder(urgency func(client.ObjectKey) Urgency) *fairOrder {
+	return &fairOrder{urgency: urgency, queued: map[client.ObjectKey]Urgency{}}
+}
+
+func (o *fairOrder) Len() int { return len(o.queued) }
+
+func (o *fairOrder) Push(key client.ObjectKey) {
+	urgency := o.urgency(key)
+	o.queued[key] = urgency
+	o.lanes[urgency].push(key)
+}
+
+// Touch is called for a key that is queued again while it waits.
+func (o *fairOrder) Touch(key client.ObjectKey) {
+	if o.urgency(key) < o.queued[key] {
+		o.Push(key)
+	}
+}
+
+// Pop is called only when Len is positive.
+func (o *fairOrder) Pop() client.ObjectKey {
+	o.turns++
+	urgency := Running
+	if o.turns%promoteEvery == 0 {
+		urgency = Waiting + Urgency(o.turns/promoteEvery)%(urgencies-Waiting)
+	}
+	for ; ; urgency = (urgency + 1) % urgencies {
+		for lane := &o.lanes[urgency]; len(lane.namespaces) > 0; {
+			key := lane.pop()
+			if current, queued := o.queued[key]; queued && current == urgency {
+				delete(o.queued, key)
+				return key
+			}
+		}
+	}
+}
+
+// lane serves the namespaces that have work, one key each in turn.
+type lane struct {
+	namespaces []string
+	names      map[string][]string
+}
+
+func (l *lane) push(key client.ObjectKey) {
+	if l.names == nil {
+		l.names = map[string][]string{}
+	}
+	if len(l.names[key.Namespace]) == 0 {
+		l.namespaces = append(l.namespaces, key.Namespace)
+	}
+	l.names[key.Namespace] = append(l.names[key.Namespace], key.Name)
+}
+
+func (l *lane) pop() client.ObjectKey {
+	namespace := l.namespaces[0]
+	names := l.names[namespace]
+	l.namespaces = l.namespaces[1:]
+	if len(names) == 1 {
+		delete(l.names, namespace)
+	} else {
+		l.names[namespace] = names[1:]
+		l.namespaces = append(l.namespaces, namespace)
+	}
+	return client.ObjectKey{Namespace: namespace, Name: names[0]}
+}

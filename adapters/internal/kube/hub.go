@@ -1,0 +1,85 @@
+// Package kube is what the adapters that talk to Kubernetes share: one
+// connection, the cached resources, and the queues of their passes.
+//
+// An adapter takes the [Hub] in its constructor and calls [Watch] there for
+// each kind that it needs. The hub runs those watches in every watched
+// namespace, and a watch's OnChange wakes the resource that it concerns.
+package kube
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
+)
+
+// Options configure a [Hub].
+type Options struct {
+	// OperatorName is the value of the label that marks this operator's objects.
+	OperatorName string
+	// Selector filters SparkApplications and SparkClusters. Nil takes all.
+	Selector labels.Selector
+	// Retry bounds the waits between the failed passes of a resource.
+	Retry Backoff
+	// Log is where failing watches and passes are reported. Nil is the default logger.
+	Log *slog.Logger
+}
+
+// Hub connects the adapters to one API server.
+type Hub struct {
+	// Client reads live, never from a cache. It speaks protobuf for built-in
+	// kinds. An adapter may add kinds to its scheme before the hub runs.
+	Client client.WithWatch
+	// Config and HTTP make further clients on the same connection.
+	Config *rest.Config
+	HTTP   *http.Client
+
+	// OperatorName is the value of [v1.LabelOperatorName] on our objects.
+	OperatorName string
+	Log          *slog.Logger
+
+	Applications *Resources[*v1.SparkApplication]
+	Clusters     *Resources[*v1.SparkCluster]
+
+	watches watches
+}
+
+// NewHub prepares a hub. It sends no request.
+func NewHub(config *rest.Config, options Options) (*Hub, error) {
+	config = rest.CopyConfig(config)
+	// The server's priority and fairness protects it better than a fixed rate here.
+	config.QPS = -1
+	httpClient, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, fmt.Errorf("configure the connection to %s: %w", config.Host, err)
+	}
+	scheme := runtime.NewScheme()
+	if err := errors.Join(corev1.AddToScheme(scheme), appsv1.AddToScheme(scheme), autoscalingv2.AddToScheme(scheme),
+		networkingv1.AddToScheme(scheme), policyv1.AddToScheme(scheme), v1.AddToScheme(scheme)); err != nil {
+		return nil, fmt.Errorf("register API types: %w", err)
+	}
+	live, err := client.NewWithWatch(config, client.Options{Scheme: scheme, HTTPClient: httpClient})
+	if err != nil {
+		return nil, fmt.Errorf("make a client for %s: %w", config.Host, err)
+	}
+
+	hub := &Hub{Client: live, Config: config, HTTP: httpClient, OperatorName: options.OperatorName, Log: options.Log}
+	if hub.Log == nil {
+		hub.Log = slog.Default()
+	}
+	hub.Applications = newResources(hub, options, applicationKind)
+	hub.Clusters = newResources(hub, options, clusterKind)
+	return hub, nil
+}

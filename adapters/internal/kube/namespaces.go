@@ -1,0 +1,138 @@
+package kube
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// WatchState is the health of the watch of one kind in one namespace.
+type WatchState struct {
+	// Namespace is empty for a watch of all namespaces.
+	Namespace string
+	// Kind is the plural name, such as "pods".
+	Kind string
+	// Synced means that the first list has arrived.
+	Synced bool
+	// Err is the failure of the last request, if it failed.
+	Err error
+}
+
+// openable is a [Cache] of any kind.
+type openable interface{ open(namespace string) feed }
+
+// feed is a [namespaceFeed] of any kind.
+type feed interface {
+	run(ctx context.Context)
+	close()
+	settled() <-chan struct{}
+	state() WatchState
+}
+
+type watches struct {
+	dependents, resources []openable
+
+	mu      sync.Mutex
+	running map[string]*namespaceWatch
+}
+
+type namespaceWatch struct {
+	feeds  []feed
+	cancel context.CancelFunc
+	done   sync.WaitGroup
+}
+
+// SetNamespaces starts and stops watches until exactly these namespaces are
+// watched. The name "*" or "" stands for all, and no names stop every watch.
+// It does not wait for the new watches to sync.
+func (h *Hub) SetNamespaces(namespaces []string) {
+	if slices.Contains(namespaces, "*") || slices.Contains(namespaces, metav1.NamespaceAll) {
+		namespaces = []string{metav1.NamespaceAll}
+	}
+	w := &h.watches
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for namespace, watch := range w.running {
+		if !slices.Contains(namespaces, namespace) {
+			watch.stop()
+			delete(w.running, namespace)
+		}
+	}
+	if w.running == nil {
+		w.running = map[string]*namespaceWatch{}
+	}
+	for _, namespace := range namespaces {
+		if w.running[namespace] == nil {
+			w.running[namespace] = w.start(namespace)
+		}
+	}
+}
+
+// Watches reports on every watch, ordered by namespace.
+func (h *Hub) Watches() []WatchState {
+	var states []WatchState
+	for _, feed := range h.watches.feeds() {
+		states = append(states, feed.state())
+	}
+	return states
+}
+
+// AwaitWatches waits until the first list of every current watch has arrived or
+// failed. It fails only when ctx ends.
+func (h *Hub) AwaitWatches(ctx context.Context) error {
+	return awaitSettled(ctx, h.watches.feeds())
+}
+
+func (w *watches) feeds() []feed {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	var feeds []feed
+	for _, namespace := range slices.Sorted(maps.Keys(w.running)) {
+		feeds = append(feeds, w.running[namespace].feeds...)
+	}
+	return feeds
+}
+
+func (w *watches) start(namespace string) *namespaceWatch {
+	ctx, cancel := context.WithCancel(context.Background())
+	watch := &namespaceWatch{cancel: cancel}
+	for _, cache := range w.dependents {
+		feed := cache.open(namespace)
+		watch.feeds = append(watch.feeds, feed)
+		watch.done.Go(func() { feed.run(ctx) })
+	}
+	// Resources come last: each is passed as it arrives, and its pass reads the rest.
+	dependents := slices.Clone(watch.feeds)
+	for _, cache := range w.resources {
+		feed := cache.open(namespace)
+		watch.feeds = append(watch.feeds, feed)
+		watch.done.Go(func() {
+			if awaitSettled(ctx, dependents) == nil {
+				feed.run(ctx)
+			}
+		})
+	}
+	return watch
+}
+
+func (n *namespaceWatch) stop() {
+	n.cancel()
+	n.done.Wait()
+	for _, feed := range slices.Backward(n.feeds) {
+		feed.close()
+	}
+}
+
+func awaitSettled(ctx context.Context, feeds []feed) error {
+	for _, feed := range feeds {
+		select {
+		case <-feed.settled():
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,108 @@
+package kube
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// coalesceWindow is how long [Queue.WakeSoon] gathers further changes.
+const coalesceWindow = 500 * time.Millisecond
+
+// Backoff spaces the passes of a resource whose passes keep failing. Zero
+// fields take the defaults: half a second, doubled up to half a minute.
+type Backoff struct {
+	Initial, Max time.Duration
+	Multiplier   float64
+}
+
+// delay is the wait after the given number of earlier failures in a row.
+func (b Backoff) delay(failures int) time.Duration {
+	grown := float64(cmp.Or(b.Initial, 500*time.Millisecond)) * math.Pow(cmp.Or(b.Multiplier, 2), float64(failures))
+	capped := min(grown, float64(cmp.Or(b.Max, 30*time.Second)))
+	// The jitter keeps everything that failed in one outage from returning at once.
+	return time.Duration(capped * (1 - rand.Float64()/5))
+}
+
+// Pass looks at one resource. It returns how long until the next pass is due,
+// or zero if only a change can make one necessary. With an error, the next pass
+// comes after that time or the backoff, whichever is shorter.
+type Pass func(ctx context.Context, key client.ObjectKey) (time.Duration, error)
+
+// Queue orders the passes of one kind. A resource is queued at most once, and
+// never has two passes at a time.
+type Queue struct {
+	keys    workqueue.TypedDelayingInterface[client.ObjectKey]
+	backoff Backoff
+
+	mu       sync.Mutex
+	failures map[client.ObjectKey]int
+}
+
+// NewQueue returns a queue that asks urgency where to put each resource.
+func NewQueue(backoff Backoff, urgency func(client.ObjectKey) Urgency) *Queue {
+	ordered := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[client.ObjectKey]{Queue: newFairOrder(urgency)})
+	return &Queue{
+		keys:     workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[client.ObjectKey]{Queue: ordered}),
+		backoff:  backoff,
+		failures: map[client.ObjectKey]int{},
+	}
+}
+
+// Wake asks for a pass of a resource. The resource need not exist.
+func (q *Queue) Wake(namespace, name string) {
+	q.keys.Add(client.ObjectKey{Namespace: namespace, Name: name})
+}
+
+// WakeSoon is Wake for changes that come in crowds, such as those of executors:
+// all within half a second share one pass.
+func (q *Queue) WakeSoon(namespace, name string) {
+	q.keys.AddAfter(client.ObjectKey{Namespace: namespace, Name: name}, coalesceWindow)
+}
+
+// Depth is the number of resources whose pass is due.
+func (q *Queue) Depth() int { return q.keys.Len() }
+
+// Serve runs passes on the given number of workers until stop ends, and returns
+// when those under way have finished. Passes run under work, so they can be
+// given time to finish. A queue is served once.
+func (q *Queue) Serve(stop, work context.Context, workers int, pass Pass) {
+	context.AfterFunc(stop, q.keys.ShutDown)
+	var running sync.WaitGroup
+	for range workers {
+		running.Go(func() {
+			for {
+				key, closed := q.keys.Get()
+				if closed || stop.Err() != nil {
+					return
+				}
+				after, err := pass(work, key)
+				q.schedule(key, after, err)
+				q.keys.Done(key)
+			}
+		})
+	}
+	running.Wait()
+}
+
+func (q *Queue) schedule(key client.ObjectKey, after time.Duration, err error) {
+	q.mu.Lock()
+	if err == nil {
+		delete(q.failures, key)
+	} else {
+		if retry := q.backoff.delay(q.failures[key]); after <= 0 || retry < after {
+			after = retry
+		}
+		q.failures[key]++
+	}
+	q.mu.Unlock()
+	if after > 0 {
+		q.keys.AddAfter(key, after)
+	}
+}

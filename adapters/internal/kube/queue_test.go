@@ -1,0 +1,105 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+func urgencyByName(key client.ObjectKey) Urgency {
+	switch {
+	case strings.HasPrefix(key.Name, "running"):
+		return Running
+	case strings.HasPrefix(key.Name, "ended"):
+		return Ended
+	}
+	return Waiting
+}
+
+func drain(order *fairOrder) (keys []string) {
+	for order.Len() > 0 {
+		keys = append(keys, order.Pop().String())
+	}
+	return keys
+}
+
+func TestRunningJobsGoFirstAndNamespacesTakeTurns(t *testing.T) {
+	order := newFairOrder(urgencyByName)
+	for _, key := range []string{"a/ended", "a/new1", "a/new2", "a/new3", "b/new1", "a/running"} {
+		namespace, name, _ := strings.Cut(key, "/")
+		order.Push(client.ObjectKey{Namespace: namespace, Name: name})
+	}
+	assert.Equal(t, []string{"a/running", "a/new1", "b/new1", "a/new2", "a/new3", "a/ended"}, drain(order))
+}
+
+func TestAQueuedResourceMovesUpWhenItBecomesUrgent(t *testing.T) {
+	urgency := map[string]Urgency{"first": Waiting, "second": Ended}
+	order := newFairOrder(func(key client.ObjectKey) Urgency { return urgency[key.Name] })
+	order.Push(client.ObjectKey{Name: "first"})
+	order.Push(client.ObjectKey{Name: "second"})
+	urgency["second"] = Running
+	order.Touch(client.ObjectKey{Name: "second"})
+	assert.Equal(t, []string{"/second", "/first"}, drain(order))
+}
+
+func TestSteadyUrgentWorkStarvesNothing(t *testing.T) {
+	order := newFairOrder(urgencyByName)
+	order.Push(client.ObjectKey{Name: "ended"})
+	order.Push(client.ObjectKey{Name: "new"})
+	for i := range 100 {
+		order.Push(client.ObjectKey{Name: fmt.Sprint("running", i)})
+	}
+	assert.Subset(t, drain(order)[:2*promoteEvery], []string{"/ended", "/new"})
+}
+
+// passTimes serves a queue for an hour of fake time, and returns when its passes ran.
+func passTimes(t *testing.T, wake func(*Queue), result func(pass int) (time.Duration, error)) (times []time.Duration) {
+	synctest.Test(t, func(t *testing.T) {
+		queue := NewQueue(Backoff{Initial: time.Second, Max: time.Minute}, urgencyByName)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		start := time.Now()
+		go wake(queue)
+		queue.Serve(ctx, ctx, 4, func(context.Context, client.ObjectKey) (time.Duration, error) {
+			times = append(times, time.Since(start))
+			return result(len(times))
+		})
+	})
+	return times
+}
+
+func wakeOnce(queue *Queue) { queue.Wake("jobs", "pi") }
+
+func TestFailedPassesAreRetriedForEverWithCappedBackoff(t *testing.T) {
+	times := passTimes(t, wakeOnce, func(int) (time.Duration, error) { return 0, errors.New("unavailable") })
+	require.Greater(t, len(times), 60)
+	assert.LessOrEqual(t, times[1], time.Second)
+	for i := 10; i < len(times); i++ {
+		assert.InDelta(t, 54, (times[i] - times[i-1]).Seconds(), 6.001)
+	}
+}
+
+func TestAPassComesAtItsDeadlineAndASettledResourceGetsNone(t *testing.T) {
+	times := passTimes(t, wakeOnce, func(pass int) (time.Duration, error) {
+		return map[int]time.Duration{1: 90 * time.Second}[pass], nil
+	})
+	assert.Equal(t, []time.Duration{0, 90 * time.Second}, times)
+}
+
+func TestACrowdOfChangesSharesOnePass(t *testing.T) {
+	times := passTimes(t, func(queue *Queue) {
+		for range 2000 {
+			queue.WakeSoon("jobs", "pi")
+			time.Sleep(100 * time.Microsecond)
+		}
+	}, func(int) (time.Duration, error) { return 0, nil })
+	assert.Equal(t, []time.Duration{coalesceWindow}, times)
+}

@@ -1,0 +1,104 @@
+package kube
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
+)
+
+// Resources holds the cached resources of one of our two kinds, and the queue
+// of their passes.
+type Resources[T client.Object] struct {
+	*Cache[T]
+	*Queue
+
+	observers []func(Change[T])
+}
+
+// Observe calls observer on every change, the operator's own writes included.
+// It must be called before the hub runs, and observer must not block.
+func (r *Resources[T]) Observe(observer func(Change[T])) {
+	r.observers = append(r.observers, observer)
+}
+
+// resourceKind is what differs between our two kinds.
+type resourceKind[T client.Object] struct {
+	name    string
+	list    client.ObjectList
+	urgency func(T) Urgency
+	trim    func(T)
+}
+
+var applicationKind = resourceKind[*v1.SparkApplication]{
+	name: "sparkapplications",
+	list: &v1.SparkApplicationList{},
+	urgency: func(app *v1.SparkApplication) Urgency {
+		return urgencyOf(app.Status.CurrentState.Summary(), app.DeletionTimestamp != nil)
+	},
+	trim: func(app *v1.SparkApplication) {
+		// An application that has ended is never rendered again, and there may be
+		// tens of thousands of them.
+		if slices.Contains(endedStates, app.Status.CurrentState.Summary()) {
+			app.Spec = v1.ApplicationSpec{ApplicationTolerations: app.Spec.ApplicationTolerations, Suspend: app.Spec.Suspend}
+		}
+	},
+}
+
+var clusterKind = resourceKind[*v1.SparkCluster]{
+	name: "sparkclusters",
+	list: &v1.SparkClusterList{},
+	urgency: func(cluster *v1.SparkCluster) Urgency {
+		return urgencyOf(cluster.Status.CurrentState.Summary(), cluster.DeletionTimestamp != nil)
+	},
+	trim: func(*v1.SparkCluster) {},
+}
+
+var (
+	waitingStates = []string{"", "Submitted", "ScheduledToRestart"}
+	endedStates   = []string{"ResourceReleased", "TerminatedWithoutReleaseResources"}
+)
+
+func urgencyOf(state string, deleting bool) Urgency {
+	ended := slices.Contains(endedStates, state)
+	switch {
+	case ended && !deleting:
+		return Ended
+	case ended || slices.Contains(waitingStates, state):
+		return Waiting
+	default:
+		return Running
+	}
+}
+
+func newResources[T client.Object](hub *Hub, options Options, kind resourceKind[T]) *Resources[T] {
+	r := &Resources[T]{}
+	r.Cache = newCache(hub, Source[T]{
+		Name:     kind.name,
+		List:     kind.list,
+		Selector: options.Selector,
+		Trim: func(resource T) {
+			delete(resource.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
+			kind.trim(resource)
+		},
+		OnChange: func(change Change[T]) {
+			for _, observer := range r.observers {
+				observer(change)
+			}
+			if !change.Own {
+				r.Wake(change.Object.GetNamespace(), change.Object.GetName())
+			}
+		},
+	})
+	r.Queue = NewQueue(options.Retry, func(key client.ObjectKey) Urgency {
+		resource, found, err := r.Get(key.Namespace, key.Name)
+		if err != nil || !found {
+			return Waiting
+		}
+		return kind.urgency(resource)
+	})
+	hub.watches.resources = append(hub.watches.resources, r.Cache)
+	return r
+}

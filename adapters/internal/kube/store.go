@@ -1,0 +1,240 @@
+package kube
+
+import (
+	"cmp"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+	toolscache "k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// store holds what one watch delivers. It stands in for client-go's informer
+// store because it also takes objects ahead of the watch: see [Cache.Record].
+type store[T client.Object] struct {
+	source *Source[T]
+	// settled is closed once the first list has arrived or failed.
+	settled chan struct{}
+	settle  func()
+
+	mu      sync.RWMutex
+	objects map[client.ObjectKey]entry[T]
+	groups  map[client.ObjectKey]map[string]T
+	version string // how far the watch has come; empty before the first list
+	failure error  // of the last request
+}
+
+type entry[T client.Object] struct {
+	object T
+	ahead  bool // recorded, and not yet delivered by the watch
+}
+
+var _ toolscache.TransformingStore = (*store[client.Object])(nil)
+
+func newStore[T client.Object](source *Source[T]) *store[T] {
+	settled := make(chan struct{})
+	return &store[T]{
+		source:  source,
+		settled: settled,
+		settle:  sync.OnceFunc(func() { close(settled) }),
+		objects: map[client.ObjectKey]entry[T]{},
+		groups:  map[client.ObjectKey]map[string]T{},
+	}
+}
+
+// newer reports whether resource version a is known to follow b.
+func newer(a, b string) bool {
+	order, err := resourceversion.CompareResourceVersion(a, b)
+	return err == nil && order > 0
+}
+
+func (s *store[T]) get(key client.ObjectKey) (T, bool) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	held, found := s.objects[key]
+	return held.object, found
+}
+
+func (s *store[T]) group(key client.ObjectKey) []T {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	members := make([]T, 0, len(s.groups[key]))
+	for _, member := range s.groups[key] {
+		members = append(members, member)
+	}
+	return members
+}
+
+func (s *store[T]) appendAll(all []T) []T {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for _, held := range s.objects {
+		all = append(all, held.object)
+	}
+	return all
+}
+
+// unusable says why there is nothing to read yet. A watch that fails later
+// leaves a stale store, which is safe: whatever matters is confirmed live.
+func (s *store[T]) unusable() error {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if s.version != "" {
+		return nil
+	}
+	return cmp.Or(s.failure, errNotListed)
+}
+
+func (s *store[T]) record(object T) {
+	s.trim(object)
+	s.change(func() []Change[T] {
+		held, found := s.objects[client.ObjectKeyFromObject(object)]
+		version := object.GetResourceVersion()
+		// Behind the watch, an object that is not held has been deleted since.
+		if !newer(version, s.version) || found && !newer(version, held.object.GetResourceVersion()) {
+			return nil
+		}
+		return []Change[T]{s.put(entry[T]{object: object, ahead: true})}
+	})
+}
+
+// Add, Update, Delete, Replace, Resync and Transformer are called by the reflector.
+
+func (s *store[T]) Add(item any) error { return s.Update(item) }
+
+func (s *store[T]) Update(item any) error {
+	object := item.(T)
+	s.trim(object)
+	s.change(func() []Change[T] {
+		s.version = object.GetResourceVersion()
+		return s.deliver(object)
+	})
+	return nil
+}
+
+func (s *store[T]) Delete(item any) error {
+	object := item.(T)
+	s.change(func() []Change[T] {
+		s.version = object.GetResourceVersion()
+		return s.vanish(client.ObjectKeyFromObject(object))
+	})
+	return nil
+}
+
+func (s *store[T]) Replace(items []any, version string) error {
+	listed := make(map[client.ObjectKey]bool, len(items))
+	for _, item := range items {
+		s.trim(item.(T))
+		listed[client.ObjectKeyFromObject(item.(T))] = true
+	}
+	s.change(func() (changes []Change[T]) {
+		s.version = version
+		for key := range s.objects {
+			if !listed[key] {
+				changes = append(changes, s.vanish(key)...)
+			}
+		}
+		for _, item := range items {
+			changes = append(changes, s.deliver(item.(T))...)
+		}
+		return changes
+	})
+	s.settle()
+	return nil
+}
+
+func (s *store[T]) Resync() error { return nil }
+
+func (s *store[T]) Transformer() toolscache.TransformFunc {
+	return func(item any) (any, error) {
+		s.trim(item.(T))
+		return item, nil
+	}
+}
+
+// clear empties the store of a namespace that is no longer watched.
+func (s *store[T]) clear() {
+	s.change(func() (changes []Change[T]) {
+		for key := range s.objects {
+			changes = append(changes, s.remove(key))
+		}
+		return changes
+	})
+}
+
+func (s *store[T]) trim(object T) {
+	object.SetManagedFields(nil)
+	if s.source.Trim != nil {
+		s.source.Trim(object)
+	}
+}
+
+// change runs apply under the lock and announces its changes outside it, so
+// that listeners can read the cache.
+func (s *store[T]) change(apply func() []Change[T]) {
+	s.mu.Lock()
+	changes := apply()
+	s.mu.Unlock()
+	if s.source.OnChange != nil {
+		for _, change := range changes {
+			s.source.OnChange(change)
+		}
+	}
+}
+
+func (s *store[T]) deliver(object T) []Change[T] {
+	key := client.ObjectKeyFromObject(object)
+	held, found := s.objects[key]
+	switch {
+	case found && held.object.GetResourceVersion() == object.GetResourceVersion():
+		s.objects[key] = entry[T]{object: held.object}
+		return nil
+	case held.ahead && newer(held.object.GetResourceVersion(), object.GetResourceVersion()):
+		return nil
+	}
+	return []Change[T]{s.put(entry[T]{object: object})}
+}
+
+func (s *store[T]) vanish(key client.ObjectKey) []Change[T] {
+	held, found := s.objects[key]
+	if !found || held.ahead && newer(held.object.GetResourceVersion(), s.version) {
+		return nil
+	}
+	return []Change[T]{s.remove(key)}
+}
+
+func (s *store[T]) put(next entry[T]) Change[T] {
+	key := client.ObjectKeyFromObject(next.object)
+	old, found := s.objects[key]
+	if found {
+		s.remove(key)
+	}
+	s.objects[key] = next
+	if group, grouped := s.groupOf(next.object); grouped {
+		if s.groups[group] == nil {
+			s.groups[group] = map[string]T{}
+		}
+		s.groups[group][key.Name] = next.object
+	}
+	return Change[T]{Object: next.object, Old: old.object, Own: next.ahead}
+}
+
+func (s *store[T]) remove(key client.ObjectKey) Change[T] {
+	object := s.objects[key].object
+	delete(s.objects, key)
+	if group, grouped := s.groupOf(object); grouped {
+		delete(s.groups[group], key.Name)
+		if len(s.groups[group]) == 0 {
+			delete(s.groups, group)
+		}
+	}
+	return Change[T]{Object: object, Old: object, Gone: true}
+}
+
+func (s *store[T]) groupOf(object T) (client.ObjectKey, bool) {
+	if s.source.Group == nil {
+		return client.ObjectKey{}, false
+	}
+	name := s.source.Group(object)
+	return client.ObjectKey{Namespace: object.GetNamespace(), Name: name}, name != ""
+}
