@@ -1,0 +1,179 @@
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/magiconair/properties"
+	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const defaultFile = "/opt/spark-operator/conf/spark-operator.properties"
+
+// Flags are the command-line sources of settings.
+type Flags struct {
+	// File must exist. When empty, the default file is read if there is one.
+	File string
+	// Set holds KEY=VALUE pairs, which outrank the file.
+	Set []string
+	// MetricsAddress and ProbeAddress outrank the port settings; "0" is off.
+	MetricsAddress, ProbeAddress string
+}
+
+// AddTo registers --config, --set, --metrics-bind-address and --health-probe-bind-address.
+func (f *Flags) AddTo(flags *pflag.FlagSet) {
+	flags.StringVar(&f.File, "config", "", "read settings from this properties `FILE` (default "+defaultFile+", if it exists)")
+	flags.StringArrayVar(&f.Set, "set", nil, "set `KEY=VALUE`, with the full key; repeatable, and outranks the file")
+	flags.StringVar(&f.MetricsAddress, "metrics-bind-address", "", "serve metrics on this `ADDRESS`; 0 is off (default :19090)")
+	flags.StringVar(&f.ProbeAddress, "health-probe-bind-address", "", "serve probes on this `ADDRESS`; 0 is off (default :19091)")
+}
+
+// Defaults returns the settings that apply when nothing is set.
+func Defaults() Settings {
+	s, err := parse(nil)
+	if err != nil {
+		panic(err) // The defaults are constants, and a test parses them.
+	}
+	return s
+}
+
+// Load reads the settings. The error names every bad value; the warnings name unknown keys.
+func Load(flags Flags) (settings Settings, warnings []string, err error) {
+	file := cmp.Or(flags.File, defaultFile)
+	values, err := ReadFile(file)
+	if flags.File == "" && errors.Is(err, fs.ErrNotExist) {
+		values, err = map[string]string{}, nil
+	}
+	if err != nil {
+		return Settings{}, nil, err
+	}
+	for _, pair := range flags.Set {
+		name, value, found := strings.Cut(pair, "=")
+		if !found {
+			return Settings{}, nil, fmt.Errorf("--set %s: use KEY=VALUE", pair)
+		}
+		values[strings.TrimSpace(name)] = strings.TrimSpace(value)
+	}
+	if values[keyLogLevel] == "" {
+		values[keyLogLevel] = log4jLevel(filepath.Dir(file))
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if _, known := lookup(name); !known && !strings.HasPrefix(name, sinkPrefix) {
+			warnings = append(warnings, unknownKey(name))
+		}
+	}
+	settings, err = parse(values)
+	return settings, warnings, errors.Join(err,
+		bindAddress(&settings.Metrics.Address, "--metrics-bind-address", flags.MetricsAddress),
+		bindAddress(&settings.Health.Address, "--health-probe-bind-address", flags.ProbeAddress))
+}
+
+// ReadFile reads a Java properties file in UTF-8, UTF-16 or Latin-1, and trims its values.
+func ReadFile(name string) (map[string]string, error) {
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return nil, fmt.Errorf("read settings: %w", err)
+	}
+	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+		return nil, fmt.Errorf("read settings from %s: %w", name, err)
+	}
+	if bytes.IndexByte(data, 0) >= 0 {
+		return nil, fmt.Errorf("read settings from %s: it holds NUL bytes; save it as UTF-8 text", name)
+	}
+	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
+	if !utf8.Valid(data) {
+		loader.Encoding = properties.ISO_8859_1
+	}
+	// The parser continues a line only across a bare line feed.
+	parsed, err := loader.LoadBytes(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))
+	if err != nil {
+		return nil, fmt.Errorf("read settings from %s: %w", name, err)
+	}
+	values := map[string]string{}
+	for k, v := range parsed.Map() {
+		values[strings.TrimSpace(k)] = strings.TrimSpace(v)
+	}
+	return values, nil
+}
+
+// log4jLevel is empty unless the folder has a Log4j file with a plain root level.
+func log4jLevel(folder string) string {
+	values, _ := ReadFile(filepath.Join(folder, "log4j2.properties"))
+	level := strings.ToLower(values["rootLogger.level"])
+	if _, known := logLevels[level]; !known {
+		return ""
+	}
+	return level
+}
+
+func parse(values map[string]string) (Settings, error) {
+	s := Settings{values: values}
+	var problems []error
+	for _, k := range keys {
+		problems = append(problems, k.store(&s, k.valueIn(values)))
+	}
+	if err := errors.Join(problems...); err != nil {
+		return s, err
+	}
+	if s.DynamicConfig.Selector == "" {
+		s.DynamicConfig.Selector = "app.kubernetes.io/name=" + s.Name + "," + overridesLabel
+	}
+	return s, checkLease(s.LeaderElection)
+}
+
+func (k key) store(s *Settings, value string) error {
+	if k.parse == nil {
+		return nil
+	}
+	if err := k.parse(s, value); err != nil {
+		return fmt.Errorf("setting %s has the bad value %q: %w", k.name, value, err)
+	}
+	return nil
+}
+
+func checkLease(l LeaderElection) error {
+	const jitter = 1.2 // client-go stretches the retry period by this much
+	switch {
+	case !l.Enabled:
+		return nil
+	case l.LeaseDuration <= l.RenewDeadline:
+		return fmt.Errorf("setting %s (%v) must be greater than %s (%v), or two leaders could overlap",
+			keyLeaseDuration, l.LeaseDuration.Seconds(), keyRenewDeadline, l.RenewDeadline.Seconds())
+	case l.RenewDeadline.Seconds() <= jitter*l.RetryPeriod.Seconds():
+		return fmt.Errorf("setting %s (%v) must be greater than %v times %s (%v)",
+			keyRenewDeadline, l.RenewDeadline.Seconds(), jitter, keyRetryPeriod, l.RetryPeriod.Seconds())
+	}
+	return nil
+}
+
+func bindAddress(address *string, flag, value string) error {
+	switch value {
+	case "":
+		return nil
+	case "0":
+		*address = ""
+		return nil
+	}
+	_, number, err := net.SplitHostPort(value)
+	if err == nil {
+		_, err = strconv.ParseUint(number, 10, 16)
+	}
+	if err != nil {
+		return fmt.Errorf("%s %s: use HOST:PORT, :PORT, or 0 for off", flag, value)
+	}
+	*address = value
+	return nil
+}
