@@ -16,7 +16,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/magiconair/properties"
-	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -31,14 +30,6 @@ type Flags struct {
 	Set []string
 	// MetricsAddress and ProbeAddress outrank the port settings; "0" is off.
 	MetricsAddress, ProbeAddress string
-}
-
-// AddTo registers --config, --set, --metrics-bind-address and --health-probe-bind-address.
-func (f *Flags) AddTo(flags *pflag.FlagSet) {
-	flags.StringVar(&f.File, "config", "", "read settings from this properties `FILE` (default "+defaultFile+", if it exists)")
-	flags.StringArrayVar(&f.Set, "set", nil, "set `KEY=VALUE`, with the full key; repeatable, and outranks the file")
-	flags.StringVar(&f.MetricsAddress, "metrics-bind-address", "", "serve metrics on this `ADDRESS`; 0 is off (default :19090)")
-	flags.StringVar(&f.ProbeAddress, "health-probe-bind-address", "", "serve probes on this `ADDRESS`; 0 is off (default :19091)")
 }
 
 // Defaults returns the settings that apply when nothing is set.
