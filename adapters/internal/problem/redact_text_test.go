@@ -1,0 +1,19 @@
+package problem
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestRedactTextHidesValuesAndKeepsTheSentence(t *testing.T) {
+	for text, want := range map[string]string{
+		`bad option -Dfs.s3a.secret.key=hunter2, stopping`: `bad option -Dfs.s3a.secret.key=<redacted>, stopping`,
+		`DB_PASSWORD="two words" is wrong`:                 `DB_PASSWORD=<redacted> is wrong`,
+		`cannot reach jdbc://bob:hunter2@db/x?sig=1 now`:   `cannot reach jdbc://<redacted>@db/x?<redacted> now`,
+		`secret "tls" not found: retrying`:                 `secret "tls" not found: retrying`,
+	} {
+		assert.Equal(t, want, RedactText(text))
+		assert.Equal(t, want, RedactText(want), "redacting twice changes nothing")
+	}
+}
