@@ -1,0 +1,96 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	yaml "go.yaml.in/yaml/v3"
+	kubeyaml "sigs.k8s.io/yaml"
+)
+
+// toJSON converts with kubectl's own library, so that "yes", 010 and merge
+// keys mean what they will mean to the cluster. It adds to aliased what the
+// source's aliases expand to.
+func (s *source) toJSON(aliased *extent) ([]byte, error) {
+	if err := s.checkSize(); err != nil {
+		return nil, err
+	}
+	if bytes.IndexByte(s.text, '&') >= 0 && bytes.IndexByte(s.text, '*') >= 0 {
+		if err := s.checkAliases(aliased); err != nil {
+			return nil, err
+		}
+	}
+	value, err := kubeyaml.YAMLToJSON(s.text)
+	if err != nil {
+		return nil, s.syntaxError(err)
+	}
+	if _, depth := scanValue(value, 0); depth > maxDepth {
+		return nil, s.tooDeep()
+	}
+	return value, nil
+}
+
+// parse gives the tree that knows lines and aliases. Most sources never need it.
+func (s *source) parse() (*yaml.Node, error) {
+	if !s.parsed {
+		var document yaml.Node
+		s.parsed, s.parseErr = true, yaml.Unmarshal(s.text, &document)
+		if s.parseErr == nil && len(document.Content) > 0 {
+			s.tree = document.Content[0]
+		}
+	}
+	return s.tree, s.parseErr
+}
+
+var errorLine = regexp.MustCompile(`^line (\d+): `)
+
+// The parser counts lines from 0 in these errors, and from 1 in the others.
+var zeroBasedError = regexp.MustCompile(`^did not find expected (key|node content|'-' indicator|',' or '.'|<document start>)`)
+
+func (s *source) syntaxError(err error) error {
+	message, line := strings.TrimPrefix(err.Error(), "yaml: "), lineAt(s.text, skipFiller(s.text, 0))
+	if match := errorLine.FindStringSubmatch(message); match != nil {
+		line, _ = strconv.Atoi(match[1]) // The pattern admits only digits.
+		message = message[len(match[0]):]
+		if zeroBasedError.MatchString(message) {
+			line++
+		}
+	}
+	var unsupported *json.UnsupportedValueError
+	switch {
+	case strings.Contains(message, "exceeded max depth"):
+		return s.tooDeep()
+	case errors.As(err, &unsupported):
+		message = "Kubernetes has no such number as .inf or .nan: put it in quotes"
+	case strings.Contains(message, "map key"):
+		message = "a key must be plain text; if this is a template with {{ }}, render it first"
+	case strings.HasPrefix(message, "unknown anchor"):
+		_, anchor, _ := strings.Cut(strings.TrimSuffix(message, "' referenced"), "'")
+		line = lineAt(s.text, max(0, bytes.Index(s.text, []byte("*"+anchor))))
+		message += ": define it earlier in the same document"
+	}
+	text, line := lineText(s.text, line)
+	if bytes.Contains(text[:skip(text, 0, " \t")], []byte{'\t'}) {
+		message += ": indent with spaces, not tabs"
+	}
+	return &Error{s.file, s.line + line - 1, "invalid YAML: " + message}
+}
+
+// lineText returns the line with the given number, or the last one.
+func lineText(text []byte, wanted int) (line []byte, number int) {
+	for line = range bytes.Lines(text) {
+		if number++; number == wanted {
+			break
+		}
+	}
+	return line, max(number, 1)
+}
+
+func (s *source) errorf(format string, args ...any) error {
+	return &Error{s.file, s.line + lineAt(s.text, skipFiller(s.text, 0)) - 1, fmt.Sprintf(format, args...)}
+}
