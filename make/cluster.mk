@@ -1,0 +1,45 @@
+# Tests on a real control plane, and the demo. docs/testing.md explains them.
+export FIRESTEEL_CACHE := $(abspath $(CACHE))
+
+KUBERNETES_PACKAGES := kubernetes-server=1.34.3 kubernetes-client=1.34.3 kubernetes-helm
+SPARK_PACKAGES := pyspark=4.1.2 python=3.12 bubblewrap
+
+CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))))
+
+# A stamp is named after its packages, so a new version installs afresh and a broken-off
+# installation is not taken for a whole one.
+stamp = $(CACHE)/$(1)/.installed-$(firstword $(shell echo '$(2)' | cksum))
+KUBERNETES_STAMP := $(call stamp,kubernetes,$(KUBERNETES_PACKAGES))
+SPARK_STAMP := $(call stamp,spark,$(SPARK_PACKAGES))
+
+define conda-install
+	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda (https://mamba.readthedocs.io), then run this again." >&2; exit 1; }
+	@echo "Installing $(1) into $(@D)"
+	@rm -rf "$(@D)"
+	@"$(CONDA)" create --yes --prefix "$(@D)" --override-channels --channel conda-forge $(1)
+	@touch "$@"
+endef
+
+$(KUBERNETES_STAMP):
+	$(call conda-install,$(KUBERNETES_PACKAGES))
+
+$(SPARK_STAMP):
+	$(call conda-install,$(SPARK_PACKAGES))
+
+$(TOOLS)/etcd: test/tools/etcd/go.mod
+	@echo "Building etcd"
+	go build -C $(<D) -ldflags '-s -w' -o $@ go.etcd.io/etcd/server/v3
+
+.PHONY: control-plane-tools spark-tools cluster-tools
+control-plane-tools: $(KUBERNETES_STAMP) $(TOOLS)/etcd
+spark-tools: $(SPARK_STAMP)
+cluster-tools: control-plane-tools spark-tools kueue-tool ## Install the programs that cluster tests need
+
+PKG ?= $(addprefix ./,$(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build cluster' *))))
+RUN ?= .
+
+# Tests mostly wait, so more of them run at once than there are cores.
+.PHONY: test-cluster
+test-cluster: cluster-tools build ## Run the tests on a real control plane (narrow with PKG=./test/e2e/spark RUN=Pi)
+	go build -tags cluster -o bin/isolated ./test/cmd/isolated
+	go test -tags cluster -exec "'$(CURDIR)/bin/isolated'" -count 1 -p 2 -parallel 8 -timeout 20m -run '$(RUN)' $(TESTFLAGS) $(PKG)

@@ -1,0 +1,155 @@
+//go:build cluster
+
+package cluster
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+)
+
+// Step edits a pod's status, and may set its node name to have it bound. Applying a step twice
+// must change nothing more. Any such function will do beside those here.
+type Step func(pod *corev1.Pod)
+
+// Steps joins steps into one.
+func Steps(steps ...Step) Step {
+	return func(pod *corev1.Pod) {
+		for _, step := range steps {
+			step(pod)
+		}
+	}
+}
+
+// Unschedulable leaves the pod unbound, with the scheduler's explanation.
+func Unschedulable(message string) Step {
+	return func(pod *corev1.Pod) {
+		setCondition(pod, corev1.PodScheduled, false, corev1.PodReasonUnschedulable, message)
+	}
+}
+
+// Waiting binds the pod and keeps it pending for a reason such as ImagePullBackOff.
+func Waiting(reason, message string) Step {
+	return func(pod *corev1.Pod) {
+		place(pod, corev1.PodPending, false)
+		for i := range pod.Status.ContainerStatuses {
+			pod.Status.ContainerStatuses[i].State = corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: reason, Message: message}}
+		}
+	}
+}
+
+// Running starts all containers and leaves them not ready.
+func Running(pod *corev1.Pod) { run(pod, false) }
+
+// Ready starts all containers and makes them ready.
+func Ready(pod *corev1.Pod) { run(pod, true) }
+
+// Succeed ends all containers with status 0.
+func Succeed(pod *corev1.Pod) { Exit(0)(pod) }
+
+// Fail ends all containers with status 1.
+func Fail(pod *corev1.Pod) { Exit(1)(pod) }
+
+// Exit ends all containers that have not ended, and with them the pod.
+func Exit(code int32) Step {
+	return func(pod *corev1.Pod) {
+		place(pod, corev1.PodSucceeded, false)
+		for i := range pod.Status.ContainerStatuses {
+			status := &pod.Status.ContainerStatuses[i]
+			terminate(status, code, "")
+			if status.State.Terminated.ExitCode != 0 {
+				pod.Status.Phase = corev1.PodFailed
+			}
+		}
+	}
+}
+
+// ExitContainer ends one container, for a reason such as OOMKilled or "" for the usual one.
+// The pod runs on while it has others.
+func ExitContainer(name string, code int32, reason string) Step {
+	return func(pod *corev1.Pod) {
+		run(pod, false)
+		othersRun := false
+		for i := range pod.Status.ContainerStatuses {
+			status := &pod.Status.ContainerStatuses[i]
+			if status.Name == name {
+				terminate(status, code, reason)
+			}
+			status.Ready = status.State.Running != nil
+			othersRun = othersRun || status.Ready
+		}
+		if !othersRun {
+			Exit(code)(pod)
+		}
+	}
+}
+
+// Evicted ends the pod as a kubelet that is short of a resource does.
+func Evicted(message string) Step {
+	return func(pod *corev1.Pod) {
+		Exit(137)(pod)
+		pod.Status.Phase, pod.Status.Reason, pod.Status.Message = corev1.PodFailed, "Evicted", message
+	}
+}
+
+func run(pod *corev1.Pod, ready bool) {
+	place(pod, corev1.PodRunning, ready)
+	for i := range pod.Status.ContainerStatuses {
+		status := &pod.Status.ContainerStatuses[i]
+		if status.State.Running == nil && status.State.Terminated == nil {
+			status.State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.Now()}}
+		}
+		status.Started = ptr.To(status.State.Running != nil)
+		status.Ready = ready && *status.Started
+	}
+}
+
+func place(pod *corev1.Pod, phase corev1.PodPhase, ready bool) {
+	pod.Spec.NodeName = cmp.Or(pod.Spec.NodeName, FakeNode)
+	pod.Status.Phase = phase
+	if pod.Status.StartTime == nil {
+		pod.Status.StartTime = ptr.To(metav1.Now())
+	}
+	if len(pod.Status.ContainerStatuses) == 0 {
+		for _, container := range pod.Spec.Containers {
+			pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses, corev1.ContainerStatus{Name: container.Name, Image: container.Image})
+		}
+	}
+	setCondition(pod, corev1.PodScheduled, true, "", "")
+	setCondition(pod, corev1.PodInitialized, true, "", "")
+	setCondition(pod, corev1.ContainersReady, ready, "", "")
+	setCondition(pod, corev1.PodReady, ready, "", "")
+}
+
+func terminate(status *corev1.ContainerStatus, code int32, reason string) {
+	if status.State.Terminated != nil {
+		return
+	}
+	end := &corev1.ContainerStateTerminated{ExitCode: code, Reason: cmp.Or(reason, "Error"), StartedAt: metav1.Now(), FinishedAt: metav1.Now()}
+	if code == 0 {
+		end.Reason = cmp.Or(reason, "Completed")
+	}
+	if status.State.Running != nil {
+		end.StartedAt = status.State.Running.StartedAt
+	}
+	status.State, status.Ready, status.Started = corev1.ContainerState{Terminated: end}, false, ptr.To(false)
+}
+
+func setCondition(pod *corev1.Pod, kind corev1.PodConditionType, holds bool, reason, message string) {
+	next := corev1.PodCondition{Type: kind, Status: corev1.ConditionFalse, Reason: reason, Message: message, LastTransitionTime: metav1.Now()}
+	if holds {
+		next.Status = corev1.ConditionTrue
+	}
+	i := slices.IndexFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == kind })
+	if i < 0 {
+		pod.Status.Conditions = append(pod.Status.Conditions, next)
+		return
+	}
+	if old := pod.Status.Conditions[i]; old.Status == next.Status {
+		next.LastTransitionTime = old.LastTransitionTime
+	}
+	pod.Status.Conditions[i] = next
+}
