@@ -31,9 +31,9 @@ type Options struct {
 	OperatorName string
 	// Selector filters SparkApplications and SparkClusters. Nil takes all.
 	Selector labels.Selector
-	// Retry bounds the waits between the failed passes of a resource.
+	// Retry spaces the failed passes of a resource. It is needed only to serve the queues.
 	Retry Backoff
-	// Log is where failing watches and passes are reported. Nil is the default logger.
+	// Log is where failing passes are reported. Nil is the default logger.
 	Log *slog.Logger
 }
 

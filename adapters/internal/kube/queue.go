@@ -1,9 +1,7 @@
 package kube
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"math/rand/v2"
 	"sync"
 	"time"
@@ -15,20 +13,8 @@ import (
 // coalesceWindow is how long [Queue.WakeSoon] gathers further changes.
 const coalesceWindow = 500 * time.Millisecond
 
-// Backoff spaces the passes of a resource whose passes keep failing. Zero
-// fields take the defaults: half a second, doubled up to half a minute.
-type Backoff struct {
-	Initial, Max time.Duration
-	Multiplier   float64
-}
-
-// delay is the wait after the given number of earlier failures in a row.
-func (b Backoff) delay(failures int) time.Duration {
-	grown := float64(cmp.Or(b.Initial, 500*time.Millisecond)) * math.Pow(cmp.Or(b.Multiplier, 2), float64(failures))
-	capped := min(grown, float64(cmp.Or(b.Max, 30*time.Second)))
-	// The jitter keeps everything that failed in one outage from returning at once.
-	return time.Duration(capped * (1 - rand.Float64()/5))
-}
+// Backoff gives the wait after a number of failed passes in a row, counted from 1.
+type Backoff func(failures int) time.Duration
 
 // Pass looks at one resource. It returns how long until the next pass is due,
 // or zero if only a change can make one necessary. With an error, the next pass
@@ -96,10 +82,12 @@ func (q *Queue) schedule(key client.ObjectKey, after time.Duration, err error) {
 	if err == nil {
 		delete(q.failures, key)
 	} else {
-		if retry := q.backoff.delay(q.failures[key]); after <= 0 || retry < after {
-			after = retry
-		}
 		q.failures[key]++
+		// The jitter keeps everything that failed in one outage from returning at once.
+		retry := time.Duration(float64(q.backoff(q.failures[key])) * (1 - rand.Float64()/5))
+		if after <= 0 || retry < after {
+			after = max(retry, time.Millisecond)
+		}
 	}
 	q.mu.Unlock()
 	if after > 0 {

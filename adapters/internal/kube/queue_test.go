@@ -63,7 +63,7 @@ func TestSteadyUrgentWorkStarvesNothing(t *testing.T) {
 // passTimes serves a queue for an hour of fake time, and returns when its passes ran.
 func passTimes(t *testing.T, wake func(*Queue), result func(pass int) (time.Duration, error)) (times []time.Duration) {
 	synctest.Test(t, func(t *testing.T) {
-		queue := NewQueue(Backoff{Initial: time.Second, Max: time.Minute}, urgencyByName)
+		queue := NewQueue(func(failures int) time.Duration { return min(time.Second<<min(failures-1, 10), time.Minute) }, urgencyByName)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 		defer cancel()
 		start := time.Now()
