@@ -1,0 +1,133 @@
+{{/* A Role, or without a namespace a ClusterRole. Takes what firesteel.metadata takes, and rules. */}}
+{{- define "firesteel.role" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ if not .namespace }}Cluster{{ end }}Role
+{{ include "firesteel.metadata" . }}
+rules: {{- .rules | trim | nindent 2 }}
+{{- end }}
+
+{{/*
+A RoleBinding, or without a namespace a ClusterRoleBinding. Takes what
+firesteel.metadata takes, and roleKind, role, account and accountNamespace.
+*/}}
+{{- define "firesteel.binding" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ if not .namespace }}Cluster{{ end }}RoleBinding
+{{ include "firesteel.metadata" . }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ .roleKind }}
+  name: {{ .role | quote }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ .account | quote }}
+    namespace: {{ .accountNamespace | quote }}
+{{- end }}
+
+{{/* What the operator needs in a watched namespace. */}}
+{{- define "firesteel.operatorRules" }}
+- apiGroups: [spark.apache.org]
+  resources: [sparkapplications, sparkclusters]
+  verbs: [get, list, watch, patch]
+# An application is deleted when its time to live ends.
+- apiGroups: [spark.apache.org]
+  resources: [sparkapplications]
+  verbs: [delete]
+- apiGroups: [spark.apache.org]
+  resources: [sparkapplications/status, sparkclusters/status]
+  verbs: [update, patch]
+# Clusters that enforce owner references ask for the finalizers of each owner.
+- apiGroups: [spark.apache.org]
+  resources: [sparkapplications/finalizers, sparkclusters/finalizers]
+  verbs: [update]
+- apiGroups: [""]
+  resources: [pods/finalizers]
+  verbs: [update]
+- apiGroups: [""]
+  resources: [pods, services, configmaps, persistentvolumeclaims]
+  verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [get, create, patch]
+- apiGroups: [apps]
+  resources: [statefulsets]
+  verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: [networking.k8s.io]
+  resources: [networkpolicies, ingresses]
+  verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: [gateway.networking.k8s.io]
+  resources: [httproutes, grpcroutes]
+  verbs: [get, create, update, patch, delete]
+- apiGroups: [autoscaling]
+  resources: [horizontalpodautoscalers]
+  verbs: [get, create, update, patch, delete]
+- apiGroups: [policy]
+  resources: [poddisruptionbudgets]
+  verbs: [get, create, update, patch, delete]
+{{- if include "firesteel.on" (list . "kueue.enabled") }}
+- apiGroups: [kueue.x-k8s.io]
+  resources: [workloads]
+  verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [kueue.x-k8s.io]
+  resources: [workloads/status]
+  verbs: [patch]
+{{- end }}
+{{- with .Values.operatorRbac.extraRules }}
+{{ toYaml . }}
+{{- end }}
+{{- end }}
+
+{{- define "firesteel.kueueClusterRules" }}
+- apiGroups: [kueue.x-k8s.io]
+  resources: [resourceflavors, workloadpriorityclasses]
+  verbs: [get]
+- apiGroups: [scheduling.k8s.io]
+  resources: [priorityclasses]
+  verbs: [get, list]
+{{- end }}
+
+{{- define "firesteel.leaseRules" }}
+# A create cannot be limited to a name.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [{{ include "firesteel.setting" (list . "leaderElection.leaseName") | default "spark-operator-lease" | quote }}]
+  verbs: [get, update]
+{{- end }}
+
+{{- define "firesteel.configRules" }}
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [list, watch]
+{{- end }}
+
+{{/* What a Spark driver needs. */}}
+{{- define "firesteel.workloadRules" }}
+- apiGroups: [""]
+  resources: [pods, services, configmaps, persistentvolumeclaims]
+  verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+# Spark's statefulset and deployment allocators.
+- apiGroups: [apps]
+  resources: [statefulsets]
+  verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: [apps]
+  resources: [deployments]
+  verbs: [get, create, delete]
+- apiGroups: [apps]
+  resources: [statefulsets/scale, deployments/scale]
+  verbs: [get, update]
+# Spark's executor resize plugin.
+- apiGroups: [""]
+  resources: [pods/resize]
+  verbs: [patch]
+- apiGroups: [metrics.k8s.io]
+  resources: [pods]
+  verbs: [get]
+{{- with .Values.workloadResources.extraRules }}
+{{ toYaml . }}
+{{- end }}
+{{- end }}
