@@ -79,6 +79,8 @@ func newRoot(deps Dependencies) *cobra.Command {
 		root.AddCommand(newOperatorCommand(deps.RunOperator))
 	}
 
+	root.AddCommand(newVersionCommand())
+
 	for _, command := range root.Commands() {
 		markFailures(command)
 	}
