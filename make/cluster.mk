@@ -3,6 +3,7 @@ export FIRESTEEL_CACHE := $(abspath $(CACHE))
 
 KUBERNETES_PACKAGES := kubernetes-server=1.34.3 kubernetes-client=1.34.3 kubernetes-helm
 SPARK_PACKAGES := pyspark=4.1.2 python=3.12 bubblewrap
+JDK_PACKAGES := openjdk=17
 
 CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))))
 
@@ -11,6 +12,7 @@ CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(
 stamp = $(CACHE)/$(1)/.installed-$(firstword $(shell echo '$(2)' | cksum))
 KUBERNETES_STAMP := $(call stamp,kubernetes,$(KUBERNETES_PACKAGES))
 SPARK_STAMP := $(call stamp,spark,$(SPARK_PACKAGES))
+JDK_STAMP := $(call stamp,jdk,$(JDK_PACKAGES))
 
 define conda-install
 	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda (https://mamba.readthedocs.io), then run this again." >&2; exit 1; }
@@ -26,13 +28,39 @@ $(KUBERNETES_STAMP):
 $(SPARK_STAMP):
 	$(call conda-install,$(SPARK_PACKAGES))
 
+$(JDK_STAMP):
+	$(call conda-install,$(JDK_PACKAGES))
+
+# $(CACHE)/java links to this machine's JDK if Spark runs on it, or else to one installed here.
+JAVA := $(CACHE)/java
+$(JAVA)/bin/javac:
+	@mkdir -p "$(CACHE)"
+	@if [[ "$$(javac -version 2>&1)" =~ javac\ (17|21) ]]; then \
+		home=$$(javac -J-XshowSettings:properties -version 2>&1 | sed -n 's/^ *java.home = //p'); \
+	else \
+		$(MAKE) --no-print-directory $(JDK_STAMP); home=jdk/lib/jvm; \
+	fi; ln -sfn "$$home" "$(JAVA)"
+
+# The pyspark package has no examples jar, so small jobs of our own take its place.
+bin/spark-examples.jar: $(wildcard test/jobs/*.java) $(SPARK_STAMP) | $(JAVA)/bin/javac
+	@echo "Compiling the test jobs"
+	@classes=$$(mktemp -d); trap 'rm -rf "$$classes"' EXIT; mkdir -p $(@D); \
+	$(JAVA)/bin/javac -Xlint:all,-path,-classfile -Werror -proc:none -d "$$classes" \
+		-cp '$(CACHE)/spark/lib/python3.12/site-packages/pyspark/jars/*' $(filter %.java,$^); \
+	$(JAVA)/bin/jar --create --file $@ -C "$$classes" .
+
+# The jobs are compiled with javac's lint checks as errors.
+.PHONY: lint-java
+lint: lint-java
+lint-java: bin/spark-examples.jar
+
 $(TOOLS)/etcd: test/tools/etcd/go.mod
 	@echo "Building etcd"
 	go build -C $(<D) -ldflags '-s -w' -o $@ go.etcd.io/etcd/server/v3
 
 .PHONY: control-plane-tools spark-tools cluster-tools
 control-plane-tools: $(KUBERNETES_STAMP) $(TOOLS)/etcd
-spark-tools: $(SPARK_STAMP)
+spark-tools: bin/spark-examples.jar $(JAVA)/bin/javac
 cluster-tools: control-plane-tools spark-tools kueue-tool ## Install the programs that cluster tests need
 
 PKG ?= $(addprefix ./,$(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build cluster' *))))

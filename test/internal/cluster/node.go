@@ -2,6 +2,31 @@
 
 package cluster
 
+import (
+	"context"
+	"time"
+
+	"github.com/firesteel-operator/firesteel/test/internal/processnode"
+)
+
+// realPodPatience allows for many JVMs that start at once on few cores.
+const realPodPatience = 8 * time.Minute
+
 func (c *Cluster) startNode(t TB) {
-	t.Fatalf("the process node is not available yet")
+	t.Helper()
+	c.patience = realPodPatience
+	ctx, cancel := context.WithCancel(context.Background())
+	t.Cleanup(cancel)
+	node, err := processnode.Start(ctx, processnode.Config{
+		Client: c.Clientset, Folder: TempDir(t), Bubblewrap: Program(t, "bwrap"),
+		Programs: processnode.Programs{
+			Operator: Path("bin", "firesteel"), Jobs: Path("bin", "spark-examples.jar"),
+			Python: cachePath("spark"), Java: cachePath("java"), JavaPrefix: cachePath("jdk"),
+		},
+	})
+	must(t, err, "start the process node")
+	t.Cleanup(func() {
+		cancel()
+		node.Wait()
+	})
 }

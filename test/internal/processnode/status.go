@@ -1,0 +1,112 @@
+//go:build cluster
+
+package processnode
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// update makes a change to the pod's state and has it reported.
+func (p *pod) update(change func()) {
+	p.mutex.Lock()
+	change()
+	starting := slices.ContainsFunc(p.containers, func(c *container) bool {
+		return c.status.State.Waiting != nil && c.status.LastTerminationState.Terminated == nil
+	})
+	if p.phase == corev1.PodPending && !starting {
+		p.phase = corev1.PodRunning
+	}
+	p.mutex.Unlock()
+	select {
+	case p.changed <- struct{}{}:
+	default:
+	}
+}
+
+// report writes the status after each change, until it has written the final one.
+func (p *pod) report(ctx context.Context) {
+	for {
+		select {
+		case <-p.changed:
+		case <-ctx.Done():
+			return
+		}
+		ended := p.ended()
+		// Names come first, so that whoever sees a ready pod can reach it.
+		p.node.publishNames()
+		persist(ctx, func() error { return p.writeStatus(ctx) })
+		if ended {
+			return
+		}
+	}
+}
+
+func (p *pod) writeStatus(ctx context.Context) error {
+	pods := p.node.Client.CoreV1().Pods(p.namespace)
+	object, err := pods.Get(ctx, p.name, metav1.GetOptions{})
+	if err != nil || object.UID != p.uid {
+		return client.IgnoreNotFound(err)
+	}
+	before := object.Status.DeepCopy()
+	p.describe(&object.Status)
+	if equality.Semantic.DeepEqual(before, &object.Status) {
+		return nil
+	}
+	_, err = pods.UpdateStatus(ctx, object, metav1.UpdateOptions{})
+	return client.IgnoreNotFound(err)
+}
+
+func (p *pod) describe(status *corev1.PodStatus) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	status.Phase, status.StartTime = p.phase, &p.startTime
+	status.HostIP, status.HostIPs = hostIP, []corev1.HostIP{{IP: hostIP}}
+	status.PodIP, status.PodIPs = p.ip, []corev1.PodIP{{IP: p.ip}}
+	status.InitContainerStatuses, status.ContainerStatuses = statuses(p.initContainers), statuses(p.containers)
+	setCondition(status, corev1.PodInitialized, p.initialized)
+	setCondition(status, corev1.ContainersReady, p.readyLocked())
+	setCondition(status, corev1.PodReady, p.readyLocked())
+}
+
+func statuses(containers []*container) []corev1.ContainerStatus {
+	var all []corev1.ContainerStatus
+	for _, c := range containers {
+		all = append(all, *c.status.DeepCopy())
+	}
+	return all
+}
+
+func setCondition(status *corev1.PodStatus, kind corev1.PodConditionType, holds bool) {
+	next := corev1.PodCondition{Type: kind, Status: corev1.ConditionFalse, LastTransitionTime: metav1.Now()}
+	if holds {
+		next.Status = corev1.ConditionTrue
+	}
+	i := slices.IndexFunc(status.Conditions, func(c corev1.PodCondition) bool { return c.Type == kind })
+	if i < 0 {
+		status.Conditions = append(status.Conditions, next)
+	} else if status.Conditions[i].Status != next.Status {
+		status.Conditions[i] = next
+	}
+}
+
+func (p *pod) ready() bool {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.readyLocked()
+}
+
+func (p *pod) readyLocked() bool {
+	return !slices.ContainsFunc(p.allContainers(), func(c *container) bool { return !c.status.Ready })
+}
+
+func (p *pod) ended() bool {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.phase == corev1.PodSucceeded || p.phase == corev1.PodFailed
+}

@@ -1,0 +1,56 @@
+package firesteel.jobs;
+
+import java.util.Collections;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import org.apache.spark.SparkConf;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
+import org.apache.spark.scheduler.SparkListenerTaskStart;
+
+/**
+ * Keeps tasks waiting until dynamic allocation has supplied as many executors as the argument
+ * says, then idles until it has taken them all away.
+ */
+public final class GrowAndShrink {
+  private static final long UNTIL_CANCELLED = 3600;
+
+  private GrowAndShrink() {}
+
+  public static void main(String[] args) throws InterruptedException {
+    int count = Integer.parseInt(args[0]);
+    Set<String> used = ConcurrentHashMap.newKeySet();
+    CountDownLatch grown = new CountDownLatch(count);
+    CountDownLatch shrunk = new CountDownLatch(count);
+    try (JavaSparkContext spark = new JavaSparkContext(new SparkConf())) {
+      SparkListener listener =
+          new SparkListener() {
+            @Override
+            public void onTaskStart(SparkListenerTaskStart event) {
+              if (used.add(event.taskInfo().executorId())) {
+                grown.countDown();
+              }
+            }
+
+            @Override
+            public void onExecutorRemoved(SparkListenerExecutorRemoved event) {
+              shrunk.countDown();
+            }
+          };
+      spark.sc().addSparkListener(listener);
+      spark.setInterruptOnCancel(true);
+      Future<Void> job =
+          spark
+              .parallelize(Collections.nCopies(count, UNTIL_CANCELLED), count)
+              .foreachAsync(Sleep::sleep);
+      grown.await();
+      System.out.println("Tasks ran on " + used.size() + " executors");
+      job.cancel(true);
+      shrunk.await();
+      System.out.println("All executors were given back");
+    }
+  }
+}
