@@ -126,3 +126,13 @@ func (ns *Namespace) Delete(t TB, kind Kind, name string) {
 	t.Helper()
 	must(t, ns.cluster.Client.Delete(context.Background(), ns.Object(kind, name)), "delete "+name)
 }
+
+// WaitForOutcome waits until an application has ended for good and its clean-up is done. It
+// returns the status and whether the application succeeded.
+func (ns *Namespace) WaitForOutcome(t TB, name string) (status Status, succeeded bool) {
+	t.Helper()
+	status = ns.WaitForStatus(t, Application, name, "to end", func(s Status) bool {
+		return s.Current.Name == "ResourceReleased" || s.Current.Name == "TerminatedWithoutReleaseResources"
+	})
+	return status, meta.IsStatusConditionTrue(status.Conditions, "Complete")
+}
