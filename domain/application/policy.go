@@ -1,0 +1,91 @@
+// Package application decides what happens next to a SparkApplication. Call
+// Decide in rounds, as package plan describes.
+package application
+
+import (
+	"time"
+
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+	"github.com/firesteel-operator/firesteel/domain/quota"
+	"github.com/firesteel-operator/firesteel/domain/restart"
+)
+
+// Policy is what the rules need from an application's spec.
+type Policy struct {
+	plan.Spec
+	// Settings are filled in by the loop, not by the store.
+	Settings plan.Settings
+	// InvalidState is the state that an invalid spec ends in: Failed, or by
+	// default SchedulingFailure.
+	InvalidState lifecycle.State
+	// CriticalContainers decide the outcome. If the driver has none of them,
+	// all its regular containers do.
+	CriticalContainers []string
+
+	Restart   restart.Policy
+	Timeouts  Timeouts
+	Executors Executors
+	Retention Retention
+}
+
+// Timeouts limit the starting states; zero or less is no limit.
+type Timeouts struct {
+	DriverStart, DriverReady, ExecutorStart time.Duration
+	// ForceTermination is how long a pod may outlast its deletion timestamp,
+	// and TerminationPoll the pause between looks at terminating pods.
+	ForceTermination, TerminationPoll time.Duration
+}
+
+// Executors holds the thresholds for the count of ready executors.
+type Executors struct {
+	Initial, Min, Max int32
+	Dynamic           bool
+}
+
+// Retain says after which outcomes the driver is kept.
+type Retain string
+
+// The retain policies. An empty one means RetainNever.
+const (
+	RetainNever     Retain = "Never"
+	RetainAlways    Retain = "Always"
+	RetainOnFailure Retain = "OnFailure"
+)
+
+// Retention says what outlives the last attempt. A nil duration is for ever.
+type Retention struct {
+	When Retain
+	// Pods is how long retained pods are kept, and Resource how long the
+	// application itself is.
+	Pods, Resource *time.Duration
+}
+
+// DefaultPolicy returns the policy of an application that sets nothing.
+func DefaultPolicy() Policy {
+	const limit = 5 * time.Minute
+	return Policy{
+		Settings: plan.DefaultSettings(),
+		Restart:  restart.Policy{When: restart.Never, MaxAttempts: 3, Backoff: 30 * time.Second},
+		Timeouts: Timeouts{
+			DriverStart: limit, DriverReady: limit, ExecutorStart: limit,
+			ForceTermination: limit, TerminationPoll: 2 * time.Second,
+		},
+		Retention: Retention{When: RetainNever},
+	}
+}
+
+// Observed is what this pass has learnt so far. A pass starts with the zero
+// value, and Decide asks for what it needs.
+type Observed struct {
+	Results plan.Results
+	// Pods are the drivers and executors of every attempt, from LookAtPods or
+	// ConfirmPods.
+	Pods []lifecycle.Pod
+	// Claim comes from LookAtClaim or ConfirmClaim.
+	Claim quota.Claim
+	// Placement comes from ReadPlacement.
+	Placement quota.Placement
+	// Launched comes from LaunchDriver.
+	Launched lifecycle.Driver
+}

@@ -1,0 +1,67 @@
+package lifecycle
+
+import (
+	"slices"
+	"time"
+)
+
+// ConditionType names a fact about a resource.
+type ConditionType string
+
+// The conditions. Complete and Failed are final, as on a Job. Reconciling and
+// Stalled repeat them for tools that follow the kstatus convention.
+const (
+	ConditionComplete    ConditionType = "Complete"
+	ConditionFailed      ConditionType = "Failed"
+	ConditionReady       ConditionType = "Ready"
+	ConditionSuspended   ConditionType = "Suspended"
+	ConditionAdmitted    ConditionType = "Admitted"
+	ConditionUpToDate    ConditionType = "UpToDate"
+	ConditionReconciling ConditionType = "Reconciling"
+	ConditionStalled     ConditionType = "Stalled"
+)
+
+// Condition is a fact with its cause.
+type Condition struct {
+	Type    ConditionType
+	True    bool
+	Reason  string
+	Message string
+	// Since is when True last changed, in whole seconds.
+	Since time.Time
+}
+
+// Condition returns the condition of the given type.
+func (s Status) Condition(kind ConditionType) (Condition, bool) {
+	for _, condition := range s.Conditions {
+		if condition.Type == kind {
+			return condition, true
+		}
+	}
+	return Condition{}, false
+}
+
+// SetCondition adds or replaces a condition, and fills in its time.
+func (s *Status) SetCondition(next Condition, now time.Time) {
+	next.Message = clip(next.Message, maxMessageBytes)
+	next.Since = now.Truncate(time.Second)
+	at := slices.IndexFunc(s.Conditions, func(c Condition) bool { return c.Type == next.Type })
+	if at < 0 {
+		s.Conditions = append(slices.Clip(s.Conditions), next)
+		return
+	}
+	if s.Conditions[at].True == next.True {
+		next.Since = s.Conditions[at].Since
+	}
+	if s.Conditions[at] != next {
+		s.Conditions = slices.Clone(s.Conditions)
+		s.Conditions[at] = next
+	}
+}
+
+// DropCondition removes a condition, if it is there.
+func (s *Status) DropCondition(kind ConditionType) {
+	if _, found := s.Condition(kind); found {
+		s.Conditions = slices.DeleteFunc(slices.Clone(s.Conditions), func(c Condition) bool { return c.Type == kind })
+	}
+}

@@ -1,0 +1,83 @@
+package lifecycle
+
+import "time"
+
+// Pod is what the rules need to know about a pod that a resource owns.
+type Pod struct {
+	Name, UID string
+	// Role is the name of its pod set: quota.Driver, Executor, Master or Worker.
+	Role string
+	// Attempt is the application attempt that it belongs to, or -1 for an
+	// earlier one whose number is unknown. Cluster pods leave it zero.
+	Attempt int64
+	Phase   Phase
+	// Ready is set for a running pod that passes its readiness checks.
+	Ready bool
+	// Deletion is nil unless the pod is terminating.
+	Deletion *Deletion
+	// Trouble says why the pod is not running, if something is wrong.
+	// Ordinary start-up, such as ContainerCreating, is no trouble.
+	Trouble Trouble
+
+	// The rest is read for drivers only.
+
+	CreatedAt time.Time
+	// Disrupted is set when the cluster is taking the pod away: eviction,
+	// preemption, a drain or a lost node. Trouble then holds its words.
+	Disrupted  bool
+	Containers []Container
+	// Status is copied into Entry.DriverStatus. Keep it under 4 KiB, and free
+	// of secrets.
+	Status string
+}
+
+// Phase is a pod's phase.
+type Phase string
+
+// The phases that the rules tell apart.
+const (
+	PodPending   Phase = "Pending"
+	PodRunning   Phase = "Running"
+	PodSucceeded Phase = "Succeeded"
+	PodFailed    Phase = "Failed"
+)
+
+// Ended reports whether the pod's containers have stopped for good.
+func (p Pod) Ended() bool { return p.Phase == PodSucceeded || p.Phase == PodFailed }
+
+// Serving reports whether the pod counts as ready capacity.
+func (p Pod) Serving() bool { return p.Ready && p.Deletion == nil && !p.Ended() }
+
+// Deletion describes a terminating pod.
+type Deletion struct {
+	// Due is the pod's deletion timestamp: when its grace period ends.
+	Due time.Time
+	// Grace is zero once the deletion was forced.
+	Grace time.Duration
+}
+
+// Trouble is a cause in the cluster's own words, such as Unschedulable or
+// ImagePullBackOff.
+type Trouble struct {
+	Reason, Message string
+}
+
+// Container is the status of one of a driver's containers.
+type Container struct {
+	Name string
+	// Init is set for an init container, and Sidecar too if it is one that
+	// keeps running beside the others.
+	Init, Sidecar bool
+	Ready         bool
+	Restarts      int32
+	// Exit is nil unless the container has terminated.
+	Exit *Exit
+}
+
+// Exit is how a container ended.
+type Exit struct {
+	Code int32
+	// Reason is the kubelet's word, such as OOMKilled.
+	Reason string
+	At     time.Time
+}

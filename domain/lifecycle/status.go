@@ -1,0 +1,99 @@
+package lifecycle
+
+import (
+	"time"
+
+	"github.com/firesteel-operator/firesteel/domain/quota"
+)
+
+// Status is all that is remembered about a resource between passes. The zero
+// value is a resource that was never seen. Methods never write to a slice or
+// pointer that a copy of the status shares.
+type Status struct {
+	// History is sorted by key, and its last entry is the current state.
+	History History
+	Attempt Attempt
+	// Previous is nil until the first restart.
+	Previous *PreviousAttempt
+
+	// Launch is saved before anything is created, and cleared once the
+	// attempt's pods and quota are released.
+	Launch *Launch
+	// Queue is saved before quota is requested, and cleared once it is
+	// released, so that no claim is ever forgotten.
+	Queue string
+	// Driver is the latest driver pod. It outlives the pod.
+	Driver Driver
+	// Workers is set for a running cluster.
+	Workers Workers
+
+	// Outcome is empty until it is final, then Succeeded or Failed.
+	Outcome            State
+	ObservedGeneration int64
+	Conditions         []Condition
+}
+
+// Entry is one state in a history. Once stored under its key it never
+// changes, except that it may lose DriverStatus or the end of Message.
+type Entry struct {
+	Key           int64
+	State         State
+	At            time.Time
+	Message       string
+	SuspendReason SuspendReason
+	// DriverStatus is the driver's last observed status, in the adapter's own
+	// encoding. The domain copies it from Pod.Status and never reads it.
+	DriverStatus string
+}
+
+// History is a list of entries, oldest first.
+type History []Entry
+
+// Attempt numbers a run and counts the restarts before it.
+type Attempt struct {
+	ID                 int64
+	Restarts           int64
+	Failures           int64
+	SchedulingFailures int64
+}
+
+// PreviousAttempt is the attempt before the current one. It has a history
+// only when histories are trimmed.
+type PreviousAttempt struct {
+	Attempt Attempt
+	History History
+}
+
+// Launch is the saved intent to start an attempt.
+type Launch struct {
+	Attempt int64
+	// SpecDigest identifies the spec that was launched.
+	SpecDigest string
+	Placement  quota.Placement
+	// Denied is set after one try was refused for a missing right.
+	Denied bool
+}
+
+// Driver identifies a driver pod.
+type Driver struct {
+	Name, UID string
+}
+
+// Workers counts a cluster's workers.
+type Workers struct {
+	Ready, Wanted int32
+}
+
+// Current returns the current state's entry, or the zero entry.
+func (s Status) Current() Entry {
+	if len(s.History) == 0 {
+		return Entry{}
+	}
+	return s.History[len(s.History)-1]
+}
+
+// Ended reports whether a resource of this kind will never run again.
+func (s Status) Ended(kind Kind) bool {
+	state := s.Current().State
+	return state.Terminal() || kind == Cluster && state == Failed
+}

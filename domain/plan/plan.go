@@ -1,0 +1,126 @@
+// Package plan is the language between the rules and whoever runs them.
+//
+// A pass over one resource goes in rounds. Each round calls the kind's Decide
+// and then, in this order:
+//
+//  1. If Plan.Save is set, stores Plan.Status with a version check. If that
+//     fails, the pass ends: nothing else in the plan may happen.
+//  2. Publishes Plan.Events.
+//  3. Carries out Plan.Stages, and records each effect's result in the
+//     observation for the next round.
+//
+// A plan without stages ends the pass. No effect is asked for twice in a pass.
+package plan
+
+import (
+	"time"
+
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+)
+
+// Plan is one round's work.
+type Plan struct {
+	Status lifecycle.Status
+	Save   bool
+	Events []Event
+	// Stages run in order. Every effect of a stage is tried; if one fails,
+	// the later stages are left out.
+	Stages []Stage
+
+	// WakeAt is when to look again if nothing changes, or zero for never.
+	WakeAt time.Time
+	// Retry asks for another pass after a backoff, or at WakeAt if sooner.
+	Retry bool
+	// Why describes the situation to a person.
+	Why Explanation
+}
+
+// Stage is a set of effects that do not depend on each other.
+type Stage []Effect
+
+// Effect is one thing to look up or to do. Each is safe to repeat.
+type Effect struct {
+	Action Action
+	// Pods is set for DeletePods and ForceDeletePods.
+	Pods []lifecycle.Pod
+}
+
+// Action names an effect.
+type Action string
+
+// Look-ups. "Look" may read a cache; "Confirm" reads the truth.
+const (
+	LookAtPods    Action = "LookAtPods"
+	ConfirmPods   Action = "ConfirmPods"
+	LookAtClaim   Action = "LookAtClaim"
+	ConfirmClaim  Action = "ConfirmClaim"
+	ReadPlacement Action = "ReadPlacement"
+)
+
+// Changes to the resource and its pods.
+const (
+	AddFinalizer    Action = "AddFinalizer"
+	DropFinalizer   Action = "DropFinalizer"
+	DeleteResource  Action = "DeleteResource"
+	LaunchDriver    Action = "LaunchDriver"
+	FinishLaunch    Action = "FinishLaunch"
+	DeletePods      Action = "DeletePods"
+	ForceDeletePods Action = "ForceDeletePods"
+)
+
+// Changes to a cluster's objects.
+const (
+	ApplyCluster           Action = "ApplyCluster"
+	DeleteStatefulSets     Action = "DeleteStatefulSets"
+	DeleteServices         Action = "DeleteServices"
+	DeleteNetworkPolicy    Action = "DeleteNetworkPolicy"
+	DeleteAutoscaler       Action = "DeleteAutoscaler"
+	DeleteDisruptionBudget Action = "DeleteDisruptionBudget"
+)
+
+// Changes to the claim.
+const (
+	RequestQuota    Action = "RequestQuota"
+	ReportPodsReady Action = "ReportPodsReady"
+	YieldQuota      Action = "YieldQuota"
+	FinishQuota     Action = "FinishQuota"
+	ReleaseQuota    Action = "ReleaseQuota"
+)
+
+// ReadOnly reports whether the action is a look-up.
+func (a Action) ReadOnly() bool {
+	return a == LookAtPods || a == ConfirmPods || a == LookAtClaim || a == ConfirmClaim || a == ReadPlacement
+}
+
+// Results holds what each action tried in this pass came to: nil for success.
+type Results map[Action]error
+
+// Tried reports whether the action was carried out, whatever came of it.
+func (r Results) Tried(action Action) bool {
+	_, tried := r[action]
+	return tried
+}
+
+// Done reports whether the action succeeded.
+func (r Results) Done(action Action) bool {
+	err, tried := r[action]
+	return tried && err == nil
+}
+
+// Event is a note for whoever watches the resource.
+type Event struct {
+	Warning         bool
+	Reason, Message string
+}
+
+// Explanation says why a resource is where it is.
+type Explanation struct {
+	// Reason is one word, such as Held, BackingOff, Queued or ImagePullBackOff.
+	Reason  string
+	Message string
+	// Next is what happens without the user, and NextAt when, if that is known.
+	Next   string
+	NextAt time.Time
+	// Advice is what the user can do, if anything.
+	Advice string
+}

@@ -1,0 +1,53 @@
+package plan
+
+import (
+	"time"
+
+	"github.com/firesteel-operator/firesteel/domain/quota"
+)
+
+// Spec is what the rules need from a resource of either kind.
+type Spec struct {
+	Generation int64
+	// Deleting is set once a user has deleted the resource.
+	Deleting bool
+	// Finalizer is set while the resource carries our finalizer.
+	Finalizer bool
+	Suspend   bool
+	// Digest identifies the parts of the spec that shape the pods. It leaves
+	// out suspend and an application's tolerations.
+	Digest string
+	// Invalid lists what is wrong with the spec, or is empty.
+	Invalid string
+	// Warnings name settings that have no effect.
+	Warnings []string
+	// Demand has no queue when the resource is not queued, and may have no
+	// pod sets when the spec is invalid.
+	Demand quota.Demand
+}
+
+// Settings are the operator's settings that the rules read.
+type Settings struct {
+	// Queueing is whether there is a queue to ask.
+	Queueing bool
+	// TrimHistory starts a new history with each attempt.
+	TrimHistory bool
+	// Interval is the pause before a running resource is looked at again,
+	// and HoldInterval the same for a suspended one.
+	Interval, HoldInterval time.Duration
+	// MissingDriverGrace is how long a new driver may be missing from the
+	// cache before a live read, and MissingDriverInterval the pause between
+	// looks.
+	MissingDriverGrace, MissingDriverInterval time.Duration
+}
+
+// DefaultSettings returns the operator's defaults.
+func DefaultSettings() Settings {
+	return Settings{
+		TrimHistory:           true,
+		Interval:              2 * time.Minute,
+		HoldInterval:          30 * time.Minute,
+		MissingDriverGrace:    time.Minute,
+		MissingDriverInterval: 15 * time.Second,
+	}
+}

@@ -1,0 +1,39 @@
+package quota
+
+import "time"
+
+// Claim is a resource's entry in its queue. The zero value is no claim.
+type Claim struct {
+	Exists bool
+	// Demand is what the claim asks for, as read back from the queue.
+	Demand Demand
+	// Unguarded is set when deleting the claim would free its quota at once,
+	// as with one that the Java operator made. Requesting it again guards it.
+	Unguarded bool
+
+	// Reserved is set while the claim records a reservation, which lasts
+	// until its owner yields or releases it.
+	Reserved bool
+	// Admitted is set once the reservation has passed all checks. It stays
+	// set through eviction: ask Usable before starting pods.
+	Admitted bool
+	// Granted is the admitted count of each pod set.
+	Granted map[string]int32
+	// PodsReady is what the owner last reported.
+	PodsReady bool
+
+	// Eviction is the queue's reason for evicting the claim, such as
+	// Preempted, or empty.
+	Eviction string
+	// Deactivated is set while a user or the queue has switched the claim off.
+	Deactivated bool
+	// Parked is set while an evicted claim is kept out of the queue, as
+	// during a backoff. RequeueAt is when that ends, if known.
+	Parked    bool
+	RequeueAt time.Time
+	Finished  bool
+	Deleting  bool
+
+	// Message is the queue's own words for the wait or the eviction.
+	Message string
+}

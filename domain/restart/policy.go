@@ -1,0 +1,29 @@
+// Package restart decides whether a stopped application runs again, and when.
+package restart
+
+import "time"
+
+// When says after which outcomes an application restarts.
+type When string
+
+// The restart policies. An empty one means Never.
+const (
+	Never                   When = "Never"
+	Always                  When = "Always"
+	OnFailure               When = "OnFailure"
+	OnInfrastructureFailure When = "OnInfrastructureFailure"
+)
+
+// Policy is an application's restart configuration. A nil field is unset.
+type Policy struct {
+	When        When
+	MaxAttempts int64
+	Backoff     time.Duration
+	// ResetAfter is how long an attempt must run to reset the counters.
+	ResetAfter *time.Duration
+
+	MaxOnFailure                *int64
+	BackoffForFailure           *time.Duration
+	MaxOnSchedulingFailure      *int64
+	BackoffForSchedulingFailure *time.Duration
+}

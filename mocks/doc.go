@@ -1,0 +1,2 @@
+// Package mocks holds generated mocks of the ports, for injecting failures.
+package mocks
