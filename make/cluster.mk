@@ -71,3 +71,13 @@ RUN ?= .
 test-cluster: cluster-tools build ## Run the tests on a real control plane (narrow with PKG=./test/e2e/spark RUN=Pi)
 	go build -tags cluster -o bin/isolated ./test/cmd/isolated
 	go test -tags cluster -exec "'$(CURDIR)/bin/isolated'" -count 1 -p 2 -parallel 8 -timeout 20m -run '$(RUN)' $(TESTFLAGS) $(PKG)
+
+# $(call run-demo,NAME) builds and runs test/cmd/NAME.
+define run-demo
+	@go build -tags cluster -o bin/$(1) ./test/cmd/$(1)
+	@exec bin/$(1) $(if $(filter-out 0,$(KEEP)),-keep)
+endef
+
+.PHONY: demo
+demo: control-plane-tools spark-tools build ## Run Spark's Pi on a throw-away local cluster (KEEP=1 leaves it up)
+	$(call run-demo,demo)

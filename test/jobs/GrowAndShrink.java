@@ -37,7 +37,9 @@ public final class GrowAndShrink {
 
             @Override
             public void onExecutorRemoved(SparkListenerExecutorRemoved event) {
-              shrunk.countDown();
+              if (used.contains(event.executorId())) {
+                shrunk.countDown();
+              }
             }
           };
       spark.sc().addSparkListener(listener);

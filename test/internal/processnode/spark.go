@@ -15,7 +15,7 @@ const (
 	sparkHome  = "/opt/spark"
 	pythonHome = "/opt/python"
 	// lightJVM trades peak speed, which short jobs never reach, for a cheap start.
-	lightJVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -XX:-BytecodeVerificationRemote"
+	lightJVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 
 	daemonScript = "#!/bin/sh\nexec " + sparkHome + "/sbin/spark-daemon.sh start org.apache.spark.deploy.%s \"$@\"\n"
 )
