@@ -5,11 +5,19 @@ import "k8s.io/apimachinery/pkg/runtime"
 // ApplicationStatus is the stored state of a SparkApplication.
 type ApplicationStatus struct {
 	Status `json:",inline"`
+
+	// The latest driver pod. It is still named here after the pod is gone.
+	DriverInfo *DriverInfo `json:"driverInfo,omitempty"`
+	// The state in the words that Airflow's SparkKubernetesSensor reads.
+	ApplicationState *ApplicationState `json:"applicationState,omitempty"`
 }
 
 // ClusterStatus is the stored state of a SparkCluster.
 type ClusterStatus struct {
 	Status `json:",inline"`
+
+	// The workers of a running cluster.
+	Workers *Workers `json:"workers,omitempty"`
 }
 
 // Status is what both kinds store.
@@ -22,6 +30,19 @@ type Status struct {
 	CurrentAttemptSummary *AttemptSummary `json:"currentAttemptSummary,omitempty"`
 	// The attempt before the current one.
 	PreviousAttemptSummary *AttemptSummary `json:"previousAttemptSummary,omitempty"`
+
+	// Succeeded or Failed, once no further attempt will follow.
+	Outcome string `json:"outcome,omitempty"`
+	// The generation of the spec that this status answers.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Facts with their causes: Complete, Failed, Ready, Suspended, Admitted,
+	// UpToDate, Reconciling and Stalled.
+	Conditions []Condition `json:"conditions,omitempty"`
+	// The Kueue LocalQueue in which the resource waits or holds quota.
+	Queue string `json:"queue,omitempty"`
+	// Stored before an attempt's objects are created, and removed once they are
+	// released, so that a restart of the operator neither repeats nor forgets them.
+	Launch *Launch `json:"launch,omitempty"`
 }
 
 // State is one entry of a history.
@@ -66,4 +87,45 @@ type AttemptInfo struct {
 	FailureRestartCounter *int64 `json:"failureRestartCounter,omitempty"`
 	// The consecutive scheduling failures of an application.
 	SchedulingFailureRestartCounter *int64 `json:"schedulingFailureRestartCounter,omitempty"`
+}
+
+// Condition is a fact with its cause. It has the fields of a meta/v1 Condition.
+type Condition struct {
+	// The name of the fact.
+	Type string `json:"type,omitempty"`
+	// True or False.
+	Status string `json:"status,omitempty"`
+	// The cause, in one word.
+	Reason string `json:"reason,omitempty"`
+	// The cause, in a sentence.
+	Message string `json:"message,omitempty"`
+	// When status last changed, in RFC 3339.
+	LastTransitionTime string `json:"lastTransitionTime,omitempty"`
+}
+
+// DriverInfo identifies a driver pod.
+type DriverInfo struct {
+	// The name of the pod.
+	PodName string `json:"podName,omitempty"`
+	// The UID of the pod.
+	PodUID string `json:"podUID,omitempty"`
+}
+
+// ApplicationState is a coarse state for orchestrators.
+type ApplicationState struct {
+	// SUBMITTED, RUNNING, SUSPENDED or PENDING_RERUN; and COMPLETED or FAILED
+	// once no further attempt will follow.
+	State string `json:"state,omitempty"`
+}
+
+// Workers counts a cluster's workers.
+type Workers struct {
+	// The workers that are ready.
+	// +optional
+	Ready int32 `json:"ready"`
+	// The replicas of the worker StatefulSet.
+	// +optional
+	Wanted int32 `json:"wanted"`
+	// Both counts, as ready/wanted.
+	Summary string `json:"summary,omitempty"`
 }

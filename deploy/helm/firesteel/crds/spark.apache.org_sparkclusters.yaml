@@ -213,6 +213,31 @@ spec:
           status:
             description: What the operator has done and seen.
             properties:
+              conditions:
+                description: |-
+                  Facts with their causes: Complete, Failed, Ready, Suspended, Admitted,
+                  UpToDate, Reconciling and Stalled.
+                items:
+                  description: Condition is a fact with its cause. It has the fields
+                    of a meta/v1 Condition.
+                  properties:
+                    lastTransitionTime:
+                      description: When status last changed, in RFC 3339.
+                      type: string
+                    message:
+                      description: The cause, in a sentence.
+                      type: string
+                    reason:
+                      description: The cause, in one word.
+                      type: string
+                    status:
+                      description: True or False.
+                      type: string
+                    type:
+                      description: The name of the fact.
+                      type: string
+                  type: object
+                type: array
               currentAttemptSummary:
                 description: The counters of the current attempt.
                 properties:
@@ -285,6 +310,90 @@ spec:
                     description: 'For Suspended: SpecSuspend, the default, or KueueEviction.'
                     type: string
                 type: object
+              launch:
+                description: |-
+                  Stored before an attempt's objects are created, and removed once they are
+                  released, so that a restart of the operator neither repeats nor forgets them.
+                properties:
+                  attempt:
+                    description: The attempt that is started.
+                    format: int64
+                    type: integer
+                  denied:
+                    description: Set after one try was refused because the operator
+                      lacks a right.
+                    type: boolean
+                  placement:
+                    description: What the queue's admission adds to each set of pods.
+                    items:
+                      description: PodSetPlacement is what an admission adds to the
+                        pods of one set.
+                      properties:
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: Added to the pods' annotations.
+                          type: object
+                        count:
+                          description: How many pods were granted.
+                          format: int32
+                          type: integer
+                        labels:
+                          additionalProperties:
+                            type: string
+                          description: Added to the pods' labels.
+                          type: object
+                        name:
+                          description: 'The set: driver, executor, master or worker.'
+                          type: string
+                        nodeSelector:
+                          additionalProperties:
+                            type: string
+                          description: Added to the pods' node selector.
+                          type: object
+                        schedulingGates:
+                          description: Added to the pods' scheduling gates.
+                          items:
+                            type: string
+                          type: array
+                        tolerations:
+                          description: Added to the pods' tolerations.
+                          items:
+                            description: Toleration lets pods run on nodes with a
+                              matching taint.
+                            properties:
+                              effect:
+                                description: The effect of the taint.
+                                type: string
+                              key:
+                                description: The key of the taint.
+                                type: string
+                              operator:
+                                description: How value is compared, such as Equal
+                                  or Exists.
+                                type: string
+                              tolerationSeconds:
+                                description: How long a NoExecute taint is tolerated.
+                                format: int64
+                                type: integer
+                              value:
+                                description: The value of the taint.
+                                type: string
+                            type: object
+                          type: array
+                      type: object
+                    type: array
+                  specDigest:
+                    description: Identifies the spec that the attempt is made from.
+                    type: string
+                type: object
+              observedGeneration:
+                description: The generation of the spec that this status answers.
+                format: int64
+                type: integer
+              outcome:
+                description: Succeeded or Failed, once no further attempt will follow.
+                type: string
               previousAttemptSummary:
                 description: The attempt before the current one.
                 properties:
@@ -336,6 +445,10 @@ spec:
                       trimmed.
                     type: object
                 type: object
+              queue:
+                description: The Kueue LocalQueue in which the resource waits or holds
+                  quota.
+                type: string
               stateTransitionHistory:
                 additionalProperties:
                   description: State is one entry of a history.
@@ -360,6 +473,21 @@ spec:
                   type: object
                 description: The states so far, under decimal keys that count up.
                   Old entries are dropped.
+                type: object
+              workers:
+                description: The workers of a running cluster.
+                properties:
+                  ready:
+                    description: The workers that are ready.
+                    format: int32
+                    type: integer
+                  summary:
+                    description: Both counts, as ready/wanted.
+                    type: string
+                  wanted:
+                    description: The replicas of the worker StatefulSet.
+                    format: int32
+                    type: integer
                 type: object
             type: object
         type: object
@@ -557,6 +685,31 @@ spec:
           status:
             description: What the operator has done and seen.
             properties:
+              conditions:
+                description: |-
+                  Facts with their causes: Complete, Failed, Ready, Suspended, Admitted,
+                  UpToDate, Reconciling and Stalled.
+                items:
+                  description: Condition is a fact with its cause. It has the fields
+                    of a meta/v1 Condition.
+                  properties:
+                    lastTransitionTime:
+                      description: When status last changed, in RFC 3339.
+                      type: string
+                    message:
+                      description: The cause, in a sentence.
+                      type: string
+                    reason:
+                      description: The cause, in one word.
+                      type: string
+                    status:
+                      description: True or False.
+                      type: string
+                    type:
+                      description: The name of the fact.
+                      type: string
+                  type: object
+                type: array
               currentAttemptSummary:
                 description: The counters of the current attempt.
                 properties:
@@ -629,6 +782,90 @@ spec:
                     description: 'For Suspended: SpecSuspend, the default, or KueueEviction.'
                     type: string
                 type: object
+              launch:
+                description: |-
+                  Stored before an attempt's objects are created, and removed once they are
+                  released, so that a restart of the operator neither repeats nor forgets them.
+                properties:
+                  attempt:
+                    description: The attempt that is started.
+                    format: int64
+                    type: integer
+                  denied:
+                    description: Set after one try was refused because the operator
+                      lacks a right.
+                    type: boolean
+                  placement:
+                    description: What the queue's admission adds to each set of pods.
+                    items:
+                      description: PodSetPlacement is what an admission adds to the
+                        pods of one set.
+                      properties:
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: Added to the pods' annotations.
+                          type: object
+                        count:
+                          description: How many pods were granted.
+                          format: int32
+                          type: integer
+                        labels:
+                          additionalProperties:
+                            type: string
+                          description: Added to the pods' labels.
+                          type: object
+                        name:
+                          description: 'The set: driver, executor, master or worker.'
+                          type: string
+                        nodeSelector:
+                          additionalProperties:
+                            type: string
+                          description: Added to the pods' node selector.
+                          type: object
+                        schedulingGates:
+                          description: Added to the pods' scheduling gates.
+                          items:
+                            type: string
+                          type: array
+                        tolerations:
+                          description: Added to the pods' tolerations.
+                          items:
+                            description: Toleration lets pods run on nodes with a
+                              matching taint.
+                            properties:
+                              effect:
+                                description: The effect of the taint.
+                                type: string
+                              key:
+                                description: The key of the taint.
+                                type: string
+                              operator:
+                                description: How value is compared, such as Equal
+                                  or Exists.
+                                type: string
+                              tolerationSeconds:
+                                description: How long a NoExecute taint is tolerated.
+                                format: int64
+                                type: integer
+                              value:
+                                description: The value of the taint.
+                                type: string
+                            type: object
+                          type: array
+                      type: object
+                    type: array
+                  specDigest:
+                    description: Identifies the spec that the attempt is made from.
+                    type: string
+                type: object
+              observedGeneration:
+                description: The generation of the spec that this status answers.
+                format: int64
+                type: integer
+              outcome:
+                description: Succeeded or Failed, once no further attempt will follow.
+                type: string
               previousAttemptSummary:
                 description: The attempt before the current one.
                 properties:
@@ -680,6 +917,10 @@ spec:
                       trimmed.
                     type: object
                 type: object
+              queue:
+                description: The Kueue LocalQueue in which the resource waits or holds
+                  quota.
+                type: string
               stateTransitionHistory:
                 additionalProperties:
                   description: State is one entry of a history.
@@ -704,6 +945,21 @@ spec:
                   type: object
                 description: The states so far, under decimal keys that count up.
                   Old entries are dropped.
+                type: object
+              workers:
+                description: The workers of a running cluster.
+                properties:
+                  ready:
+                    description: The workers that are ready.
+                    format: int32
+                    type: integer
+                  summary:
+                    description: Both counts, as ready/wanted.
+                    type: string
+                  wanted:
+                    description: The replicas of the worker StatefulSet.
+                    format: int32
+                    type: integer
                 type: object
             type: object
         type: object
