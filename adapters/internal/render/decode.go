@@ -12,6 +12,7 @@ import (
 	strictjson "sigs.k8s.io/json"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
+	"github.com/firesteel-operator/firesteel/adapters/internal/submit"
 )
 
 // Decode reads the raw JSON of an embedded Kubernetes type. Every bad value is
@@ -37,18 +38,8 @@ func Decode[T any](raw []byte, at problem.Path, report *problem.Report) (value T
 	return rest, !sieve.refused
 }
 
-// hugeExponent finds text such as 1e999999999, which as a quantity takes minutes
-// and gigabytes to parse or compare.
+// hugeExponent finds values that submit.Quantity must see before the decoder does.
 var hugeExponent = regexp.MustCompile(`[0-9.][eE][+-]?[0-9]{3,}\s*["},\]]|[0-9]{100}`)
-
-// Quantity parses a Kubernetes quantity such as 500m or 2Gi.
-func Quantity(text string) (resource.Quantity, bool) {
-	if hugeExponent.MatchString(text + `"`) {
-		return resource.Quantity{}, false
-	}
-	quantity, err := resource.ParseQuantity(text)
-	return quantity, err == nil
-}
 
 // sieve walks JSON beside a Go type, and reports and drops what does not fit.
 type sieve struct {
@@ -87,7 +78,7 @@ func (s *sieve) keep(raw json.RawMessage, t reflect.Type, at problem.Path) json.
 
 func (s *sieve) keepQuantity(raw json.RawMessage, at problem.Path) json.RawMessage {
 	text := strings.TrimSpace(strings.Trim(string(raw), `"`))
-	if _, ok := Quantity(text); ok {
+	if _, ok := submit.Quantity(text); ok {
 		return raw
 	}
 	fix := "write it like 500m, 2 or 4Gi"

@@ -1,0 +1,109 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
+	"github.com/firesteel-operator/firesteel/adapters/internal/submit"
+	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
+	"github.com/firesteel-operator/firesteel/domain/quota"
+)
+
+// Object is a Kubernetes object whose kind and API version are filled in.
+type Object = submit.Object
+
+// Options are the operator's settings that shape objects. The zero value gives the defaults.
+type Options struct {
+	OperatorName string
+	// MasterURLPrefix is the default of spark.master.url.prefix.
+	MasterURLPrefix string
+	// FileFolders are the only folders whose files a spec may name.
+	FileFolders []string
+	// Unqueued says that Kueue is off, so a queue label puts no demands on the spec.
+	Unqueued bool
+	// Preview makes warnings of the faults that Spark's builder lets through and
+	// that would stop the job later, so that the objects can be looked at.
+	Preview bool
+}
+
+// Attempt is one run of an application. When rendering fails, it has no objects,
+// templates or pod sets.
+type Attempt struct {
+	AppID, DriverName string
+	// CriticalContainers decide the driver's outcome.
+	CriticalContainers []string
+	DynamicAllocation  bool
+
+	// Before is created first, and is owned by the application.
+	Before []Object
+	Driver *corev1.Pod
+	// After is owned by the driver: call OwnBy before creating it.
+	After []Object
+
+	// Templates describes the pods of each pod set, without the placement.
+	Templates map[string]corev1.PodTemplateSpec
+	Demand    quota.Demand
+	Warnings  problem.List
+}
+
+// Objects returns all objects in the order of their creation.
+func (a *Attempt) Objects() []Object {
+	if a.Driver == nil {
+		return nil
+	}
+	return slices.Concat(a.Before, []Object{a.Driver}, a.After)
+}
+
+// Application renders an attempt. The Attempt is never nil, and the error is a
+// problem.List of everything that is wrong. It does not change app.
+func Application(app *v1.SparkApplication, attempt int64, placement quota.Placement, options Options) (*Attempt, error) {
+	r := &rendering{app: app, attempt: attempt, options: options, namespace: cmp.Or(app.Namespace, "default")}
+	in := r.input()
+	built := submit.Build(in, &r.report)
+	r.lint(in)
+
+	main := built.Pod.Spec.Containers[len(built.Pod.Spec.Containers)-1]
+	result := &Attempt{
+		AppID: in.AppID, DriverName: built.Pod.Name, CriticalContainers: []string{main.Name},
+		DynamicAllocation: dynamicAllocation(in.Conf), Demand: Queue(app.Labels, &r.report),
+	}
+	r.foresee(in, built)
+	if result.Demand.Queue != "" && !options.Unqueued {
+		r.checkQueueing(in, built)
+	}
+	templates, sets := r.podSets(built)
+
+	if r.placeExecutors(&in, built.Executors, placement) {
+		built = submit.Build(in, &r.report)
+	}
+	r.before, r.after = built.Before, built.After
+	r.addConfigMaps()
+	r.expose(built.Pod.Labels)
+	r.own(built.Pod)
+	r.placeDriver(built.Pod, placement)
+
+	result.Warnings = r.report.Warnings
+	if err := r.report.Err(); err != nil {
+		return result, err
+	}
+	result.Before, result.Driver, result.After = r.before, built.Pod, r.after
+	result.Templates, result.Demand.PodSets = templates, sets
+	return result, nil
+}
+
+type rendering struct {
+	app       *v1.SparkApplication
+	attempt   int64
+	namespace string
+	options   Options
+	report    problem.Report
+
+	before, after []Object
+	// executorJSON is the executor template as a Pod in JSON, with the fields that our types lack.
+	executorJSON []byte
+}
+
+func specField(segments ...string) problem.Path { return problem.At("spec").Child(segments...) }
