@@ -5,6 +5,7 @@
 package kueuetest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,7 +52,7 @@ type Manager struct {
 }
 
 // Start installs Kueue with an administrator's config and returns when its webhooks answer.
-// The program is $KUEUE_BIN, or .cache/bin/kueue in the project. Call Close afterwards.
+// The program is the one that "make kueue-tool" builds. Call Close afterwards.
 func Start(ctx context.Context, admin *rest.Config, options Options) (*Manager, error) {
 	scheme := runtime.NewScheme()
 	if err := errors.Join(clientgoscheme.AddToScheme(scheme), kueue.AddToScheme(scheme)); err != nil {
@@ -93,10 +94,7 @@ func (m *Manager) Restart(ctx context.Context, options Options) error {
 		return err
 	}
 	defer log.Close()
-	program := os.Getenv("KUEUE_BIN")
-	if program == "" {
-		program = filepath.Join(m.project, ".cache", "bin", "kueue")
-	}
+	program := filepath.Join(cmp.Or(os.Getenv("FIRESTEEL_CACHE"), filepath.Join(m.project, ".cache")), "bin", "kueue")
 	// The visibility server would listen on every interface.
 	process := exec.Command(program, "--kubeconfig", m.path("kubeconfig"), "--config", m.path("config.yaml"),
 		"--feature-gates=VisibilityOnDemand=false")
