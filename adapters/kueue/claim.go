@@ -1,0 +1,80 @@
+package kueue
+
+import (
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/utils/ptr"
+	kueuev1 "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"github.com/firesteel-operator/firesteel/domain/quota"
+)
+
+// claimOf reads a Workload in the domain's words.
+func claimOf(workload *kueuev1.Workload) quota.Claim {
+	is := func(condition string) bool { return trueCondition(workload, condition) != nil }
+	claim := quota.Claim{
+		Exists:      true,
+		Demand:      demandOf(workload),
+		Unguarded:   !guarded(workload),
+		Reserved:    reserved(workload),
+		Admitted:    is(kueuev1.WorkloadAdmitted),
+		PodsReady:   is(kueuev1.WorkloadPodsReady),
+		Deactivated: !ptr.Deref(workload.Spec.Active, true),
+		Parked:      meta.IsStatusConditionFalse(workload.Status.Conditions, kueuev1.WorkloadRequeued),
+		Finished:    is(kueuev1.WorkloadFinished),
+		Deleting:    workload.DeletionTimestamp != nil,
+		Message:     messageOf(workload),
+	}
+	if evicted := trueCondition(workload, kueuev1.WorkloadEvicted); evicted != nil {
+		claim.Eviction = evicted.Reason
+	}
+	if state := workload.Status.RequeueState; state != nil && state.RequeueAt != nil {
+		claim.RequeueAt = state.RequeueAt.Time
+	}
+	if admission := workload.Status.Admission; admission != nil {
+		claim.Granted = map[string]int32{}
+		for _, assignment := range admission.PodSetAssignments {
+			claim.Granted[string(assignment.Name)] = ptr.Deref(assignment.Count, podSet(workload, assignment.Name).Count)
+		}
+	}
+	return claim
+}
+
+// messageOf picks Kueue's words for why the Workload waits or must stop.
+func messageOf(workload *kueuev1.Workload) string {
+	evicted := trueCondition(workload, kueuev1.WorkloadEvicted)
+	switch {
+	case !ptr.Deref(workload.Spec.Active, true):
+		cause := "The workload is deactivated"
+		if evicted != nil && strings.HasPrefix(evicted.Reason, kueuev1.WorkloadDeactivated) {
+			cause = evicted.Message
+		}
+		return fmt.Sprintf("%s; to go on, set spec.active to true on Workload %s", cause, workload.Name)
+	case !reserved(workload):
+		if pending := meta.FindStatusCondition(workload.Status.Conditions, kueuev1.WorkloadQuotaReserved); pending != nil {
+			return pending.Message
+		}
+		return ""
+	case evicted != nil:
+		return evicted.Message
+	}
+	var outstanding []string
+	for _, check := range workload.Status.AdmissionChecks {
+		if check.State != kueuev1.CheckStateReady {
+			outstanding = append(outstanding, strings.TrimSuffix(fmt.Sprintf("admission check %s is %s: %s", check.Name, check.State, check.Message), ": "))
+		}
+	}
+	return strings.Join(outstanding, "; ")
+}
+
+// podSet returns the named pod set, or an empty one.
+func podSet(workload *kueuev1.Workload, name kueuev1.PodSetReference) *kueuev1.PodSet {
+	for i := range workload.Spec.PodSets {
+		if workload.Spec.PodSets[i].Name == name {
+			return &workload.Spec.PodSets[i]
+		}
+	}
+	return &kueuev1.PodSet{}
+}

@@ -1,0 +1,119 @@
+// Package kueue is the Quota port on Kueue. A claim is a Workload that is named after its resource
+// and belongs to it by owner reference, never by label.
+//
+// Every change is a merge patch that names the resource version: a stale reader then changes
+// nothing, and fields of a newer Kueue survive.
+package kueue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	kueuev1 "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
+	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/quota"
+	"github.com/firesteel-operator/firesteel/ports"
+)
+
+// Describe returns the metadata of a resource, and the pod template of each of its pod sets
+// without any placement. The results are not written to.
+type Describe func(resource ports.Resource) (metav1.Object, map[string]corev1.PodTemplateSpec, error)
+
+// Quota implements [ports.Quota].
+type Quota struct {
+	client    client.Client
+	workloads *kube.Cache[*kueuev1.Workload]
+	describe  Describe
+	clock     ports.Clock
+}
+
+var _ ports.Quota = (*Quota)(nil)
+
+// New adds a watch of Workloads to the hub, which must not run yet. Kueue may be installed later.
+func New(hub *kube.Hub, describe Describe, clock ports.Clock) (*Quota, error) {
+	if err := errors.Join(kueuev1.AddToScheme(hub.Client.Scheme()), schedulingv1.AddToScheme(hub.Client.Scheme())); err != nil {
+		return nil, fmt.Errorf("register Kueue's types: %w", err)
+	}
+	queues := map[lifecycle.Kind]*kube.Queue{lifecycle.Application: hub.Applications.Queue, lifecycle.Cluster: hub.Clusters.Queue}
+	workloads := kube.Watch(hub, kube.Source[*kueuev1.Workload]{
+		Name: "workloads",
+		List: &kueuev1.WorkloadList{},
+		Trim: trim,
+		OnChange: func(change kube.Change[*kueuev1.Workload]) {
+			if owner := sparkOwner(change.Object); owner != nil {
+				queues[lifecycle.Kind(owner.Kind)].Wake(change.Object.Namespace, owner.Name)
+			}
+		},
+	})
+	return &Quota{client: hub.Client, workloads: workloads, describe: describe, clock: clock}, nil
+}
+
+// Claim implements [ports.Quota].
+func (q *Quota) Claim(ctx context.Context, resource ports.Resource, freshness ports.Freshness) (quota.Claim, error) {
+	workload, err := q.find(ctx, resource, freshness)
+	if workload == nil {
+		return quota.Claim{}, err
+	}
+	return claimOf(workload), nil
+}
+
+// ReportPodsReady implements [ports.Quota].
+func (q *Quota) ReportPodsReady(ctx context.Context, resource ports.Resource) error {
+	workload, err := q.find(ctx, resource, ports.Cached)
+	if workload == nil || !claimOf(workload).Usable() {
+		return err
+	}
+	return q.editStatus(ctx, workload, "report ready pods to", func(w *kueuev1.Workload) {
+		setCondition(w, kueuev1.WorkloadPodsReady, true, kueuev1.WorkloadStarted, "All pods are ready", q.clock.Now())
+	})
+}
+
+// Yield implements [ports.Quota].
+func (q *Quota) Yield(ctx context.Context, resource ports.Resource) error {
+	workload, err := q.find(ctx, resource, ports.Live)
+	if workload == nil {
+		return err
+	}
+	return q.editStatus(ctx, workload, "give back the quota of", func(w *kueuev1.Workload) { clearReservation(w, q.clock.Now()) })
+}
+
+// Finish implements [ports.Quota].
+func (q *Quota) Finish(ctx context.Context, resource ports.Resource, succeeded bool) error {
+	workload, err := q.find(ctx, resource, ports.Live)
+	if workload == nil {
+		return err
+	}
+	// The finalizer goes first, because a claim that reads as finished gets no second call.
+	workload, err = q.unguard(ctx, workload)
+	if err != nil || claimOf(workload).Spent() {
+		return err
+	}
+	reason := kueuev1.WorkloadFinishedReasonFailed
+	if succeeded {
+		reason = kueuev1.WorkloadFinishedReasonSucceeded
+	}
+	return q.editStatus(ctx, workload, "finish", func(w *kueuev1.Workload) {
+		setCondition(w, kueuev1.WorkloadFinished, true, reason, "The "+string(resource.Kind)+" has ended", q.clock.Now())
+	})
+}
+
+// Release implements [ports.Quota].
+func (q *Quota) Release(ctx context.Context, resource ports.Resource) error {
+	workload, err := q.find(ctx, resource, ports.Live)
+	if workload == nil {
+		return err
+	}
+	if workload, err = q.unguard(ctx, workload); err != nil || workload.DeletionTimestamp != nil {
+		return err
+	}
+	err = q.client.Delete(ctx, workload, client.Preconditions{UID: &workload.UID})
+	return kubeerr.Wrap(kubeerr.IgnoreGone(err), "delete Workload %s", workload.Name)
+}

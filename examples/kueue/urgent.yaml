@@ -1,0 +1,19 @@
+# Preempts whichever application of routine.yaml is running.
+apiVersion: spark.apache.org/v1
+kind: SparkApplication
+metadata:
+  name: urgent
+  labels:
+    kueue.x-k8s.io/queue-name: spark
+    kueue.x-k8s.io/priority-class: urgent
+spec:
+  mainClass: org.apache.spark.examples.SparkPi
+  jars: local:///opt/spark/examples/jars/spark-examples.jar
+  sparkConf:
+    spark.driver.memory: 512m
+    spark.executor.instances: "1"
+    spark.executor.memory: 512m
+    spark.kubernetes.authenticate.driver.serviceAccountName: spark
+    spark.kubernetes.container.image: apache/spark:{{SPARK_VERSION}}
+  runtimeVersions:
+    sparkVersion: 4.1.2
