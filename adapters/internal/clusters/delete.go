@@ -1,0 +1,50 @@
+package clusters
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
+	"github.com/firesteel-operator/firesteel/ports"
+)
+
+// Delete implements ports.Clusters. Workers go before their master.
+func (a *Adapter) Delete(ctx context.Context, resource ports.Resource, part ports.Part) error {
+	if a.isOrphaning(resource) {
+		return nil
+	}
+	if last := a.lastApply(resource); !last.succeeded.IsZero() {
+		last.succeeded = time.Time{}
+		a.remember(resource, last)
+	}
+	var failures []error
+	for _, stub := range slices.Backward(stubsOf(resource.Key, part)) {
+		live, err := a.read(ctx, stub, ports.Live)
+		if err = errors.Join(err, a.deleteOwned(ctx, resource, live)); err != nil {
+			failures = append(failures, err)
+		}
+	}
+	return join(failures)
+}
+
+// isOrphaning reports whether the cluster was deleted with --cascade=orphan. The
+// garbage collector is then about to take our name off its objects.
+func (a *Adapter) isOrphaning(resource ports.Resource) bool {
+	cluster, found, _ := a.hub.Clusters.Get(resource.Key.Namespace, resource.Key.Name)
+	return found && cluster.DeletionTimestamp != nil && slices.Contains(cluster.Finalizers, metav1.FinalizerOrphanDependents)
+}
+
+// deleteOwned does nothing if object is nil or someone else's.
+func (a *Adapter) deleteOwned(ctx context.Context, resource ports.Resource, object client.Object) error {
+	if !owns(resource, object) || object.GetDeletionTimestamp() != nil {
+		return nil
+	}
+	err := a.hub.Client.Delete(ctx, clone(object),
+		client.Preconditions{UID: new(object.GetUID())}, client.PropagationPolicy(metav1.DeletePropagationBackground))
+	return failure("delete", object, kubeerr.IgnoreGone(err))
+}

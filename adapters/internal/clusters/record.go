@@ -1,0 +1,97 @@
+package clusters
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/clusterrender"
+	"github.com/firesteel-operator/firesteel/adapters/internal/render"
+)
+
+const recordAnnotation = "spark.operator/applied"
+
+// record is what the spec asked of an object when we last wrote it. It is stored
+// on the object, so that a spec edit can be told from a change by someone else
+// even after the operator has restarted.
+type record struct {
+	// Spec, Template and Claims are digests.
+	Spec     string `json:"spec"`
+	Template string `json:"template,omitempty"`
+	Claims   string `json:"claims,omitempty"`
+	// Inherited is the digest of a pod template that another operator wrote. It
+	// stands in for ours until either of them changes.
+	Inherited string `json:"inherited,omitempty"`
+
+	InitWorkers int32 `json:"initWorkers,omitempty"`
+	Autoscaled  bool  `json:"autoscaled,omitempty"`
+
+	// Labels and Annotations are the keys that are ours to remove.
+	Labels      []string `json:"labels,omitempty"`
+	Annotations []string `json:"annotations,omitempty"`
+}
+
+func recordFor(want client.Object, rendering *clusterrender.Rendering) record {
+	r := record{
+		Spec:        specDigest(want),
+		Labels:      slices.Sorted(maps.Keys(want.GetLabels())),
+		Annotations: slices.Sorted(maps.Keys(want.GetAnnotations())),
+	}
+	if set, isSet := want.(*appsv1.StatefulSet); isSet {
+		role := set.Labels[render.LabelRole]
+		// Without placement, which an inherited template has in a form of its own.
+		r.Template = digest(rendering.Templates[role])
+		r.Claims = digest(set.Spec.VolumeClaimTemplates)
+		if role == render.RoleWorker {
+			r.InitWorkers, r.Autoscaled = rendering.Size.Initial, rendering.Size.Autoscaled
+		}
+	}
+	return r
+}
+
+// recordOn returns the stored record. An object of the Java operator has none.
+func recordOn(live client.Object) (r record, found bool) {
+	err := json.Unmarshal([]byte(live.GetAnnotations()[recordAnnotation]), &r)
+	return r, err == nil && r.Spec != ""
+}
+
+func (r record) storeOn(object client.Object) {
+	object.SetAnnotations(merged(object.GetAnnotations(), nil, map[string]string{recordAnnotation: string(encode(r))}))
+}
+
+// specDigest covers all of a spec but its replicas, which others may change.
+func specDigest(object client.Object) string {
+	switch object := object.(type) {
+	case *appsv1.StatefulSet:
+		spec := object.Spec
+		spec.Replicas = nil
+		return digest(spec)
+	case *corev1.Service:
+		return digest(object.Spec)
+	case *networkingv1.NetworkPolicy:
+		return digest(object.Spec)
+	case *autoscalingv2.HorizontalPodAutoscaler:
+		return digest(object.Spec)
+	case *policyv1.PodDisruptionBudget:
+		return digest(object.Spec)
+	}
+	return ""
+}
+
+// merged returns live without the keys in drop, and with those in want.
+func merged(live map[string]string, drop []string, want map[string]string) map[string]string {
+	result := map[string]string{}
+	maps.Copy(result, live)
+	for _, key := range drop {
+		delete(result, key)
+	}
+	maps.Copy(result, want)
+	return result
+}
