@@ -124,9 +124,13 @@ func (r *Report) Warn(field Path, value, reason, fix string) {
 	r.add(&r.Warnings, New(field, value, reason, fix))
 }
 
-// add drops repeats: a setting that both roles share is checked twice.
+// add drops repeats: a setting that both roles share is checked twice, and a
+// value that is refused once is often refused by the next check too.
 func (r *Report) add(list *List, p Problem) {
 	text := p.String()
+	if list == &r.Problems && p.Value != "" {
+		text = p.Field.String() + "=" + p.Value
+	}
 	if _, repeated := r.seen[text]; repeated {
 		return
 	}

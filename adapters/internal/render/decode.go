@@ -105,7 +105,9 @@ func (s *sieve) keepObject(raw json.RawMessage, t reflect.Type, at problem.Path)
 			delete(members, name)
 			continue
 		}
-		members[name] = s.keep(members[name], member, at.Child(name))
+		if members[name] = s.keep(members[name], member, at.Child(name)); string(members[name]) == string(null) {
+			delete(members, name) // in a map, null would become a zero
+		}
 	}
 	kept, _ := json.Marshal(members) // made of valid JSON
 	return kept
