@@ -40,10 +40,11 @@ func (k key) valueIn(values map[string]string) string {
 func ignored(name, reason string) key { return key{name: Prefix + name, doc: reason} }
 
 const (
-	noJVM         = "There is no JVM."
-	noInlineRetry = "A worker never waits to retry a request. The pass is queued again, as `reconciler.retry.*` says."
-	noRateLimit   = "Changes to one resource are merged in the work queue, and a settled resource causes no requests."
-	oneFormat     = "Metrics are always served in the Prometheus format, under fixed names."
+	noJVM            = "There is no JVM."
+	noInlineRetry    = "A worker never waits to retry a request. The pass is queued again, as `reconciler.retry.*` says."
+	noRateLimit      = "Changes to one resource are merged in the work queue, and a settled resource causes no requests."
+	noExecutorStatus = "The status does not list or count executors, which would cost a write for each change."
+	oneFormat        = "Metrics are always served in the Prometheus format, under fixed names."
 )
 
 var keys = []key{
@@ -74,12 +75,6 @@ var keys = []key{
 		"Time between looks for an unseen driver."},
 	{Prefix + "reconciler.trimStateTransitionHistoryEnabled", "true", hot, into(boolean, func(s *Settings) *bool { return &s.Reconciler.TrimHistory }),
 		"Start each attempt with an empty state history."},
-	{Prefix + "reconciler.executorCountsEnabled", "true", hot, into(boolean, func(s *Settings) *bool { return &s.Reconciler.ExecutorCounts }),
-		"Keep `activeExecutors` and `readyExecutors` in an application's status."},
-	{Prefix + "reconciler.executorStateEnabled", "false", hot, into(boolean, func(s *Settings) *bool { return &s.Reconciler.ExecutorStates }),
-		"Keep `executorState` in the status of an application with dynamic allocation."},
-	{Prefix + "reconciler.maxTrackedExecutorPerApp", "1000", hot, into(integer, func(s *Settings) *int { return &s.Reconciler.MaxTrackedExecutors }),
-		"Most entries in `executorState`."},
 	{Prefix + "reconciler.terminationTimeoutSeconds", "30", fixed, into(secondsOrZero, func(s *Settings) *time.Duration { return &s.Reconciler.TerminationTimeout }),
 		"How long shutdown waits for running passes."},
 	{Prefix + "reconciler.retry.initialIntervalSeconds", "5", fixed, into(seconds, func(s *Settings) *time.Duration { return &s.Reconciler.RetryInitial }),
@@ -157,6 +152,9 @@ var keys = []key{
 	ignored("reconciler.foregroundRequestTimeoutSeconds", "A worker never waits for a deletion. The pod watch reports it."),
 	ignored("reconciler.rateLimiter.refreshPeriodSeconds", noRateLimit),
 	ignored("reconciler.rateLimiter.maxLoopForPeriod", noRateLimit),
+	ignored("reconciler.executorCountsEnabled", noExecutorStatus),
+	ignored("reconciler.executorStateEnabled", noExecutorStatus),
+	ignored("reconciler.maxTrackedExecutorPerApp", noExecutorStatus),
 	ignored("reconciler.appStatusListenerClassNames", noJVM),
 	ignored("reconciler.clusterStatusListenerClassNames", noJVM),
 	ignored("dynamicConfig.reconcilerParallelism", noJVM),

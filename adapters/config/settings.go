@@ -57,10 +57,6 @@ type Reconciler struct {
 	TerminationTimeout           time.Duration
 	TrimHistory                  bool
 
-	ExecutorCounts      bool
-	ExecutorStates      bool
-	MaxTrackedExecutors int
-
 	RetryInitial    time.Duration
 	RetryMultiplier float64
 	RetryMax        time.Duration

@@ -59,7 +59,6 @@ var (
 	// A quoted or bare value at the start of a text.
 	assigned = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|\\".*?\\"|'[^']*'|\S+)`)
 	bearer   = regexp.MustCompile(`\b(Bearer|Basic) [\w.~+/=\-]{8,}`)
-	urlUser  = regexp.MustCompile(`://[^/@\s]*:[^@\s]*@`)
 )
 
 // A redactor hides values, not whole lines: "secrets is forbidden" must stay readable.
@@ -92,12 +91,11 @@ func (r redactor) attr(groups []string, a slog.Attr) slog.Attr {
 
 func (r redactor) text(text string) string {
 	text = bearer.ReplaceAllString(text, "$1 "+problem.Redacted)
-	text = urlUser.ReplaceAllString(text, "://"+problem.Redacted+"@")
 	var out strings.Builder
 	for {
 		at := assignment.FindStringSubmatchIndex(text)
 		if at == nil {
-			return out.String() + text
+			return problem.RedactText(out.String() + text)
 		}
 		key := text[at[2]:at[3]]
 		out.WriteString(text[:at[1]])

@@ -34,6 +34,11 @@ func history(firstKey int, entries ...entry) *v1.Status {
 	return status
 }
 
+func admitted(status *v1.Status, is metav1.ConditionStatus, second int) *v1.Status {
+	status.Conditions = []v1.Condition{{Type: "Admitted", Status: string(is), LastTransitionTime: at(second).Format(time.RFC3339)}}
+	return status
+}
+
 func get(handler http.Handler, method, path string) *httptest.ResponseRecorder {
 	answer := httptest.NewRecorder()
 	handler.ServeHTTP(answer, httptest.NewRequest(method, path, nil))
@@ -49,6 +54,18 @@ func scrapeAfter(writes ...*v1.Status) string {
 		m.recordChange(v1.ApplicationKind, resource, writes[i-1], writes[i], at(1))
 	}
 	return scrape(m)
+}
+
+func TestTimeInTheQueueIsNotLaunchLatency(t *testing.T) {
+	text := scrapeAfter(&v1.Status{},
+		admitted(history(0, entry{"Submitted", 1}), metav1.ConditionFalse, 1),
+		admitted(history(0, entry{"Submitted", 1}), metav1.ConditionTrue, 61),
+		admitted(history(0, entry{"Submitted", 1}, entry{"DriverRequested", 63}), metav1.ConditionTrue, 61))
+	assert.Contains(t, text, `firesteel_discovery_latency_seconds_sum{kind="SparkApplication"} 1`+"\n")
+	assert.Contains(t, text, `firesteel_queue_wait_seconds_sum{kind="SparkApplication",namespace="etl"} 60`+"\n")
+	assert.Contains(t, text, `firesteel_queue_wait_seconds_count{kind="SparkApplication",namespace="etl"} 1`+"\n")
+	assert.Contains(t, text, `firesteel_launch_latency_seconds_sum{kind="SparkApplication"} 2`+"\n")
+	assert.Contains(t, text, `firesteel_state_duration_seconds_sum{kind="SparkApplication",state="Submitted"} 62`+"\n")
 }
 
 func TestStatesTrimmedAwayInTheSameWriteAreCountedOnce(t *testing.T) {

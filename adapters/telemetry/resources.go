@@ -50,7 +50,7 @@ func observe[T client.Object](m *Metrics, kind string, resources *kube.Resources
 			if state := statusOf(resource).CurrentState; state != nil {
 				g := group{resource.GetNamespace(), state.Summary()}
 				count[g]++
-				if since, known := entered(*state); known {
+				if since, known := parseTime(state.LastTransitionTime); known {
 					oldest[g] = max(oldest[g], time.Since(since).Seconds())
 				}
 			}

@@ -9,16 +9,25 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 )
 
 // launchedState is the state that follows a launch.
-var launchedState = map[string]string{v1.ApplicationKind: "DriverRequested", v1.ClusterKind: "RunningHealthy"}
+var launchedState = map[string]lifecycle.State{v1.ApplicationKind: lifecycle.DriverRequested, v1.ClusterKind: lifecycle.RunningHealthy}
 
 // recordChange counts what one status write added, which may be several states.
 func (m *Metrics) recordChange(kind string, resource metav1.Object, before, after *v1.Status, now time.Time) {
 	namespace := resource.GetNamespace()
 	if before.CurrentState == nil && after.CurrentState != nil {
 		m.discovery.WithLabelValues(kind).Observe(seconds(resource.GetCreationTimestamp().Time, now))
+	}
+	_, wasAdmitted := conditionSince(before, lifecycle.ConditionAdmitted, metav1.ConditionTrue)
+	if admitted, is := conditionSince(after, lifecycle.ConditionAdmitted, metav1.ConditionTrue); is && !wasAdmitted {
+		queued, waited := conditionSince(before, lifecycle.ConditionAdmitted, metav1.ConditionFalse)
+		if !waited {
+			queued = admitted
+		}
+		m.queueWait.WithLabelValues(kind, namespace).Observe(seconds(queued, admitted))
 	}
 
 	left := before.CurrentState
@@ -32,18 +41,21 @@ func (m *Metrics) recordChange(kind string, resource metav1.Object, before, afte
 }
 
 func (m *Metrics) recordStep(kind, namespace string, left, next v1.State, status *v1.Status) {
-	if next.Summary() == "ScheduledToRestart" {
+	if next.Summary() == string(lifecycle.ScheduledToRestart) {
 		m.restarts.WithLabelValues(namespace, left.Summary()).Inc()
 	}
-	from, fromKnown := entered(left)
-	to, toKnown := entered(next)
+	from, fromKnown := parseTime(left.LastTransitionTime)
+	to, toKnown := parseTime(next.LastTransitionTime)
 	if !fromKnown || !toKnown {
 		return
 	}
 	m.stateTime.WithLabelValues(kind, left.Summary()).Observe(seconds(from, to))
-	if left.Summary() != "Submitted" || next.Summary() != launchedState[kind] {
+	if left.Summary() != string(lifecycle.Submitted) || next.Summary() != string(launchedState[kind]) {
 		return
 	}
+	admitted, _ := conditionSince(status, lifecycle.ConditionAdmitted, metav1.ConditionTrue)
+	resumed, _ := conditionSince(status, lifecycle.ConditionSuspended, metav1.ConditionFalse)
+	from = slices.MaxFunc([]time.Time{from, admitted, resumed}, time.Time.Compare)
 	m.launch.WithLabelValues(kind).Observe(seconds(from, to))
 }
 
@@ -76,8 +88,17 @@ func numbered(history map[string]v1.State) map[int64]v1.State {
 	return states
 }
 
-func entered(state v1.State) (at time.Time, known bool) {
-	at, err := time.Parse(time.RFC3339Nano, state.LastTransitionTime)
+func conditionSince(status *v1.Status, kind lifecycle.ConditionType, value metav1.ConditionStatus) (since time.Time, holds bool) {
+	for _, condition := range status.Conditions {
+		if condition.Type == string(kind) && condition.Status == string(value) {
+			return parseTime(condition.LastTransitionTime)
+		}
+	}
+	return time.Time{}, false
+}
+
+func parseTime(text string) (at time.Time, known bool) {
+	at, err := time.Parse(time.RFC3339Nano, text)
 	return at, err == nil
 }
 

@@ -96,7 +96,10 @@ func (p *process) lead(stop, term context.Context) error {
 	work, cancelWork := context.WithCancel(term)
 	defer cancelWork()
 	reconciler := p.Settings.Current().Reconciler
-	context.AfterFunc(stop, func() { time.AfterFunc(reconciler.TerminationTimeout, cancelWork) })
+	context.AfterFunc(stop, func() {
+		p.log.Info("stopping")
+		time.AfterFunc(reconciler.TerminationTimeout, cancelWork)
+	})
 
 	p.Metrics.SetLeading(true)
 	defer p.Metrics.SetLeading(false)
