@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 	"strconv"
@@ -115,7 +114,8 @@ func resolve(node *yaml.Node) *yaml.Node {
 
 // Overwrite is a value in the file that has no effect, because its key comes again.
 type Overwrite struct {
-	Path string
+	// Path holds keys, and list indexes in decimal.
+	Path []string
 	// Line holds the lost value, and WinningLine the one that counts.
 	Line, WinningLine int
 }
@@ -127,13 +127,13 @@ func (d Document) Overwrites() []Overwrite {
 	if !found {
 		return nil
 	}
-	return d.overwritesIn(root, "")
+	return d.overwritesIn(root, nil)
 }
 
-func (d Document) overwritesIn(node *yaml.Node, path string) (found []Overwrite) {
+func (d Document) overwritesIn(node *yaml.Node, path []string) (found []Overwrite) {
 	if node.Kind == yaml.SequenceNode {
 		for index, item := range node.Content {
-			found = append(found, d.overwritesIn(item, fmt.Sprintf("%s[%d]", path, index))...)
+			found = append(found, d.overwritesIn(item, append(slices.Clip(path), strconv.Itoa(index)))...)
 		}
 	}
 	if node.Kind != yaml.MappingNode {
@@ -144,7 +144,7 @@ func (d Document) overwritesIn(node *yaml.Node, path string) (found []Overwrite)
 		own[pair[0]] = true
 	}
 	for key, value := range entries(node) {
-		field := Child(path, key.Value)
+		field := append(slices.Clip(path), key.Value)
 		if lost := earlier[key.Value]; own[lost] {
 			found = append(found, Overwrite{field, d.source.line + lost.Line - 1, d.source.line + key.Line - 1})
 		}
@@ -156,13 +156,3 @@ func (d Document) overwritesIn(node *yaml.Node, path string) (found []Overwrite)
 	return found
 }
 
-// Child extends a field path by a key, in brackets if a dot would be ambiguous.
-func Child(path, key string) string {
-	switch {
-	case key == "" || strings.ContainsAny(key, ".[] "):
-		return path + "[" + key + "]"
-	case path == "":
-		return key
-	}
-	return path + "." + key
-}

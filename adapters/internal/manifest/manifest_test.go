@@ -105,7 +105,7 @@ large: 9223372036854775807
 	assert.Equal(t, `{"after":{"a":3,"b":2},"base":{"a":1,"b":2},"before":{"a":1,"b":2},"large":9223372036854775807,`+
 		`"values":[true,false,"no",8,31,1000,1.1,1000,"2026-01-02","1:30",null]}`, string(document.JSON))
 	assert.Equal(t, "1.10", document.Written("values[6]"))
-	assert.Equal(t, []manifest.Overwrite{{Path: "before.a", Line: 4, WinningLine: 2}}, document.Overwrites())
+	assert.Equal(t, []manifest.Overwrite{{Path: []string{"before", "a"}, Line: 4, WinningLine: 2}}, document.Overwrites())
 }
 
 func TestLinesFollowFieldPaths(t *testing.T) {
@@ -131,7 +131,7 @@ spec:
 	} {
 		assert.Equal(t, line, document.Line(path), path)
 	}
-	assert.Equal(t, []manifest.Overwrite{{Path: "spec.conf.twice", Line: 9, WinningLine: 10}}, document.Overwrites())
+	assert.Equal(t, []manifest.Overwrite{{Path: []string{"spec", "conf", "twice"}, Line: 9, WinningLine: 10}}, document.Overwrites())
 }
 
 func TestABrokenDocumentIsLocatedAndSpoilsNoOther(t *testing.T) {

@@ -1,0 +1,52 @@
+package inspect
+
+import (
+	"io/fs"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"github.com/firesteel-operator/firesteel/deploy"
+)
+
+func TestTheCRDsHaveNoRuleThatIsNotChecked(t *testing.T) {
+	folder, err := deploy.CRDs()
+	require.NoError(t, err)
+	names, err := fs.Glob(folder, "*.yaml")
+	require.NoError(t, err)
+	require.Len(t, names, 2)
+	for _, name := range names {
+		text, err := fs.ReadFile(folder, name)
+		require.NoError(t, err)
+		var crd map[string]any
+		require.NoError(t, yaml.Unmarshal(text, &crd))
+		versions, _, _ := unstructured.NestedSlice(crd, "spec", "versions")
+		require.NotEmpty(t, versions)
+		for _, version := range versions {
+			spec, _, _ := unstructured.NestedMap(version.(map[string]any), "schema", "openAPIV3Schema", "properties", "spec")
+			assertUnderstood(t, spec)
+		}
+	}
+}
+
+func assertUnderstood(t *testing.T, node map[string]any) {
+	assert.Contains(t, []string{"object", "array", "string", "integer", "boolean"}, node["type"])
+	for keyword, value := range node {
+		switch keyword {
+		case "properties":
+			for _, field := range value.(map[string]any) {
+				assertUnderstood(t, field.(map[string]any))
+			}
+		case "items", "additionalProperties":
+			assertUnderstood(t, value.(map[string]any))
+		case "format":
+			assert.Equal(t, "int64", value)
+		case "type", "required", "enum", "minimum", "maximum", "x-kubernetes-preserve-unknown-fields", "description", "default":
+		default:
+			t.Errorf("validate ignores the schema keyword %q", keyword)
+		}
+	}
+}
