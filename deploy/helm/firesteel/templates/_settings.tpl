@@ -22,7 +22,7 @@
 {{ $prefix }}dynamicConfig.enabled=true
 {{ $prefix }}dynamicConfig.source={{ $dynamic.source }}
 {{- end }}
-{{- if .Values.operatorRbac.kueue.enabled }}
+{{- if (.Values.operatorRbac.kueue).enabled }}
 {{ $prefix }}kueue.enabled=true
 {{- end }}
 {{- if or (gt (int $deployment.replicas) 1) (eq $deployment.strategy.type "RollingUpdate") }}

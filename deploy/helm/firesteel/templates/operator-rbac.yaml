@@ -1,9 +1,10 @@
 {{- $rbac := .Values.operatorRbac }}
 {{- $home := .Release.Namespace }}
+{{- $scope := $rbac.scope | default "auto" }}
 {{- $common := dict "root" $ "from" $rbac "account" $rbac.serviceAccount.name "accountNamespace" $home }}
 {{- $rules := include "firesteel.operatorRules" . }}
-{{- $everywhere := or (eq $rbac.scope "cluster") (and (eq $rbac.scope "auto") (include "firesteel.watchesAnywhere" .)) }}
-{{- if and (eq $rbac.scope "namespaces") (eq (include "firesteel.watchedNamespaces" .) "*") }}
+{{- $everywhere := or (eq $scope "cluster") (and (eq $scope "auto") (include "firesteel.watchesAnywhere" .)) }}
+{{- if and (eq $scope "namespaces") (eq (include "firesteel.watchedNamespaces" .) "*") }}
 {{- fail "operatorRbac.scope=namespaces cannot serve watchedNamespaces=*: list the namespaces, or set the scope to auto" }}
 {{- end }}
 

@@ -1,4 +1,4 @@
-{{- $monitor := .Values.operatorDeployment.serviceMonitor }}
+{{- $monitor := .Values.operatorDeployment.serviceMonitor | default dict }}
 {{- if $monitor.enabled }}
 {{- $common := dict "root" $ "name" (printf "%s-metrics" (include "firesteel.name" . | trunc 55)) "namespace" .Release.Namespace "component" "operator-metrics" -}}
 apiVersion: v1
@@ -23,7 +23,7 @@ spec:
   endpoints:
     - port: metrics
       path: /metrics
-      interval: {{ $monitor.interval | quote }}
+      interval: {{ $monitor.interval | default "30s" | quote }}
       # The namespace label is the resource's, not the operator's.
       honorLabels: true
 {{- end }}
