@@ -155,4 +155,3 @@ func (d Document) overwritesIn(node *yaml.Node, path []string) (found []Overwrit
 	}
 	return found
 }
-

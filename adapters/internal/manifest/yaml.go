@@ -75,10 +75,28 @@ func (s *source) syntaxError(err error) error {
 		message += ": define it earlier in the same document"
 	}
 	text, line := lineText(s.text, line)
-	if bytes.Contains(text[:skip(text, 0, " \t")], []byte{'\t'}) {
-		message += ": indent with spaces, not tabs"
+	return &Error{s.file, s.line + line - 1, "invalid YAML: " + message + s.likelyCause(text)}
+}
+
+var (
+	foreignSpace = regexp.MustCompile(`(?m)(^ *|:|^ *-)[\x{A0}\x{2007}\x{202F}\x{3000}]`)
+	jsonStart    = regexp.MustCompile(`^\s*[{/]`)
+	slashComment = regexp.MustCompile(`(?m)(^|\s)/[/*]`)
+)
+
+// likelyCause names what the parser's words hide, mostly the traces of copying from a web page.
+func (s *source) likelyCause(line []byte) string {
+	switch space := foreignSpace.FindIndex(s.text); {
+	case bytes.HasPrefix(line, []byte("```")):
+		return ": remove the Markdown fence"
+	case space != nil:
+		return fmt.Sprintf(": line %d has a no-break space, where YAML needs a plain one", s.line+lineAt(s.text, space[1])-1)
+	case jsonStart.Match(s.text) && slashComment.Match(s.text):
+		return ": JSON has no comments, so remove them"
+	case bytes.Contains(line[:skip(line, 0, " \t")], []byte{'\t'}):
+		return ": indent with spaces, not tabs"
 	}
-	return &Error{s.file, s.line + line - 1, "invalid YAML: " + message}
+	return ""
 }
 
 // lineText returns the line with the given number, or the last one.
