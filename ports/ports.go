@@ -59,7 +59,7 @@ type Drivers interface {
 	// resource.Generation.
 	Launch(ctx context.Context, resource Resource) (lifecycle.Driver, error)
 	// FinishLaunch creates what an existing driver still lacks. It never
-	// creates a pod. Status.Launch is nil if the Java operator began the launch.
+	// creates a pod.
 	FinishLaunch(ctx context.Context, resource Resource, driver lifecycle.Driver) error
 	// DeletePods deletes pods by UID, with no grace period if forced. A pod
 	// that is gone is success. What a driver owns follows it.

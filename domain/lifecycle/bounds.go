@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -72,6 +73,8 @@ func (e Entry) weight() int {
 // clip shortens text to a stored size of about limit bytes.
 func clip(text string, limit int) string {
 	const ellipsis = "..."
+	// Invalid bytes would come back changed, and look like news on every pass.
+	text = strings.ToValidUTF8(text, "?")
 	size, cut := 0, 0
 	for i, r := range text {
 		if size <= limit-len(ellipsis) {

@@ -18,3 +18,15 @@ var (
 	// ErrRejected means that the same request will always be refused.
 	ErrRejected = errors.New("rejected")
 )
+
+// FailureEvents returns the warning for a failed call, if it deserves one. A
+// conflict is routine. An unanswered call usually means that the event could
+// not be stored either, so only the general reasons report it.
+func FailureEvents(reason string, err error) []Event {
+	general := reason == ReconcileError || reason == CleanupError || reason == SuspendCheckFailed
+	refused := errors.Is(err, ErrDenied) || errors.Is(err, ErrRejected) || errors.Is(err, ErrTransient)
+	if !refused && (errors.Is(err, ErrConflict) || errors.Is(err, ErrUnreachable) && !general) {
+		return nil
+	}
+	return []Event{{Warning: true, Reason: reason, Message: err.Error()}}
+}

@@ -6,10 +6,11 @@
 //  1. If Plan.Save is set, stores Plan.Status with a version check. If that
 //     fails, the pass ends: nothing else in the plan may happen.
 //  2. Publishes Plan.Events.
-//  3. Carries out Plan.Stages, and records each effect's result in the
+//  3. Carries out Plan.Stage, and records each effect's result in the
 //     observation for the next round.
 //
-// A plan without stages ends the pass. No effect is asked for twice in a pass.
+// A plan with an empty stage ends the pass. No action is asked for twice in a
+// pass.
 package plan
 
 import (
@@ -23,14 +24,16 @@ type Plan struct {
 	Status lifecycle.Status
 	Save   bool
 	Events []Event
-	// Stages run in order. Every effect of a stage is tried; if one fails,
-	// the later stages are left out.
-	Stages []Stage
+	// Stage is the work of this round. Every effect is tried, even if one
+	// fails; the next round decides whether that failure stops what follows.
+	Stage Stage
 
-	// WakeAt is when to look again if nothing changes, or zero for never.
+	// WakeAt is when to look again if nothing changes, or zero for never. A
+	// time that has passed means at once.
 	WakeAt time.Time
-	// Retry asks for another pass after a backoff, or at WakeAt if sooner.
-	Retry bool
+	// Retry, if not nil, is why another pass is needed after a backoff, or at
+	// WakeAt if that is sooner.
+	Retry error
 	// Why describes the situation to a person.
 	Why Explanation
 }
@@ -41,7 +44,7 @@ type Stage []Effect
 // Effect is one thing to look up or to do. Each is safe to repeat.
 type Effect struct {
 	Action Action
-	// Pods is set for DeletePods and ForceDeletePods.
+	// Pods are those to delete, or for FinishLaunch the driver.
 	Pods []lifecycle.Pod
 }
 
@@ -123,4 +126,12 @@ type Explanation struct {
 	NextAt time.Time
 	// Advice is what the user can do, if anything.
 	Advice string
+}
+
+// Earliest returns the sooner of two wake-up times, where zero means never.
+func Earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
 }

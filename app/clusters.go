@@ -1,0 +1,82 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/firesteel-operator/firesteel/domain/cluster"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+	"github.com/firesteel-operator/firesteel/ports"
+)
+
+// Clusters reconciles SparkClusters.
+type Clusters struct {
+	store    ports.ClusterStore
+	clusters ports.Clusters
+	env      Environment
+}
+
+// NewClusters returns a reconciler on the given ports.
+func NewClusters(store ports.ClusterStore, clusters ports.Clusters, env Environment) *Clusters {
+	return &Clusters{store: store, clusters: clusters, env: env}
+}
+
+// Reconcile makes one pass, as Applications.Reconcile does.
+func (c *Clusters) Reconcile(ctx context.Context, key ports.Key) (time.Time, error) {
+	p, err := c.open(ctx, key)
+	return reconcile(ctx, p, err)
+}
+
+// Preview returns what a pass would decide, and changes nothing.
+func (c *Clusters) Preview(ctx context.Context, key ports.Key) (plan.Plan, error) {
+	p, err := c.open(ctx, key)
+	if err != nil {
+		return plan.Plan{}, err
+	}
+	return p.preview(ctx)
+}
+
+func (c *Clusters) open(ctx context.Context, key ports.Key) (*pass, error) {
+	resource, policy, found, err := c.store.Get(ctx, key)
+	if err := opened(key, found, err); err != nil {
+		return nil, err
+	}
+	policy.Settings = c.env.settings()
+	var observed cluster.Observed
+	return &pass{
+		Environment: c.env, store: c.store, resource: resource, demand: policy.Demand,
+		decide: func(p *pass) plan.Plan {
+			observed.Results, observed.Claim, observed.Placement = p.results, p.claim, p.placement
+			return cluster.Decide(policy, p.resource.Status, observed, p.Clock.Now())
+		},
+		actOnPods: func(ctx context.Context, p *pass, effect plan.Effect) error {
+			return c.act(ctx, p.resource, effect.Action, &observed)
+		},
+	}, nil
+}
+
+var deletedParts = map[plan.Action]ports.Part{
+	plan.DeleteStatefulSets:     ports.StatefulSets,
+	plan.DeleteServices:         ports.Services,
+	plan.DeleteNetworkPolicy:    ports.NetworkPolicy,
+	plan.DeleteAutoscaler:       ports.Autoscaler,
+	plan.DeleteDisruptionBudget: ports.DisruptionBudget,
+}
+
+func (c *Clusters) act(ctx context.Context, resource ports.Resource, action plan.Action, observed *cluster.Observed) error {
+	if part, deletes := deletedParts[action]; deletes {
+		return c.clusters.Delete(ctx, resource, part)
+	}
+	switch action {
+	case plan.LookAtPods, plan.ConfirmPods:
+		objects, err := c.clusters.Objects(ctx, resource, ports.Freshness(action == plan.ConfirmPods))
+		if err == nil {
+			observed.Objects = objects
+		}
+		return err
+	case plan.ApplyCluster:
+		return c.clusters.Apply(ctx, resource)
+	}
+	return fmt.Errorf("%s does not apply to a cluster", action)
+}

@@ -1,0 +1,199 @@
+// Package app runs the domain's decisions against the ports: observe, decide,
+// save, act. It holds no rules and no state, and never waits.
+//
+// Call Reconcile for a resource whenever it, its pods or its claim change, and
+// at the time that the last call returned. After an error, call it again with
+// a capped backoff, without end. Never run two calls for one key at once.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+	"github.com/firesteel-operator/firesteel/domain/quota"
+	"github.com/firesteel-operator/firesteel/ports"
+)
+
+// ErrNotFound is what Preview returns for a resource that does not exist.
+var ErrNotFound = errors.New("not found")
+
+// Environment is what both kinds share.
+type Environment struct {
+	// Quota is nil when queueing is off.
+	Quota    ports.Quota
+	Reporter ports.Reporter
+	Clock    ports.Clock
+	// Settings is called once in a pass. Nil gives the defaults, with queueing
+	// on if there is a Quota.
+	Settings func() plan.Settings
+}
+
+func (e Environment) settings() plan.Settings {
+	if e.Settings == nil {
+		settings := plan.DefaultSettings()
+		settings.Queueing = e.Quota != nil
+		return settings
+	}
+	settings := e.Settings()
+	settings.Queueing = settings.Queueing && e.Quota != nil
+	return settings
+}
+
+// pass is one visit to one resource.
+type pass struct {
+	Environment
+	store    ports.Store
+	resource ports.Resource
+	demand   quota.Demand
+
+	// decide and actOnPods are what differs between the kinds.
+	decide    func(*pass) plan.Plan
+	actOnPods func(context.Context, *pass, plan.Effect) error
+
+	results   plan.Results
+	claim     quota.Claim
+	placement quota.Placement
+	// current is set once a write or a live read has shown that the resource
+	// was not stale.
+	current bool
+}
+
+// run repeats rounds until a plan has no work. It ends because no action is
+// carried out twice.
+func (p *pass) run(ctx context.Context) (time.Time, error) {
+	p.results = plan.Results{}
+	for {
+		next := p.decide(p)
+		if err := p.save(ctx, next); err != nil {
+			return time.Time{}, err
+		}
+		for _, event := range next.Events {
+			p.Reporter.Publish(p.resource, event)
+		}
+		if len(next.Stage) == 0 {
+			return next.WakeAt, next.Retry
+		}
+		if err := p.carryOut(ctx, next.Stage); err != nil {
+			return time.Time{}, err
+		}
+	}
+}
+
+// preview runs the look-ups only, and returns the first plan that would change
+// anything, or the last.
+func (p *pass) preview(ctx context.Context) (plan.Plan, error) {
+	p.results = plan.Results{plan.AddFinalizer: nil}
+	for {
+		next := p.decide(p)
+		if len(next.Stage) == 0 || !next.Stage[0].Action.ReadOnly() {
+			return next, nil
+		}
+		if err := p.carryOut(ctx, next.Stage); err != nil {
+			return plan.Plan{}, err
+		}
+	}
+}
+
+func (p *pass) save(ctx context.Context, next plan.Plan) error {
+	if !next.Save {
+		return nil
+	}
+	version, err := p.store.SaveStatus(ctx, p.resource, next.Status)
+	if err != nil {
+		return p.report(plan.StatusUpdateFailed, fmt.Errorf("save status: %w", err))
+	}
+	p.resource.Version, p.resource.Status, p.current = version, next.Status, true
+	return nil
+}
+
+func (p *pass) carryOut(ctx context.Context, stage plan.Stage) error {
+	for _, effect := range stage {
+		if p.results.Tried(effect.Action) {
+			return fmt.Errorf("%s was planned twice in one pass", effect.Action)
+		}
+		if err := p.verify(ctx, effect.Action); err != nil {
+			return err
+		}
+		p.results[effect.Action] = p.act(ctx, effect)
+	}
+	return nil
+}
+
+// verify keeps a stale reader from acting on an intent that has since been
+// replaced, such as deleting the pods of a cluster that was resumed.
+func (p *pass) verify(ctx context.Context, action plan.Action) error {
+	checksItself := action == plan.AddFinalizer || action == plan.DropFinalizer || action == plan.ReportPodsReady
+	if p.current || checksItself || action.ReadOnly() {
+		return nil
+	}
+	if err := p.store.Verify(ctx, p.resource); err != nil {
+		return p.report(plan.ReconcileError, fmt.Errorf("read the resource again: %w", err))
+	}
+	p.current = true
+	return nil
+}
+
+func (p *pass) act(ctx context.Context, effect plan.Effect) (err error) {
+	switch action := effect.Action; action {
+	case plan.AddFinalizer, plan.DropFinalizer:
+		var version string
+		if version, err = p.store.SetFinalizer(ctx, p.resource, action == plan.AddFinalizer); err == nil {
+			p.resource.Version, p.current = version, true
+		}
+	case plan.DeleteResource:
+		err = p.store.Delete(ctx, p.resource)
+	case plan.LookAtClaim, plan.ConfirmClaim:
+		var claim quota.Claim
+		if claim, err = p.Quota.Claim(ctx, p.resource, ports.Freshness(action == plan.ConfirmClaim)); err == nil {
+			p.claim = claim
+		}
+	case plan.ReadPlacement:
+		p.placement, err = p.Quota.Placement(ctx, p.resource, p.demand)
+	case plan.RequestQuota:
+		err = p.Quota.Request(ctx, p.resource, p.demand)
+	case plan.ReportPodsReady:
+		err = p.Quota.ReportPodsReady(ctx, p.resource)
+	case plan.YieldQuota:
+		err = p.Quota.Yield(ctx, p.resource)
+	case plan.FinishQuota:
+		stop, _ := p.resource.Status.History.Stop()
+		err = p.Quota.Finish(ctx, p.resource, stop.State == lifecycle.Succeeded)
+	case plan.ReleaseQuota:
+		err = p.Quota.Release(ctx, p.resource)
+	default:
+		err = p.actOnPods(ctx, p, effect)
+	}
+	return err
+}
+
+func (p *pass) report(reason string, err error) error {
+	for _, event := range plan.FailureEvents(reason, err) {
+		p.Reporter.Publish(p.resource, event)
+	}
+	return err
+}
+
+// reconcile runs a pass that was opened with the given result.
+func reconcile(ctx context.Context, p *pass, err error) (time.Time, error) {
+	if errors.Is(err, ErrNotFound) {
+		return time.Time{}, nil
+	}
+	if err != nil {
+		return time.Time{}, err
+	}
+	return p.run(ctx)
+}
+
+func opened(key ports.Key, found bool, err error) error {
+	if err == nil && !found {
+		err = ErrNotFound
+	}
+	if err != nil {
+		return fmt.Errorf("read %s: %w", key, err)
+	}
+	return nil
+}

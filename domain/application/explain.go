@@ -1,0 +1,68 @@
+package application
+
+import (
+	"strings"
+
+	"github.com/firesteel-operator/firesteel/domain/internal/pass"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+	"github.com/firesteel-operator/firesteel/domain/quota"
+)
+
+// trouble returns what is wrong with the pods that the state waits for.
+func (d *decision) trouble(driver lifecycle.Pod) lifecycle.Trouble {
+	switch d.State() {
+	case lifecycle.DriverRequested, lifecycle.DriverStarted:
+		return driver.Trouble
+	case lifecycle.RunningHealthy, lifecycle.RunningWithPartialCapacity:
+		return lifecycle.Trouble{}
+	}
+	return pass.FirstTrouble(d.Remains.Pods, func(pod lifecycle.Pod) bool {
+		return pod.Role == quota.Executor && pod.Attempt == d.Status.Attempt.ID
+	})
+}
+
+// progress explains a running state.
+func (d *decision) progress(trouble lifecycle.Trouble) plan.Explanation {
+	current, limit := d.Status.Current(), d.timeLimit()
+	why := plan.Explanation{Reason: string(current.State), Message: capacityMessages[current.State], Next: "It runs until the driver ends."}
+	if limit.state != "" {
+		why.Message, why.Next = "Waiting for "+limit.awaited+".", "It waits with no time limit."
+	}
+	if !limit.at.IsZero() {
+		why.Next, why.NextAt = "If nothing changes, the attempt ends in "+string(limit.state)+".", limit.at
+	}
+	if trouble.Reason != "" {
+		why.Reason, why.Advice = trouble.Reason, pass.AdviceOn(trouble.Reason)
+		why.Message += " " + trouble.Message
+	}
+	return why
+}
+
+// stopped explains an attempt's outcome, and what follows it.
+func (d *decision) stopped() plan.Explanation {
+	stop, found := d.Status.History.Stop()
+	if !found {
+		stop = d.Status.Current()
+	}
+	why := plan.Explanation{Reason: string(stop.State), Message: stop.Message, Next: "Nothing: it has ended."}
+	if !d.State().Terminal() {
+		why.Next = "Then it ends."
+		if _, restarts := d.policy.Restart.Next(d.Status); restarts {
+			why.Next = "Then it restarts."
+		}
+	}
+	switch {
+	case strings.Contains(stop.Message, outOfMemory):
+		why.Reason, why.Advice = outOfMemory, "Raise spark.driver.memory or spark.driver.memoryOverhead."
+	case stop.State == lifecycle.DriverEvicted:
+		why.Advice = "Set a restartPolicy to run again after an eviction."
+	case stop.State == lifecycle.SchedulingFailure:
+		why.Advice = "Mend what the message names, then delete the application and create it again."
+	case stop.State == lifecycle.Failed:
+		why.Advice = "Read the driver's log. resourceRetainPolicy: OnFailure keeps its pod."
+	case stop.State.Failure():
+		why.Advice = "Mend the cause, or raise the limit in spec.applicationTolerations.applicationTimeoutConfig."
+	}
+	return why
+}

@@ -1,0 +1,188 @@
+package application
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+	"github.com/firesteel-operator/firesteel/domain/quota"
+)
+
+// running follows a launched attempt. An outcome goes before a timeout, and
+// both before a suspension, so that work already done is never run again.
+func (d *decision) running() plan.Plan {
+	if next, ok := d.Adopt(); !ok {
+		return next
+	}
+	onFailure := plan.ReconcileError
+	if d.Spec.Suspend {
+		onFailure = plan.SuspendCheckFailed
+	}
+	if next, ok := d.LookAtPods(d.Spec.Suspend, onFailure); !ok {
+		return next
+	}
+	driver, found := d.driver()
+	if found {
+		d.Status.Driver = lifecycle.Driver{Name: driver.Name, UID: driver.UID}
+		if entry, ended := outcome(driver, d.policy.CriticalContainers); ended {
+			d.Enter(entry)
+			return d.stopping()
+		}
+	}
+	interruption, next, ok := d.Interruption()
+	if !ok {
+		return next
+	}
+	if !found {
+		return d.driverMissing(interruption.State != "")
+	}
+
+	ready := d.ReadyPods()
+	d.advance(driver, ready[quota.Executor])
+	if limit := d.timeLimit(); limit.passed(d.Now) || interruption.State != "" {
+		// The cache may be behind a driver that has since started or ended.
+		if next, ok := d.LookAtPods(true, onFailure); !ok {
+			return next
+		}
+		if !limit.passed(d.Now) {
+			d.Suspend(interruption)
+			return d.suspended()
+		}
+		d.Enter(lifecycle.Entry{State: limit.state, Message: limit.message(d.trouble(driver)), DriverStatus: driver.Status})
+		return d.stopping()
+	}
+	return d.keepRunning(driver, ready)
+}
+
+func (d *decision) keepRunning(driver lifecycle.Pod, ready map[string]int32) plan.Plan {
+	state := d.State()
+	d.Ready = state == lifecycle.RunningHealthy || state == lifecycle.RunningWithPartialCapacity
+	if d.Edited() {
+		d.Set(lifecycle.ConditionUpToDate, false, "EditPending", "The spec was edited after the launch. The edit waits for the next attempt.")
+	} else {
+		d.Status.DropCondition(lifecycle.ConditionUpToDate)
+	}
+	why := d.progress(d.trouble(driver))
+	if state == lifecycle.DriverRequested || state == lifecycle.DriverStarted {
+		ready = nil
+	}
+	if next, ok := d.TendClaim(why, ready); !ok {
+		return next
+	}
+	d.WakeBy(d.timeLimit().at)
+	d.WakeIn(d.Settings.Interval)
+	return d.Wait(why)
+}
+
+// driverMissing gives the cache time to show a new driver, and lets only a
+// live read declare one lost.
+func (d *decision) driverMissing(mustStop bool) plan.Plan {
+	young := d.State() == lifecycle.DriverRequested && d.Now.Before(d.Status.Current().At.Add(d.Settings.MissingDriverGrace))
+	if young && !mustStop && !d.timeLimit().passed(d.Now) && !d.Results.Tried(plan.ConfirmPods) {
+		return d.awaitDriver()
+	}
+	if next, ok := d.LookAtPods(true, plan.ReconcileError); !ok {
+		return next
+	}
+	d.Enter(lifecycle.Entry{State: lifecycle.Failed, Message: "The driver pod was removed before it reported an outcome."})
+	return d.stopping()
+}
+
+func (d *decision) awaitDriver() plan.Plan {
+	d.WakeIn(d.Settings.MissingDriverInterval)
+	d.WakeBy(d.Status.Current().At.Add(d.Settings.MissingDriverGrace))
+	d.WakeBy(d.timeLimit().at)
+	return d.Wait(d.progress(lifecycle.Trouble{}))
+}
+
+// advance appends every state that the pods have reached.
+func (d *decision) advance(driver lifecycle.Pod, executors int32) {
+	if d.State() == lifecycle.DriverRequested && (driver.Ready || started(driver, d.policy.CriticalContainers)) {
+		d.Enter(lifecycle.Entry{State: lifecycle.DriverStarted, Message: "The driver has started."})
+	}
+	if d.State() == lifecycle.DriverStarted && driver.Ready {
+		d.Enter(lifecycle.Entry{State: lifecycle.DriverReady, Message: "The driver is ready."})
+	}
+	current := d.State()
+	if current == lifecycle.DriverRequested || current == lifecycle.DriverStarted {
+		return
+	}
+	if next := d.thresholds().state(current, executors); next != current {
+		d.Enter(lifecycle.Entry{State: next, Message: capacityMessages[next]})
+	}
+}
+
+// thresholds lowers the thresholds to a partial admission, which could
+// otherwise never meet them.
+func (d *decision) thresholds() Executors {
+	limits := d.policy.Executors
+	granted, placed := d.Status.Launch.Placement.For(quota.Executor)
+	for _, set := range d.Spec.Demand.PodSets {
+		if placed && set.Name == quota.Executor && granted.Count < set.Count {
+			limits.Initial, limits.Min = min(limits.Initial, granted.Count), min(limits.Min, granted.Count)
+		}
+	}
+	return limits
+}
+
+var capacityMessages = map[lifecycle.State]string{
+	lifecycle.InitializedBelowThresholdExecutors: "Fewer executors are ready than initExecutors.",
+	lifecycle.RunningHealthy:                     "The application is running.",
+	lifecycle.RunningWithPartialCapacity:         "Fewer executors are ready than maxExecutors.",
+	lifecycle.RunningWithBelowThresholdExecutors: "Fewer executors are ready than minExecutors.",
+}
+
+// state returns the state for a count of ready executors, from DriverReady on.
+func (e Executors) state(current lifecycle.State, ready int32) lifecycle.State {
+	starting := current == lifecycle.DriverReady || current == lifecycle.InitializedBelowThresholdExecutors
+	switch {
+	case e.Initial <= 0 || !starting && e.Min <= 0:
+		return lifecycle.RunningHealthy
+	case starting && ready == 0:
+		return current
+	case starting && ready < e.Initial:
+		return lifecycle.InitializedBelowThresholdExecutors
+	case !starting && ready < e.Min:
+		return lifecycle.RunningWithBelowThresholdExecutors
+	case ready < e.Max && !e.Dynamic:
+		return lifecycle.RunningWithPartialCapacity
+	}
+	return lifecycle.RunningHealthy
+}
+
+// timeLimit is the timeout of the current state. Its zero value is none.
+type timeLimit struct {
+	at     time.Time
+	length time.Duration
+	state  lifecycle.State
+	// awaited completes "waited for".
+	awaited string
+}
+
+func (d *decision) timeLimit() timeLimit {
+	var limit timeLimit
+	switch timeouts := d.policy.Timeouts; d.State() {
+	case lifecycle.DriverRequested:
+		limit = timeLimit{length: timeouts.DriverStart, state: lifecycle.DriverStartTimedOut, awaited: "the driver to start"}
+	case lifecycle.DriverStarted:
+		limit = timeLimit{length: timeouts.DriverReady, state: lifecycle.DriverReadyTimedOut, awaited: "the driver to be ready"}
+	case lifecycle.DriverReady, lifecycle.InitializedBelowThresholdExecutors:
+		limit = timeLimit{length: timeouts.ExecutorStart, state: lifecycle.ExecutorsStartTimedOut, awaited: "initExecutors executors to be ready"}
+	}
+	// A stored time that could not be read must not time out a healthy job.
+	if since := d.Status.Current().At; limit.length > 0 && !since.IsZero() {
+		limit.at = since.Add(limit.length)
+	}
+	return limit
+}
+
+func (l timeLimit) passed(now time.Time) bool { return !l.at.IsZero() && !now.Before(l.at) }
+
+func (l timeLimit) message(trouble lifecycle.Trouble) string {
+	message := fmt.Sprintf("Waited %s for %s.", l.length, l.awaited)
+	if trouble.Reason != "" {
+		message += " " + trouble.Reason + ": " + trouble.Message
+	}
+	return message
+}

@@ -1,0 +1,116 @@
+package application
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/firesteel-operator/firesteel/domain/internal/pass"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+	"github.com/firesteel-operator/firesteel/domain/restart"
+)
+
+// waiting takes an attempt from Submitted or ScheduledToRestart to its launch.
+func (d *decision) waiting() plan.Plan {
+	if d.Results.Tried(plan.LaunchDriver) {
+		return d.recordLaunch()
+	}
+
+	// A start that has begun comes first. Holding it instead would strand a
+	// driver that nobody watches, and launching again would run it twice.
+	_, seen := d.driver()
+	if next, ok := d.LookAtPods(seen || d.Status.Launch != nil, plan.SuspendCheckFailed); !ok {
+		return next
+	}
+	if driver, begun := d.driver(); begun {
+		return d.finishLaunch(driver)
+	}
+
+	if d.Spec.Invalid != "" {
+		return d.refuse()
+	}
+	if d.Spec.Suspend {
+		return d.Hold(d.order())
+	}
+	if due := d.policy.Restart.Due(d.Status); d.State() == lifecycle.ScheduledToRestart && d.Now.Before(due) {
+		why := d.backingOff(due)
+		if next, ok := d.Vacate(d.order(), plan.ReconcileError, why); !ok {
+			return next
+		}
+		d.WakeBy(due)
+		return d.Wait(why)
+	}
+	if next, ok := d.ClearLeftovers(d.order()); !ok {
+		return next
+	}
+	if next, ok := d.Admit(d.order()); !ok {
+		return next
+	}
+	// Only the first attempt can have no driver before it.
+	if next, ok := d.LookAtPods(d.Status.Attempt.ID > 0, plan.SuspendCheckFailed); !ok {
+		return next
+	}
+	return d.Launch(plan.LaunchDriver)
+}
+
+// refuse ends an application whose spec cannot run. A retry would fail the
+// same way, so the outcome is final at once.
+func (d *decision) refuse() plan.Plan {
+	d.Enter(lifecycle.Entry{State: cmp.Or(d.policy.InvalidState, lifecycle.SchedulingFailure), Message: d.Spec.Invalid})
+	d.Conclude()
+	return d.Again(d.stopped())
+}
+
+func (d *decision) recordLaunch() plan.Plan {
+	if next, ok := d.Launched(plan.LaunchDriver, plan.ReconcileError); !ok {
+		return next
+	}
+	d.requested(d.launched, d.Now)
+	return d.awaitDriver()
+}
+
+func (d *decision) finishLaunch(driver lifecycle.Pod) plan.Plan {
+	if next, ok := d.Adopt(); !ok {
+		return next
+	}
+	// After an edit, the rest would be built from a spec that was never
+	// admitted or cannot be built. The driver's timeouts then decide.
+	buildable := d.Spec.Invalid == "" && (!d.Queued() || !d.Edited())
+	if buildable && !driver.Ended() && driver.Deletion == nil && !d.Results.Tried(plan.FinishLaunch) {
+		return d.Do(pass.Launching, plan.Effect{Action: plan.FinishLaunch, Pods: []lifecycle.Pod{driver}})
+	}
+	identity := lifecycle.Driver{Name: driver.Name, UID: driver.UID}
+	if d.Results[plan.FinishLaunch] != nil {
+		d.Status.Driver = identity
+	}
+	if next, ok := d.Launched(plan.FinishLaunch, plan.ReconcileError); !ok {
+		return next
+	}
+	// The start timeout runs from the pod's creation, however late it is found.
+	at := d.Now
+	if created := driver.CreatedAt; !created.IsZero() && created.Before(at) {
+		at = created
+		if since := d.Status.Current().At; since.After(at) {
+			at = since
+		}
+	}
+	d.requested(identity, at)
+	return d.running()
+}
+
+func (d *decision) requested(driver lifecycle.Driver, at time.Time) {
+	d.Status.Driver = driver
+	d.Enter(lifecycle.Entry{State: lifecycle.DriverRequested, At: at, Message: "Requested driver pod " + driver.Name + "."})
+}
+
+func (d *decision) backingOff(due time.Time) plan.Explanation {
+	message := fmt.Sprintf("Attempt %d starts at %s.", d.Status.Attempt.ID, due.UTC().Format(time.RFC3339))
+	if cause := restart.Cause(d.Status); cause.State != "" {
+		message += " The last one ended in " + string(cause.State) + ". " + cause.Message
+	}
+	return plan.Explanation{
+		Reason: "BackingOff", Message: message, Next: "It restarts.", NextAt: due,
+		Advice: "To restart sooner, lower the backoff in spec.applicationTolerations.restartConfig.",
+	}
+}

@@ -1,0 +1,160 @@
+package cluster
+
+import (
+	"time"
+
+	"github.com/firesteel-operator/firesteel/domain/internal/pass"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+	"github.com/firesteel-operator/firesteel/domain/release"
+)
+
+const (
+	// stuckAfter is how long a terminating pod holds the cluster's quota.
+	stuckAfter = 5 * time.Minute
+	// poll is the pause between looks at terminating pods, should no change be heard of.
+	poll = 5 * time.Second
+)
+
+// The Services and the NetworkPolicy outlast a suspension, so that clients
+// keep their addresses.
+var (
+	pause = release.Order{
+		Stop: plan.DeleteStatefulSets, StuckAfter: stuckAfter,
+		Beside: []plan.Action{plan.DeleteAutoscaler, plan.DeleteDisruptionBudget},
+	}
+	teardown = release.Order{
+		Stop: plan.DeleteStatefulSets, StuckAfter: stuckAfter,
+		Last: []plan.Action{plan.DeleteServices, plan.DeleteNetworkPolicy, plan.DeleteAutoscaler, plan.DeleteDisruptionBudget},
+	}
+	// beforeStart is for a cluster that has no master, and so no autoscaler yet.
+	beforeStart = release.Order{Stop: plan.DeleteStatefulSets, StuckAfter: stuckAfter}
+)
+
+type decision struct {
+	pass.Round
+	objects Objects
+}
+
+// Decide returns the next round of a pass over a cluster. It does no I/O and
+// changes none of its arguments.
+func Decide(policy Policy, status lifecycle.Status, observed Observed, now time.Time) plan.Plan {
+	objects := observed.Objects
+	d := decision{objects: objects, Round: pass.Begin(pass.Input{
+		Kind: lifecycle.Cluster, Spec: policy.Spec, Settings: policy.Settings, Stored: status,
+		Results: observed.Results, Remains: release.Remains{Pods: objects.Pods, Controllers: objects.Master || objects.Worker},
+		Claim: observed.Claim, Placement: observed.Placement, Poll: poll, Now: now,
+	})}
+	if policy.Deleting {
+		return d.Deletion(teardown)
+	}
+	if d.Status.Ended(lifecycle.Cluster) {
+		return d.Wait(d.failure())
+	}
+	if next, ok := d.Prepare(); !ok {
+		return next
+	}
+	switch state := d.State(); {
+	case state == lifecycle.Submitted:
+		return d.submitted()
+	case state == lifecycle.RunningHealthy:
+		return d.running()
+	case state == lifecycle.Suspended:
+		return d.suspended()
+	case state.Stopping():
+		return d.failed()
+	default:
+		return d.Reject(lifecycle.SchedulingFailure, "The stored state \""+string(state)+"\" is unknown.")
+	}
+}
+
+func (d *decision) submitted() plan.Plan {
+	if d.Results.Tried(plan.ApplyCluster) {
+		if next, ok := d.Launched(plan.ApplyCluster, plan.ClusterRequestFailed); !ok {
+			return next
+		}
+		return d.started()
+	}
+
+	// A start that has begun comes first: holding it would strand its pods.
+	if next, ok := d.LookAtPods(d.Remains.Controllers || d.Status.Launch != nil, plan.SuspendCheckFailed); !ok {
+		return next
+	}
+	if d.Remains.Controllers {
+		return d.finishStart()
+	}
+
+	if d.Spec.Invalid != "" {
+		return d.Reject(lifecycle.SchedulingFailure, d.Spec.Invalid)
+	}
+	if d.Spec.Suspend && d.Status.Current().Key > 0 {
+		// It has run before, so it goes back to where it was.
+		d.Suspend(pass.SpecSuspension())
+		return d.suspended()
+	}
+	if d.Spec.Suspend {
+		return d.Hold(beforeStart)
+	}
+	if next, ok := d.ClearLeftovers(beforeStart); !ok {
+		return next
+	}
+	if next, ok := d.Admit(beforeStart); !ok {
+		return next
+	}
+	return d.Launch(plan.ApplyCluster)
+}
+
+func (d *decision) finishStart() plan.Plan {
+	if next, ok := d.Adopt(); !ok {
+		return next
+	}
+	// Once it runs, an edit is checked against the quota and an eviction is
+	// seen. Applying here would skip both.
+	if d.Spec.Invalid != "" || d.Queued() && (d.Edited() || !d.Claim.Usable()) {
+		return d.started()
+	}
+	return d.Do(pass.Launching, plan.Effect{Action: plan.ApplyCluster})
+}
+
+func (d *decision) started() plan.Plan {
+	d.Enter(lifecycle.Entry{State: lifecycle.RunningHealthy, Message: "The cluster's objects were created."})
+	return d.Again(podsStarting)
+}
+
+func (d *decision) suspended() plan.Plan {
+	// A StatefulSet would wait for these names for ever, holding quota.
+	var stuck []lifecycle.Pod
+	for _, pod := range d.objects.Pods {
+		if pause.Stuck(pod, d.Now) {
+			stuck = append(stuck, pod)
+		}
+	}
+	if next, ok := d.Suspended(pause, stuck); !ok {
+		return next
+	}
+	return d.Resume(d.Status.Attempt)
+}
+
+func (d *decision) failed() plan.Plan {
+	d.Conclude()
+	if next, ok := d.Release(teardown, plan.ClusterReleaseFailed, d.failure()); !ok {
+		return next
+	}
+	d.End(lifecycle.Entry{State: lifecycle.ResourceReleased})
+	return d.Wait(d.failure())
+}
+
+func (d *decision) failure() plan.Explanation {
+	stop, found := d.Status.History.Stop()
+	if !found {
+		stop = d.Status.Current()
+	}
+	why := plan.Explanation{
+		Reason: string(stop.State), Message: stop.Message, Next: "Nothing: it has ended.",
+		Advice: "Mend what the message names, then delete the cluster and create it again.",
+	}
+	if !d.Status.Ended(lifecycle.Cluster) {
+		why.Next = "It ends once its objects are deleted."
+	}
+	return why
+}

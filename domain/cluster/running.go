@@ -1,0 +1,97 @@
+package cluster
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/firesteel-operator/firesteel/domain/internal/pass"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+	"github.com/firesteel-operator/firesteel/domain/quota"
+)
+
+var podsStarting = plan.Explanation{
+	Reason: "PodsNotReady", Message: "The master is not ready.", Next: "It is ready once its pods are.",
+}
+
+// running keeps a cluster in shape. No failure here ends it: that would turn
+// one bad edit into the loss of a working cluster.
+func (d *decision) running() plan.Plan {
+	if next, ok := d.Adopt(); !ok {
+		return next
+	}
+	interruption, next, ok := d.Interruption()
+	if !ok {
+		return next
+	}
+	if interruption.State == "" && d.outgrewQuota() {
+		interruption = pass.Eviction("The spec was edited to need other pods than were admitted, so it is queued again.")
+	}
+	if interruption.State != "" {
+		d.Suspend(interruption)
+		return d.suspended()
+	}
+	if next, ok := d.LookAtPods(false, plan.ReconcileError); !ok {
+		return next
+	}
+
+	ready := d.ReadyPods()
+	why := d.readiness(ready)
+	if next, ok := d.keepInShape(why); !ok {
+		return next
+	}
+	if next, ok := d.TendClaim(why, ready); !ok {
+		return next
+	}
+	d.WakeIn(d.Settings.Interval)
+	return d.Wait(why)
+}
+
+func (d *decision) outgrewQuota() bool {
+	return d.Queued() && d.ClaimErr() == nil && d.Edited() && d.Spec.Invalid == "" && !d.Claim.Demand.SamePods(d.Spec.Demand)
+}
+
+func (d *decision) keepInShape(why plan.Explanation) (plan.Plan, bool) {
+	switch err := d.Results[plan.ApplyCluster]; {
+	case d.Spec.Invalid != "":
+		d.Set(lifecycle.ConditionUpToDate, false, "InvalidSpec", d.Spec.Invalid)
+		if d.Stored.ObservedGeneration != d.Spec.Generation {
+			d.Publish(plan.Event{Warning: true, Reason: plan.ClusterRequestFailed, Message: d.Spec.Invalid})
+		}
+	case d.Queued() && d.ClaimErr() != nil:
+		// An edit cannot be checked against a claim that cannot be read.
+	case err != nil:
+		d.Note(plan.ClusterRequestFailed, err)
+		if errors.Is(err, plan.ErrRejected) || errors.Is(err, plan.ErrDenied) {
+			d.Set(lifecycle.ConditionUpToDate, false, plan.ClusterRequestFailed, err.Error())
+		}
+	case !d.objects.InShape && !d.Results.Tried(plan.ApplyCluster):
+		return d.Do(why, plan.Effect{Action: plan.ApplyCluster}), false
+	default:
+		d.Status.DropCondition(lifecycle.ConditionUpToDate)
+		if d.Edited() {
+			marker := *d.Status.Launch
+			marker.SpecDigest = d.Spec.Digest
+			d.Status.Launch = &marker
+		}
+	}
+	return plan.Plan{}, true
+}
+
+func (d *decision) readiness(ready map[string]int32) plan.Explanation {
+	workers := lifecycle.Workers{Ready: ready[quota.Worker], Wanted: d.objects.WantedWorkers}
+	d.Status.Workers = workers
+	d.Ready = ready[quota.Master] > 0 && d.objects.Worker && workers.Ready >= workers.Wanted
+	if d.Ready {
+		return plan.Explanation{Reason: "PodsReady", Message: "The master and all workers are ready.", Next: "It runs until it is suspended or deleted."}
+	}
+	why := podsStarting
+	if ready[quota.Master] > 0 {
+		why.Message = fmt.Sprintf("%d of %d workers are ready.", workers.Ready, workers.Wanted)
+	}
+	if trouble := pass.FirstTrouble(d.objects.Pods, func(lifecycle.Pod) bool { return true }); trouble.Reason != "" {
+		why.Reason, why.Advice = trouble.Reason, pass.AdviceOn(trouble.Reason)
+		why.Message += " " + trouble.Message
+	}
+	return why
+}

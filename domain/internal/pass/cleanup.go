@@ -1,0 +1,160 @@
+package pass
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+	"github.com/firesteel-operator/firesteel/domain/release"
+)
+
+// Release removes the pods, the claim and the rest, in that order.
+func (r *Round) Release(order release.Order, onFailure string, why plan.Explanation) (plan.Plan, bool) {
+	var action plan.Action
+	if r.MayHoldClaim() {
+		action = plan.ReleaseQuota
+	}
+	next, ok := r.free(order, action, onFailure, why)
+	if ok {
+		r.forgetLaunch()
+	}
+	return next, ok
+}
+
+// Finish removes the pods that still run, and keeps the claim as a record.
+func (r *Round) Finish(order release.Order, why plan.Explanation) (plan.Plan, bool) {
+	order.KeepEnded = true
+	if r.Claim.Deleting {
+		return r.free(order, plan.ReleaseQuota, plan.CleanupError, why)
+	}
+	return r.free(order, plan.FinishQuota, plan.CleanupError, why)
+}
+
+// ClearLeftovers removes pods that must not run beside a new attempt.
+func (r *Round) ClearLeftovers(order release.Order) (plan.Plan, bool) {
+	if !r.occupied(order) {
+		return plan.Plan{}, true
+	}
+	return r.free(order, "", plan.ReconcileError, plan.Explanation{
+		Reason: "AwaitingOldPods", Message: "Pods of an earlier run are still there.", Next: "It starts once they are gone.",
+	})
+}
+
+// Vacate makes sure that a resource that will not start yet holds nothing. It
+// makes no call when there is no sign of anything to release.
+func (r *Round) Vacate(order release.Order, onFailure string, why plan.Explanation) (plan.Plan, bool) {
+	if r.occupied(order) || r.MayHoldClaim() {
+		return r.Release(order, onFailure, why)
+	}
+	r.forgetLaunch()
+	return plan.Plan{}, true
+}
+
+// Deletion cleans up after a deleted resource, and drops the finalizer last.
+func (r *Round) Deletion(order release.Order) plan.Plan {
+	why := plan.Explanation{Reason: "Deleting", Message: "It is being deleted.", Next: "It goes once its pods and quota are released."}
+	if !r.Spec.Finalizer || r.Results.Done(plan.DropFinalizer) {
+		return plan.Plan{Status: r.Stored, Why: why}
+	}
+	if err := r.Results[plan.DropFinalizer]; err != nil {
+		return r.Fail(plan.CleanupError, err)
+	}
+	if r.State() != lifecycle.ResourceReleased {
+		if next, ok := r.LookAtClaim(); !ok {
+			return next
+		}
+		if next, ok := r.Release(order, plan.CleanupError, why); !ok {
+			return next
+		}
+		// A cluster that an older operator left Failed is never written to.
+		if r.Kind == lifecycle.Application || !r.Status.Ended(r.Kind) {
+			r.End(lifecycle.Entry{State: lifecycle.ResourceReleased})
+		}
+	}
+	return r.Do(why, plan.Effect{Action: plan.DropFinalizer})
+}
+
+// End enters a terminal state, and makes the outcome final.
+func (r *Round) End(entry lifecycle.Entry) {
+	r.Conclude()
+	r.Enter(entry)
+}
+
+func (r *Round) occupied(order release.Order) bool {
+	return r.Remains.Controllers || len(order.Awaited(r.Remains.Pods, r.Now)) > 0
+}
+
+func (r *Round) forgetLaunch() {
+	r.Status.Launch, r.Status.Workers = nil, lifecycle.Workers{}
+}
+
+// free runs a clean-up that ends with the given action on the claim, if any.
+func (r *Round) free(order release.Order, action plan.Action, onFailure string, why plan.Explanation) (plan.Plan, bool) {
+	step, next, ok := r.step(order, action, onFailure, why)
+	if ok && step.Err != nil {
+		return r.failCleanUp(onFailure, step.Err, why), false
+	}
+	if ok {
+		r.noteFreed(action)
+	}
+	return next, ok
+}
+
+// step goes as far as freeing the quota. What may have failed beside or after
+// that is left in the returned step.
+func (r *Round) step(order release.Order, action plan.Action, onFailure string, why plan.Explanation) (release.Step, plan.Plan, bool) {
+	if next, ok := r.LookAtPods(false, onFailure); !ok {
+		return release.Step{}, next, false
+	}
+	order.Quota = action
+	step := order.Next(r.Remains, r.Results, r.Now)
+	switch {
+	case len(step.Stage) > 0:
+		return step, r.Do(why, step.Stage...), false
+	case step.Freed:
+		return step, plan.Plan{}, true
+	}
+	if step.StuckAt.After(r.Now) {
+		r.WakeBy(step.StuckAt)
+	}
+	if step.Err != nil {
+		return step, r.failCleanUp(onFailure, step.Err, why), false
+	}
+	r.WakeIn(r.Poll)
+	if len(step.Awaited) > 0 {
+		why.Next = "The operator waits for " + Names(step.Awaited) + " to go. " + why.Next
+	}
+	return step, r.Wait(why), false
+}
+
+// failCleanUp keeps the error out of the conditions, so that retries write nothing.
+func (r *Round) failCleanUp(reason string, err error, why plan.Explanation) plan.Plan {
+	r.Note(reason, err)
+	return r.Wait(why)
+}
+
+func (r *Round) noteFreed(action plan.Action) {
+	if action != plan.ReleaseQuota {
+		return
+	}
+	r.Status.Queue = ""
+	if _, found := r.Status.Condition(lifecycle.ConditionAdmitted); found {
+		r.Set(lifecycle.ConditionAdmitted, false, "Released", "It holds no quota and is not in the queue.")
+	}
+}
+
+// Names lists pods in a stable order, and only the first few.
+func Names(pods []lifecycle.Pod) string {
+	const shown = 10
+	names := make([]string, len(pods))
+	for i, pod := range pods {
+		names[i] = pod.Name
+	}
+	slices.Sort(names)
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
+}

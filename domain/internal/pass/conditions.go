@@ -1,0 +1,80 @@
+package pass
+
+import (
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+)
+
+// Set sets a condition.
+func (r *Round) Set(kind lifecycle.ConditionType, holds bool, reason, message string) {
+	r.Status.SetCondition(lifecycle.Condition{Type: kind, True: holds, Reason: reason, Message: message}, r.Now)
+}
+
+// lower makes a condition false, if it was ever set and is true.
+func (r *Round) lower(kind lifecycle.ConditionType, reason, message string) {
+	if condition, _ := r.Status.Condition(kind); condition.True {
+		r.Set(kind, false, reason, message)
+	}
+}
+
+// Conclude makes the outcome final. A resource that never reached one was
+// deleted, and counts as failed.
+func (r *Round) Conclude() {
+	if r.Status.Outcome != "" {
+		return
+	}
+	stop, stopped := r.Status.History.Stop()
+	if !stopped {
+		stop = lifecycle.Entry{State: "Deleted", Message: "It was deleted before it ended."}
+	}
+	if stop.State == lifecycle.Succeeded {
+		r.Status.Outcome = lifecycle.Succeeded
+		r.Set(lifecycle.ConditionComplete, true, string(stop.State), stop.Message)
+		return
+	}
+	r.Status.Outcome = lifecycle.Failed
+	r.Set(lifecycle.ConditionFailed, true, string(stop.State), stop.Message)
+	r.Set(lifecycle.ConditionStalled, true, string(stop.State), stop.Message)
+}
+
+// describe brings the conditions in line with the state.
+func (r *Round) describe(why plan.Explanation) {
+	r.Status.ObservedGeneration = r.Spec.Generation
+	current := r.Status.Current()
+
+	switch {
+	case r.Status.Outcome == lifecycle.Succeeded:
+		// kstatus reads Ready=False as still in progress.
+		r.Status.DropCondition(lifecycle.ConditionReady)
+	case current.State.Stopping() || current.State.Terminal():
+		r.Set(lifecycle.ConditionReady, false, string(current.State), "")
+	default:
+		r.Set(lifecycle.ConditionReady, r.Ready, why.Reason, why.Message)
+	}
+
+	if r.Status.Outcome != "" || r.Kind == lifecycle.Cluster && r.Ready {
+		r.Status.DropCondition(lifecycle.ConditionReconciling)
+	} else {
+		r.Set(lifecycle.ConditionReconciling, true, string(current.State), "")
+	}
+
+	switch {
+	case current.State == lifecycle.Suspended:
+		r.Set(lifecycle.ConditionSuspended, true, string(suspendReason(current)), current.Message)
+	case why.Reason == held:
+		r.Set(lifecycle.ConditionSuspended, true, string(lifecycle.SpecSuspend), why.Message)
+	case !r.Spec.Suspend || !current.State.Waiting():
+		r.lower(lifecycle.ConditionSuspended, "NotSuspended", "")
+	}
+
+	if !current.State.Running() {
+		r.Status.DropCondition(lifecycle.ConditionUpToDate)
+	}
+}
+
+func suspendReason(entry lifecycle.Entry) lifecycle.SuspendReason {
+	if entry.SuspendReason == "" {
+		return lifecycle.SpecSuspend
+	}
+	return entry.SuspendReason
+}

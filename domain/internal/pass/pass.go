@@ -1,0 +1,183 @@
+// Package pass holds the steps that deciding an application and deciding a
+// cluster have in common.
+//
+// A step that may need to end the round returns (plan, false); the caller
+// returns that plan. With true, the caller goes on.
+package pass
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+	"github.com/firesteel-operator/firesteel/domain/quota"
+	"github.com/firesteel-operator/firesteel/domain/release"
+)
+
+// Input is what one round decides on.
+type Input struct {
+	Kind      lifecycle.Kind
+	Spec      plan.Spec
+	Settings  plan.Settings
+	Stored    lifecycle.Status
+	Results   plan.Results
+	Remains   release.Remains
+	Claim     quota.Claim
+	Placement quota.Placement
+	// Poll is the pause between looks at pods that are being removed.
+	Poll time.Duration
+	Now  time.Time
+}
+
+// Round builds one plan.
+type Round struct {
+	Input
+	// Status starts as Stored, and becomes the plan's.
+	Status lifecycle.Status
+	// Ready is whether the resource is serving, for the Ready condition.
+	Ready bool
+
+	events []plan.Event
+	retry  error
+	wakeAt time.Time
+}
+
+// Begin starts a round.
+func Begin(input Input) Round {
+	round := Round{Input: input, Status: input.Stored}
+	// The Java operator may have moved on without clearing our marker.
+	if launch := round.Status.Launch; launch != nil && launch.Attempt != round.Status.Attempt.ID {
+		round.Status.Launch = nil
+	}
+	if len(round.Status.History) == 0 {
+		round.Status.History = lifecycle.History{{State: lifecycle.Submitted, At: input.Now}}
+	}
+	return round
+}
+
+// State returns the current state.
+func (r *Round) State() lifecycle.State { return r.Status.Current().State }
+
+// Enter appends a state through the terminal guard, and announces it.
+func (r *Round) Enter(entry lifecycle.Entry) {
+	if entry.At.IsZero() {
+		entry.At = r.Now
+	}
+	r.announce(r.Status.Append(r.Kind, entry))
+}
+
+// BeginAttempt starts over in a waiting state.
+func (r *Round) BeginAttempt(next lifecycle.Attempt, state lifecycle.State) {
+	r.announce(r.Status.BeginAttempt(r.Kind, next, state, r.Settings.TrimHistory, r.Now))
+}
+
+func (r *Round) announce(refusal error) {
+	if refusal != nil {
+		r.Note(plan.ReconcileError, refusal)
+		return
+	}
+	entry := r.Status.Current()
+	event := plan.Event{Reason: string(entry.State), Message: entry.Message}
+	event.Warning = entry.State.Failure() || entry.State == lifecycle.RunningWithBelowThresholdExecutors ||
+		entry.State == lifecycle.TerminatedWithoutReleaseResources
+	if event.Message == "" {
+		event.Message = "The state is now " + event.Reason + "."
+	}
+	r.Publish(event)
+}
+
+// Publish adds events to the plan.
+func (r *Round) Publish(events ...plan.Event) { r.events = append(r.events, events...) }
+
+// Note reports a failure that does not stop the pass, and has it retried.
+func (r *Round) Note(reason string, err error) {
+	r.Publish(plan.FailureEvents(reason, err)...)
+	r.retry = errors.Join(r.retry, err)
+}
+
+// WakeBy asks for a pass no later than the given time. Zero asks for none.
+func (r *Round) WakeBy(at time.Time) { r.wakeAt = plan.Earliest(r.wakeAt, at) }
+
+// WakeIn asks for a pass after a pause, if that is positive.
+func (r *Round) WakeIn(pause time.Duration) {
+	if pause > 0 {
+		r.WakeBy(r.Now.Add(pause))
+	}
+}
+
+// Ask ends the round with a step that needs nothing saved. The next round
+// decides everything again.
+func (r *Round) Ask(action plan.Action) plan.Plan {
+	return plan.Plan{Status: r.Stored, Stage: plan.Stage{{Action: action}}}
+}
+
+// Do ends the round with work. Whatever the work follows from is saved first.
+// Conditions alone wait for the last round, or they would flip within a pass.
+func (r *Round) Do(why plan.Explanation, stage ...plan.Effect) plan.Plan {
+	if len(stage) == 1 && stage[0].Action.ReadOnly() {
+		return r.Ask(stage[0].Action)
+	}
+	if !r.moved() {
+		return plan.Plan{Status: r.Stored, Events: r.events, Stage: stage, Why: why}
+	}
+	result := r.Wait(why)
+	result.Stage = stage
+	return result
+}
+
+// Wait ends the pass.
+func (r *Round) Wait(why plan.Explanation) plan.Plan {
+	if !r.Stored.Ended(r.Kind) || r.moved() {
+		r.describe(why)
+	}
+	return r.finish(why)
+}
+
+// Again ends the pass and asks for the next at once. It follows a step after
+// which what this pass has seen can no longer be trusted.
+func (r *Round) Again(why plan.Explanation) plan.Plan {
+	r.WakeBy(r.Now)
+	return r.Wait(why)
+}
+
+// Fail ends the pass on a failed call. A resource that cannot start says so
+// in its conditions; any other keeps them, so that retries write nothing.
+func (r *Round) Fail(reason string, err error) plan.Plan {
+	r.Note(reason, err)
+	why := plan.Explanation{Reason: reason, Message: err.Error(), Next: "The operator keeps trying."}
+	if errors.Is(err, plan.ErrDenied) {
+		why.Advice = "Grant the operator's service account the missing right."
+	}
+	if r.moved() || r.State().Waiting() && !errors.Is(err, plan.ErrConflict) {
+		return r.Wait(why)
+	}
+	r.Status = r.Stored
+	return r.finish(why)
+}
+
+func (r *Round) finish(why plan.Explanation) plan.Plan {
+	before, after := r.Stored, r.Status
+	save := r.moved() || before.ObservedGeneration != after.ObservedGeneration ||
+		before.Workers != after.Workers || !slices.Equal(before.Conditions, after.Conditions)
+	if !save || before.Ended(r.Kind) && !r.moved() {
+		return plan.Plan{Status: before, Events: r.events, WakeAt: r.wakeAt, Retry: r.retry, Why: why}
+	}
+	if before.ObservedGeneration != after.ObservedGeneration && len(r.Spec.Warnings) > 0 && !r.Spec.Deleting {
+		r.Publish(plan.Event{Warning: true, Reason: plan.SpecWarning, Message: strings.Join(r.Spec.Warnings, "\n")})
+	}
+	return plan.Plan{Status: after, Save: true, Events: r.events, WakeAt: r.wakeAt, Retry: r.retry, Why: why}
+}
+
+// moved reports whether anything changed that effects follow from. A new
+// marker counts even if it is equal, since saving it is the version check.
+func (r *Round) moved() bool {
+	before, after := r.Stored, r.Status
+	entered := len(before.History) == 0 || before.Current().Key != after.Current().Key
+	if before.Ended(r.Kind) {
+		return entered
+	}
+	return entered || before.Launch != after.Launch || before.Queue != after.Queue || before.Driver != after.Driver
+}

@@ -1,0 +1,218 @@
+package pass
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+	"github.com/firesteel-operator/firesteel/domain/release"
+)
+
+// podsReadyPause is the wait after a report that met a conflict or no answer.
+const podsReadyPause = 5 * time.Second
+
+func (r *Round) wantsQuota() bool { return r.Settings.Queueing && r.Spec.Demand.Queue != "" }
+
+// Queued reports whether quota was asked for and not yet released.
+func (r *Round) Queued() bool { return r.Settings.Queueing && r.Status.Queue != "" }
+
+// MayHoldClaim reports whether there may be a claim to release.
+func (r *Round) MayHoldClaim() bool { return r.Queued() || r.Settings.Queueing && r.Claim.Exists }
+
+// LookAtClaim makes sure that the claim was looked up. A failure is left to
+// the steps that depend on the answer.
+func (r *Round) LookAtClaim() (plan.Plan, bool) {
+	if r.Settings.Queueing && !r.Results.Tried(plan.LookAtClaim) && !r.Results.Tried(plan.ConfirmClaim) {
+		return r.Ask(plan.LookAtClaim), false
+	}
+	return plan.Plan{}, true
+}
+
+// ClaimErr returns why the claim is unknown, if it is.
+func (r *Round) ClaimErr() error {
+	if r.Results.Tried(plan.ConfirmClaim) {
+		return r.Results[plan.ConfirmClaim]
+	}
+	return r.Results[plan.LookAtClaim]
+}
+
+func (r *Round) confirmClaim() (plan.Plan, bool) {
+	if !r.Results.Tried(plan.ConfirmClaim) {
+		return r.Ask(plan.ConfirmClaim), false
+	}
+	if err := r.ClaimErr(); err != nil {
+		return r.Fail(plan.KueueAdmissionRequestFailed, err), false
+	}
+	return plan.Plan{}, true
+}
+
+// Admit holds a start back until there is an admission for the current spec.
+func (r *Round) Admit(order release.Order) (plan.Plan, bool) {
+	if !r.wantsQuota() {
+		if r.MayHoldClaim() {
+			return r.free(order, plan.ReleaseQuota, plan.KueueAdmissionRequestFailed, Launching)
+		}
+		return plan.Plan{}, true
+	}
+	if err := r.ClaimErr(); err != nil {
+		return r.Fail(plan.KueueAdmissionRequestFailed, err), false
+	}
+	if next, ok := r.dropUselessReservation(order); !ok {
+		return next, false
+	}
+
+	r.Status.Queue = r.Spec.Demand.Queue
+	if !r.Claim.Matches(r.Spec.Demand) && !r.Results.Tried(plan.RequestQuota) {
+		return r.Do(r.awaitQueue(), plan.Effect{Action: plan.RequestQuota}), false
+	}
+	if next, ok := r.checkQuotaCall(plan.RequestQuota, plan.KueueAdmissionRequestFailed); !ok {
+		return next, false
+	}
+	if !r.Claim.Usable() {
+		r.Status.Launch = nil
+		return r.waitInQueue(), false
+	}
+	if !r.Results.Tried(plan.ReadPlacement) {
+		return r.Ask(plan.ReadPlacement), false
+	}
+	return r.checkQuotaCall(plan.ReadPlacement, plan.KueueResourceFlavorReadFailed)
+}
+
+// dropUselessReservation gives back a reservation that no pod will use.
+func (r *Round) dropUselessReservation(order release.Order) (plan.Plan, bool) {
+	action := plan.ReleaseQuota
+	switch {
+	case r.Claim.Spent():
+	case r.Claim.OwesYield():
+		action = plan.YieldQuota
+	case r.Claim.Outdated(r.Spec.Demand) && !r.Claim.Deactivated:
+	default:
+		return plan.Plan{}, true
+	}
+	// The cache may still show a claim that was since replaced by a good one.
+	if next, ok := r.confirmClaim(); !ok {
+		return next, false
+	}
+	why := r.awaitQueue()
+	if next, ok := r.free(order, action, plan.KueueAdmissionRequestFailed, why); !ok {
+		return next, false
+	}
+	r.Status.Launch = nil
+	if action == plan.YieldQuota {
+		return r.waitInQueue(), false
+	}
+	return r.Again(why), false
+}
+
+func (r *Round) checkQuotaCall(action plan.Action, onFailure string) (plan.Plan, bool) {
+	switch err := r.Results[action]; {
+	case err == nil:
+		return plan.Plan{}, true
+	case errors.Is(err, plan.ErrRejected):
+		return r.Reject(lifecycle.SchedulingFailure, err.Error()), false
+	default:
+		if !errors.Is(err, plan.ErrConflict) {
+			r.Set(lifecycle.ConditionAdmitted, false, onFailure, err.Error())
+		}
+		return r.Fail(onFailure, err), false
+	}
+}
+
+func (r *Round) waitInQueue() plan.Plan {
+	why := r.awaitQueue()
+	r.Publish(plan.Event{Reason: plan.KueueAdmissionPending, Message: why.Message})
+	return r.Wait(why)
+}
+
+// awaitQueue explains the wait in the queue's own words, also in the Admitted
+// condition.
+func (r *Round) awaitQueue() plan.Explanation {
+	claim, queue := r.Claim, cmp.Or(r.Spec.Demand.Queue, r.Status.Queue)
+	why := plan.Explanation{
+		Reason: "Queued", Message: "Waiting for queue " + queue,
+		Next:   "It starts when Kueue admits it.",
+		Advice: "Wait, or ask for less, raise its priority, or use a queue with room.",
+	}
+	switch {
+	case claim.Deactivated:
+		why.Reason, why.Message = "Deactivated", "Its Workload in queue "+queue+" is deactivated"
+		why.Next, why.Advice = "Nothing, until the Workload is active again.", "Set spec.active to true on the Workload."
+	case claim.Parked:
+		why.Reason, why.Message = "Evicted", "Waiting to return to queue "+queue
+		why.Next, why.NextAt, why.Advice = "Kueue queues it again.", claim.RequeueAt, ""
+	case claim.Reserved && claim.Eviction == "" && !claim.Admitted:
+		why.Reason, why.Message = "AdmissionChecks", "Waiting for the admission checks of queue "+queue
+		why.Advice = "See status.admissionChecks on the Workload."
+	}
+	if claim.Message != "" && !claim.Spent() && !claim.Usable() {
+		why.Message += ": " + claim.Message
+	} else {
+		why.Message += "."
+	}
+	r.Set(lifecycle.ConditionAdmitted, false, why.Reason, why.Message)
+	return why
+}
+
+// Evicted reports whether running pods have lost their quota. That stops a
+// job, so the cache's word is not enough. While the claim cannot be read the
+// pods run on.
+func (r *Round) Evicted() (evicted bool, next plan.Plan, ok bool) {
+	if !r.Queued() || r.ClaimErr() == nil && r.Claim.Usable() {
+		return false, plan.Plan{}, true
+	}
+	if !r.Results.Tried(plan.ConfirmClaim) {
+		return false, r.Ask(plan.ConfirmClaim), false
+	}
+	if err := r.ClaimErr(); err != nil {
+		r.Note(plan.KueueAdmissionRequestFailed, err)
+		return false, plan.Plan{}, true
+	}
+	return true, plan.Plan{}, true
+}
+
+// TendClaim keeps the claim of running pods in order: it guards an adopted
+// one, and reports once that the pods are ready. A later loss is not reported.
+func (r *Round) TendClaim(why plan.Explanation, ready map[string]int32) (plan.Plan, bool) {
+	if !r.Queued() || r.ClaimErr() != nil || !r.Claim.Usable() {
+		return plan.Plan{}, true
+	}
+	var stage plan.Stage
+	if r.Claim.Unguarded && r.wantsQuota() && r.Spec.Invalid == "" && !r.Results.Tried(plan.RequestQuota) {
+		stage = append(stage, plan.Effect{Action: plan.RequestQuota})
+	}
+	if ready != nil && !r.Claim.PodsReady && r.Claim.Filled(r.Spec.Demand, ready) && !r.Results.Tried(plan.ReportPodsReady) {
+		stage = append(stage, plan.Effect{Action: plan.ReportPodsReady})
+	}
+	if len(stage) > 0 {
+		return r.Do(why, stage...), false
+	}
+
+	if err := r.Results[plan.RequestQuota]; err != nil {
+		r.Note(plan.KueueAdmissionRequestFailed, err)
+	}
+	switch err := r.Results[plan.ReportPodsReady]; {
+	case err == nil:
+	case errors.Is(err, plan.ErrConflict) || errors.Is(err, plan.ErrUnreachable):
+		r.WakeIn(podsReadyPause)
+	case errors.Is(err, plan.ErrDenied) || errors.Is(err, plan.ErrRejected):
+		r.Publish(plan.FailureEvents(plan.KueuePodsReadyUpdateFailed, err)...)
+		r.WakeIn(r.Settings.Interval)
+	default:
+		r.Note(plan.KueuePodsReadyUpdateFailed, err)
+		r.WakeIn(r.Settings.Interval)
+	}
+	return plan.Plan{}, true
+}
+
+// ReadyPods counts the ready pods of the current attempt by pod set.
+func (r *Round) ReadyPods() map[string]int32 {
+	ready := map[string]int32{}
+	for _, pod := range r.Remains.Pods {
+		if pod.Serving() && (r.Kind == lifecycle.Cluster || pod.Attempt == r.Status.Attempt.ID) {
+			ready[pod.Role]++
+		}
+	}
+	return ready
+}

@@ -1,0 +1,135 @@
+package pass
+
+import (
+	"errors"
+	"time"
+
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+)
+
+// deniedPause is the wait before a launch that lacked a right is tried once more.
+const deniedPause = time.Second
+
+// Prepare makes sure of the finalizer, without which a deletion would skip the
+// clean-up, and takes a look at the claim.
+func (r *Round) Prepare() (plan.Plan, bool) {
+	if !r.Spec.Finalizer && !r.Results.Tried(plan.AddFinalizer) {
+		return r.Ask(plan.AddFinalizer), false
+	}
+	if err := r.Results[plan.AddFinalizer]; err != nil {
+		return plan.Plan{Status: r.Stored, Events: plan.FailureEvents(plan.ReconcileError, err), Retry: err}, false
+	}
+	return r.LookAtClaim()
+}
+
+// LookAtPods makes sure that the pods were looked up, live if asked. A failed
+// look ends the pass with the given event: unknown is never absent.
+func (r *Round) LookAtPods(live bool, onFailure string) (plan.Plan, bool) {
+	action := plan.LookAtPods
+	if live || r.Results.Tried(plan.ConfirmPods) {
+		action = plan.ConfirmPods
+	}
+	if !r.Results.Tried(action) {
+		return r.Ask(action), false
+	}
+	if err := r.Results[action]; err != nil {
+		return r.Fail(onFailure, err), false
+	}
+	return plan.Plan{}, true
+}
+
+// Launch saves a marker and then starts the attempt. The marker is saved anew
+// for every try, so that a stale reader can never launch.
+func (r *Round) Launch(action plan.Action) plan.Plan {
+	denied := r.Stored.Launch != nil && r.Stored.Launch.Denied
+	r.Status.Launch = &lifecycle.Launch{
+		Attempt: r.Status.Attempt.ID, SpecDigest: r.Spec.Digest, Placement: r.Placement, Denied: denied,
+	}
+	switch queue := r.Spec.Demand.Queue; {
+	case r.wantsQuota():
+		r.Status.Queue = queue
+		message := "Admitted by queue " + queue + "."
+		r.Set(lifecycle.ConditionAdmitted, true, "Admitted", message)
+		r.Publish(plan.Event{Reason: plan.KueueAdmitted, Message: message})
+	case queue != "":
+		r.Status.Queue = ""
+		r.Publish(plan.Event{Warning: true, Reason: plan.KueueDisabled, Message: "The label asks for queue " + queue +
+			", but spark.kubernetes.operator.kueue.enabled is off, so it starts without being queued."})
+	default:
+		r.Status.Queue = ""
+		r.Status.DropCondition(lifecycle.ConditionAdmitted)
+	}
+	return r.Do(Launching, plan.Effect{Action: action})
+}
+
+// Launching explains a start that is under way.
+var Launching = plan.Explanation{Reason: "Launching", Message: "Nothing holds it back.", Next: "The operator creates its pods."}
+
+// Launched handles the result of a launch. Only a rejection is a failure;
+// anything else is retried without end.
+func (r *Round) Launched(action plan.Action, onFailure string) (plan.Plan, bool) {
+	err := r.Results[action]
+	switch {
+	case err == nil:
+		return plan.Plan{}, true
+	case errors.Is(err, plan.ErrDenied) && !r.Status.Launch.Denied:
+		// Rights can lapse for a moment, as when the API server restarts. They
+		// count as missing only if this is saved and the next try fails too.
+		marker := *r.Status.Launch
+		marker.Denied = true
+		r.Status.Launch = &marker
+		r.WakeIn(deniedPause)
+	case errors.Is(err, plan.ErrDenied) || errors.Is(err, plan.ErrRejected):
+		return r.Reject(lifecycle.SchedulingFailure, err.Error()), false
+	}
+	return r.Fail(onFailure, err), false
+}
+
+// Reject records that the attempt cannot start. The clean-up is left to a new
+// pass, because a failed launch may have created pods that this one never saw.
+func (r *Round) Reject(state lifecycle.State, message string) plan.Plan {
+	r.Enter(lifecycle.Entry{State: state, Message: message})
+	if r.Kind == lifecycle.Cluster {
+		r.Conclude()
+	}
+	return r.Again(plan.Explanation{Reason: string(state), Message: message, Next: "The operator cleans up."})
+}
+
+// Adopt gives a marker to an attempt that started without one, as under the
+// Java operator.
+func (r *Round) Adopt() (plan.Plan, bool) {
+	if r.Status.Launch != nil {
+		return plan.Plan{}, true
+	}
+	if r.wantsQuota() {
+		if next, ok := r.confirmClaim(); !ok {
+			return next, false
+		}
+	}
+	switch {
+	case r.Settings.Queueing && r.Claim.Exists:
+		r.Status.Queue = r.Claim.Demand.Queue
+	case r.wantsQuota() && r.State().Waiting():
+		// Pods that appeared after their launch was given up have no quota.
+		r.Status.Queue = r.Spec.Demand.Queue
+	}
+	// A cluster's objects are applied again later, and must keep their placement.
+	if r.Kind == lifecycle.Cluster && r.Queued() && r.Claim.Usable() && r.Claim.Demand.SamePods(r.Spec.Demand) {
+		if !r.Results.Tried(plan.ReadPlacement) {
+			return r.Ask(plan.ReadPlacement), false
+		}
+		if err := r.Results[plan.ReadPlacement]; err != nil && !errors.Is(err, plan.ErrRejected) {
+			return r.Fail(plan.KueueResourceFlavorReadFailed, err), false
+		}
+	}
+	if r.Queued() && r.Claim.Usable() {
+		r.Set(lifecycle.ConditionAdmitted, true, "Admitted", "Admitted by queue "+r.Status.Queue+".")
+	}
+	r.Status.Launch = &lifecycle.Launch{Attempt: r.Status.Attempt.ID, SpecDigest: r.Spec.Digest, Placement: r.Placement}
+	r.Status.Driver = lifecycle.Driver{}
+	return plan.Plan{}, true
+}
+
+// Edited reports whether the spec has changed since the launch.
+func (r *Round) Edited() bool { return r.Status.Launch.SpecDigest != r.Spec.Digest }

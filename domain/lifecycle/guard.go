@@ -1,0 +1,65 @@
+package lifecycle
+
+import (
+	"errors"
+	"slices"
+	"time"
+)
+
+// The moves that Append refuses.
+var (
+	ErrEnded   = errors.New("the resource has ended")
+	ErrStopped = errors.New("the attempt already has its outcome")
+)
+
+// Append is the terminal guard, and the only way to change state. It gives the
+// entry the next key and keeps the history bounded. It refuses to leave a
+// final state, except to release what was retained, and to record a second
+// outcome for one attempt.
+func (s *Status) Append(kind Kind, entry Entry) error {
+	current := s.Current()
+	releasesRetained := current.State == TerminatedWithoutReleaseResources && entry.State == ResourceReleased
+	if s.Ended(kind) && !releasesRetained {
+		return ErrEnded
+	}
+	if current.State.Stopping() && entry.State != ScheduledToRestart && !entry.State.Terminal() {
+		return ErrStopped
+	}
+	if len(s.History) > 0 {
+		entry.Key = current.Key + 1
+	}
+	entry.Message = clip(entry.Message, maxMessageBytes)
+	if len(entry.DriverStatus) > maxDriverStatusBytes {
+		entry.DriverStatus = ""
+	}
+	s.History = append(slices.Clip(s.History), entry).bounded()
+	return nil
+}
+
+// BeginAttempt starts over in a waiting state. With trim, the history so far
+// leaves the status: an application keeps it as the previous attempt's. A
+// cluster has no attempts to count, and passes its current one.
+func (s *Status) BeginAttempt(kind Kind, next Attempt, state State, trim bool, now time.Time) error {
+	if err := s.Append(kind, Entry{State: state, At: now}); err != nil {
+		return err
+	}
+	previous := PreviousAttempt{Attempt: s.Attempt}
+	if last := len(s.History) - 1; trim {
+		previous.History, s.History = s.History[:last:last], s.History[last:]
+	}
+	if kind == Application {
+		s.Previous = &previous
+	}
+	s.Attempt, s.Launch = next, nil
+	return nil
+}
+
+// Stop returns the entry that gave the latest attempt its outcome.
+func (h History) Stop() (Entry, bool) {
+	for _, entry := range slices.Backward(h.Attempt()) {
+		if entry.State.Stopping() {
+			return entry, true
+		}
+	}
+	return Entry{}, false
+}

@@ -1,0 +1,21 @@
+package plan
+
+// The reasons of events other than entering a state, whose reason is the
+// state's name.
+const (
+	SuspendHeld                   = "SuspendHeld"
+	SuspendCheckFailed            = "SuspendCheckFailed"
+	SuspendReleaseFailed          = "SuspendReleaseFailed"
+	KueueAdmissionPending         = "KueueAdmissionPending"
+	KueueAdmitted                 = "KueueAdmitted"
+	KueueAdmissionRequestFailed   = "KueueAdmissionRequestFailed"
+	KueueResourceFlavorReadFailed = "KueueResourceFlavorReadFailed"
+	KueuePodsReadyUpdateFailed    = "KueuePodsReadyUpdateFailed"
+	KueueDisabled                 = "KueueDisabled"
+	ClusterRequestFailed          = "ClusterRequestFailed"
+	ClusterReleaseFailed          = "ClusterReleaseFailed"
+	ReconcileError                = "ReconcileError"
+	CleanupError                  = "CleanupError"
+	StatusUpdateFailed            = "StatusUpdateFailed"
+	SpecWarning                   = "SpecWarning"
+)
