@@ -23,7 +23,7 @@ func readHistory(stored map[string]v1.State, created time.Time) lifecycle.Histor
 	var history lifecycle.History
 	for text, state := range stored {
 		key, err := strconv.ParseInt(text, 10, 64)
-		usable := err == nil && key >= 0 && key < maxCount && text == strconv.FormatInt(key, 10)
+		usable := err == nil && key >= 0 && key <= maxCount && text == strconv.FormatInt(key, 10)
 		if usable && lifecycle.State(state.CurrentStateSummary).Known() {
 			history = append(history, readEntry(key, &state, time.Time{}))
 		}
@@ -49,7 +49,7 @@ func withCurrent(history lifecycle.History, current *v1.State, created time.Time
 		return lifecycle.History{readEntry(0, current, created)}
 	}
 	last := history[len(history)-1]
-	if last.State == state || last.State.Terminal() && !state.Terminal() {
+	if last.State == state || last.Key == maxCount || last.State.Terminal() && !state.Terminal() {
 		return history
 	}
 	return append(history, readEntry(last.Key+1, current, last.At))

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/firesteel-operator/firesteel/adapters/internal/render"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/quota"
@@ -17,9 +18,6 @@ import (
 
 // earlierAttempt stands for an attempt before the current one whose number is unknown.
 const earlierAttempt = -1
-
-// labelAppID is Spark's label for the application id, on drivers and executors alike.
-const labelAppID = "spark-app-selector"
 
 // ApplicationPods picks an application's drivers and executors from the pods
 // that carry its name in their labels. Labels alone prove nothing: a namesake's
@@ -41,7 +39,7 @@ func ApplicationPods(app ports.Resource, labelled []*corev1.Pod) []lifecycle.Pod
 		case pod.Labels[v1.LabelRole] != quota.Driver:
 		case OwnedBy(pod, types.UID(app.UID)):
 			attempt := driverAttempt(pod, app.Status)
-			family.byUID[pod.UID], family.byAppID[pod.Labels[labelAppID]] = attempt, attempt
+			family.byUID[pod.UID], family.byAppID[pod.Labels[render.LabelAppID]] = attempt, attempt
 			add(pod, attempt)
 		default:
 			family.strangers[pod.UID] = true
@@ -84,7 +82,7 @@ func (l lineage) attemptOf(executor *corev1.Pod, status lifecycle.Status) (attem
 		return attempt, ours
 	}
 	// Spark's StatefulSet and Deployment allocators stand between a driver and its executors.
-	id := executor.Labels[labelAppID]
+	id := executor.Labels[render.LabelAppID]
 	if attempt, ours = l.byAppID[id]; ours && id != "" {
 		return attempt, true
 	}
@@ -108,8 +106,8 @@ func driverAttempt(driver *corev1.Pod, status lifecycle.Status) int64 {
 		return attempt
 	}
 	// The Java operator marks no attempt, but puts it in the application id unless the user chose that.
-	id, found := strings.CutPrefix(driver.Labels[labelAppID], driver.Labels[v1.LabelApplicationName]+"-")
-	if attempt, err := strconv.ParseInt(id, 10, 64); found && err == nil && attempt == status.Attempt.ID {
+	id, found := strings.CutPrefix(driver.Labels[render.LabelAppID], driver.Labels[v1.LabelApplicationName]+"-")
+	if attempt, err := strconv.ParseInt(id, 10, 64); found && err == nil && attempt >= 0 && attempt <= status.Attempt.ID {
 		return attempt
 	}
 	if string(driver.UID) == status.Driver.UID {

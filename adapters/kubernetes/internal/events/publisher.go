@@ -16,11 +16,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/clock"
 	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
+	"github.com/firesteel-operator/firesteel/ports"
 )
 
 const (
@@ -47,7 +47,7 @@ type Event struct {
 // count and replaces its message.
 type Publisher struct {
 	client client.Client
-	clock  clock.PassiveClock
+	clock  ports.Clock
 	log    *slog.Logger
 
 	// series maps a seriesKey to its *series.
@@ -76,7 +76,7 @@ type pending struct {
 }
 
 // NewPublisher returns a publisher that writes nothing until it runs.
-func NewPublisher(live client.Client, clock clock.PassiveClock, log *slog.Logger) *Publisher {
+func NewPublisher(live client.Client, clock ports.Clock, log *slog.Logger) *Publisher {
 	p := &Publisher{client: live, clock: clock, log: log, series: lru.New(remembered)}
 	for i := range p.lanes {
 		p.lanes[i] = make(chan *pending, backlog)

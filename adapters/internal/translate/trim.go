@@ -1,0 +1,38 @@
+package translate
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/render"
+	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
+)
+
+var labelsRead = []string{v1.LabelOperatorName, v1.LabelApplicationName, v1.LabelRole, render.LabelAppID}
+
+// TrimApplicationPod drops all that [ApplicationPods] does not read, for a cache to hold less.
+func TrimApplicationPod(pod *corev1.Pod) {
+	pod.Labels = only(pod.Labels, labelsRead...)
+	pod.Annotations = only(pod.Annotations, v1.AnnotationAttempt)
+	pod.Spec = corev1.PodSpec{InitContainers: each(pod.Spec.InitContainers, func(c corev1.Container) corev1.Container {
+		return corev1.Container{Name: c.Name, RestartPolicy: c.RestartPolicy}
+	})}
+	status := &pod.Status
+	pod.Status = corev1.PodStatus{
+		Phase: status.Phase, Reason: status.Reason, Message: status.Message, StartTime: status.StartTime,
+		HostIP: status.HostIP, PodIP: status.PodIP, Conditions: status.Conditions,
+		InitContainerStatuses: each(status.InitContainerStatuses, briefContainer),
+		ContainerStatuses:     each(status.ContainerStatuses, briefContainer),
+	}
+}
+
+func only(all map[string]string, keys ...string) map[string]string {
+	maps.DeleteFunc(all, func(key, _ string) bool { return !slices.Contains(keys, key) })
+	if len(all) == 0 {
+		return nil
+	}
+	// A map keeps the room of what was deleted from it.
+	return maps.Collect(maps.All(all))
+}

@@ -1,0 +1,144 @@
+// Package drivers implements the Drivers port on the API server.
+package drivers
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/selection"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
+	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
+	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
+	"github.com/firesteel-operator/firesteel/adapters/internal/render"
+	"github.com/firesteel-operator/firesteel/adapters/internal/translate"
+	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/quota"
+	"github.com/firesteel-operator/firesteel/ports"
+)
+
+const parallelDeletes = 8
+
+// Drivers implements [ports.Drivers].
+type Drivers struct {
+	hub     *kube.Hub
+	options render.Options
+	pods    *kube.Cache[*corev1.Pod]
+	// core is for deleting pods: the hub's client discards the answer, which the cache needs.
+	core rest.Interface
+}
+
+// New adds a watch of application pods to the hub, which must not run yet.
+func New(hub *kube.Hub, options render.Options) (*Drivers, error) {
+	config := rest.CopyConfig(hub.Config)
+	config.ContentType = runtime.ContentTypeProtobuf
+	core, err := coreclient.NewForConfigAndClient(config, hub.HTTP)
+	if err != nil {
+		return nil, fmt.Errorf("make a client for pods: %w", err)
+	}
+	ofApplication, err := labels.NewRequirement(v1.LabelApplicationName, selection.Exists, nil)
+	if err != nil {
+		return nil, fmt.Errorf("select application pods: %w", err)
+	}
+	d := &Drivers{hub: hub, options: options, core: core.RESTClient()}
+	d.pods = kube.Watch(hub, kube.Source[*corev1.Pod]{
+		Name:     "pods",
+		List:     &corev1.PodList{},
+		Selector: labels.SelectorFromSet(labels.Set{v1.LabelOperatorName: hub.OperatorName}).Add(*ofApplication),
+		Trim:     translate.TrimApplicationPod,
+		Group:    func(pod *corev1.Pod) string { return pod.Labels[v1.LabelApplicationName] },
+		OnChange: d.wakeApplication,
+	})
+	return d, nil
+}
+
+func (d *Drivers) wakeApplication(change kube.Change[*corev1.Pod]) {
+	namespace, name := change.Object.Namespace, change.Object.Labels[v1.LabelApplicationName]
+	switch {
+	case change.Own:
+	case change.Object.Labels[v1.LabelRole] == quota.Driver:
+		d.hub.Applications.Wake(namespace, name)
+	default:
+		d.hub.Applications.WakeSoon(namespace, name)
+	}
+}
+
+// Pods implements [ports.Drivers].
+func (d *Drivers) Pods(ctx context.Context, app ports.Resource, freshness ports.Freshness) (pods []lifecycle.Pod, err error) {
+	var labelled []*corev1.Pod
+	if freshness == ports.Live {
+		labelled, err = d.livePods(ctx, app)
+	} else {
+		labelled, err = d.pods.Group(app.Key.Namespace, app.Key.Name)
+	}
+	return translate.ApplicationPods(app, labelled), kubeerr.Wrap(err, "list the pods")
+}
+
+func (d *Drivers) livePods(ctx context.Context, app ports.Resource) ([]*corev1.Pod, error) {
+	// A name that fits no label is refused before any pod is made.
+	if len(validation.IsValidLabelValue(app.Key.Name)) > 0 {
+		return nil, nil
+	}
+	var list corev1.PodList
+	if err := d.hub.Client.List(ctx, &list, client.InNamespace(app.Key.Namespace),
+		client.MatchingLabels{v1.LabelOperatorName: d.hub.OperatorName, v1.LabelApplicationName: app.Key.Name}); err != nil {
+		return nil, err
+	}
+	pods := make([]*corev1.Pod, len(list.Items))
+	for i := range list.Items {
+		pods[i] = &list.Items[i]
+	}
+
+	// A driver whose labels were edited still runs, and must not get a successor.
+	known := app.Status.Driver
+	isKnown := func(pod *corev1.Pod) bool { return string(pod.UID) == known.UID }
+	at := slices.IndexFunc(pods, isKnown)
+	if at < 0 && known.Name != "" {
+		driver := &corev1.Pod{}
+		if err := d.hub.Client.Get(ctx, client.ObjectKey{Namespace: app.Key.Namespace, Name: known.Name}, driver); err != nil || !isKnown(driver) {
+			return pods, client.IgnoreNotFound(err)
+		}
+		at, pods = len(pods), append(pods, driver)
+	}
+	if at >= 0 {
+		metav1.SetMetaDataLabel(&pods[at].ObjectMeta, v1.LabelRole, quota.Driver)
+	}
+	return pods, nil
+}
+
+// DeletePods implements [ports.Drivers].
+func (d *Drivers) DeletePods(ctx context.Context, app ports.Resource, pods []lifecycle.Pod, force bool) error {
+	var deletes errgroup.Group
+	deletes.SetLimit(parallelDeletes)
+	for _, pod := range pods {
+		deletes.Go(func() error { return d.deletePod(ctx, app.Key.Namespace, pod, force) })
+	}
+	return deletes.Wait()
+}
+
+func (d *Drivers) deletePod(ctx context.Context, namespace string, pod lifecycle.Pod, force bool) error {
+	options := &metav1.DeleteOptions{
+		Preconditions:     &metav1.Preconditions{UID: new(types.UID(pod.UID))},
+		PropagationPolicy: new(metav1.DeletePropagationBackground),
+	}
+	if force {
+		options.GracePeriodSeconds = new(int64(0))
+	}
+	answer, err := d.core.Delete().Namespace(namespace).Resource("pods").Name(pod.Name).Body(options).Do(ctx).Get()
+	// Otherwise a pass that comes before the watch event would delete it again.
+	if deleted, isPod := answer.(*corev1.Pod); isPod && err == nil {
+		d.pods.Record(deleted)
+	}
+	return kubeerr.Wrap(kubeerr.IgnoreGone(err), "delete pod %s", pod.Name)
+}

@@ -1,0 +1,148 @@
+package drivers
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
+	"github.com/firesteel-operator/firesteel/adapters/internal/render"
+	"github.com/firesteel-operator/firesteel/adapters/internal/translate"
+	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+	"github.com/firesteel-operator/firesteel/domain/quota"
+	"github.com/firesteel-operator/firesteel/ports"
+)
+
+var errEdited = fmt.Errorf("%w: the application has changed since it was read", plan.ErrConflict)
+
+// launch creates the objects of one attempt.
+type launch struct {
+	*render.Attempt
+
+	client client.Client
+	app    ports.Resource
+	id     int64
+	// driver is empty until the pod is known to exist.
+	driver types.UID
+}
+
+// Launch implements [ports.Drivers].
+func (d *Drivers) Launch(ctx context.Context, resource ports.Resource) (lifecycle.Driver, error) {
+	app, err := d.application(resource)
+	if err != nil {
+		return lifecycle.Driver{}, err
+	}
+	if app.Generation != resource.Generation {
+		return lifecycle.Driver{}, errEdited
+	}
+	l, err := d.prepare(app, resource)
+	if err != nil {
+		return lifecycle.Driver{}, kubeerr.As(plan.ErrRejected, err, "render the spec")
+	}
+
+	before, err := l.ensureAll(ctx, l.Before)
+	var pod *metav1.PartialObjectMetadata
+	if err == nil {
+		pod, err = l.ensure(ctx, l.Driver)
+	}
+	if err != nil {
+		return lifecycle.Driver{}, l.abandon(ctx, before, err)
+	}
+	l.driver = pod.UID
+	// Only a pod that was created just now has been filled in by the server.
+	if l.Driver.UID != "" {
+		d.pods.Record(l.Driver)
+	}
+	return lifecycle.Driver{Name: pod.Name, UID: string(pod.UID)}, l.complete(ctx, before)
+}
+
+// FinishLaunch implements [ports.Drivers].
+func (d *Drivers) FinishLaunch(ctx context.Context, resource ports.Resource, driver lifecycle.Driver) error {
+	app, err := d.application(resource)
+	if err != nil {
+		return err
+	}
+	l, problems := d.prepare(app, resource)
+	// After such an edit nobody knows what the driver needs. If it lacks
+	// something, it does not start, and its timeout says so.
+	if problems != nil || l.DriverName != driver.Name {
+		return nil //nolint:nilerr // The problems are those of the next attempt.
+	}
+	l.driver = types.UID(driver.UID)
+	if resource.Status.Launch == nil {
+		l.Before = nil // The Java operator made these before the pod, with no owner to know them by.
+	}
+	before, err := l.ensureAll(ctx, l.Before)
+	if err != nil {
+		return err
+	}
+	return l.complete(ctx, before)
+}
+
+func (d *Drivers) application(resource ports.Resource) (*v1.SparkApplication, error) {
+	app, found, err := d.hub.Applications.Get(resource.Key.Namespace, resource.Key.Name)
+	if err == nil && (!found || string(app.UID) != resource.UID) {
+		return nil, errEdited
+	}
+	return app, kubeerr.Wrap(err, "read the application")
+}
+
+func (d *Drivers) prepare(app *v1.SparkApplication, resource ports.Resource) (*launch, error) {
+	id, placement := resource.Status.Attempt.ID, quota.Placement(nil)
+	if marker := resource.Status.Launch; marker != nil {
+		id, placement = marker.Attempt, marker.Placement
+	}
+	attempt, err := render.Application(app, id, placement, d.options)
+	return &launch{Attempt: attempt, client: d.hub.Client, app: resource, id: id}, err
+}
+
+// complete creates what the driver owns, and gives it what was made before it,
+// so that everything goes when the driver does.
+func (l *launch) complete(ctx context.Context, before []*metav1.PartialObjectMetadata) error {
+	for _, object := range before {
+		if err := l.handOver(ctx, object); err != nil {
+			return err
+		}
+	}
+	l.OwnBy(l.driver)
+	_, err := l.ensureAll(ctx, l.After)
+	return err
+}
+
+func (l *launch) handOver(ctx context.Context, object *metav1.PartialObjectMetadata) error {
+	if translate.OwnedBy(object, l.driver) {
+		return nil
+	}
+	// The UID, which cannot change, keeps the patch off a namesake.
+	patch, err := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{
+		UID: object.UID,
+		OwnerReferences: []metav1.OwnerReference{{
+			APIVersion: "v1", Kind: "Pod", Name: l.DriverName, UID: l.driver, Controller: new(true), BlockOwnerDeletion: new(true),
+		}},
+	}})
+	if err == nil {
+		err = l.client.Patch(ctx, object, client.RawPatch(types.MergePatchType, patch))
+	}
+	return kubeerr.Wrap(err, "give %s %s to the driver", object.Kind, object.Name)
+}
+
+// abandon deletes what was made for a driver that is refused, and returns the
+// cause. If that fails, it returns the failure, so that all is tried again.
+func (l *launch) abandon(ctx context.Context, before []*metav1.PartialObjectMetadata, cause error) error {
+	if !errors.Is(cause, plan.ErrRejected) && !errors.Is(cause, plan.ErrDenied) {
+		return cause
+	}
+	for _, object := range before {
+		if err := l.remove(ctx, object); err != nil {
+			return err
+		}
+	}
+	return cause
+}

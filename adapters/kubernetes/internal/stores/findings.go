@@ -1,0 +1,70 @@
+package stores
+
+import (
+	"maps"
+	"sync"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
+	"github.com/firesteel-operator/firesteel/adapters/internal/translate"
+	"github.com/firesteel-operator/firesteel/ports"
+)
+
+// findings keeps each resource's last rendering, so that a pass over an unchanged one renders nothing.
+type findings[T client.Object] struct {
+	inspect func(T) translate.Findings
+
+	mu   sync.Mutex
+	kept map[client.ObjectKey]inspection
+}
+
+type inspection struct {
+	translate.Findings
+
+	uid                 string
+	generation, attempt int64
+	// These say how a resource is queued, and editing them raises no generation.
+	labels, annotations map[string]string
+}
+
+func newFindings[T client.Object](resources *kube.Resources[T], ended func(T) bool, inspect func(T) translate.Findings) *findings[T] {
+	f := &findings[T]{inspect: inspect, kept: map[client.ObjectKey]inspection{}}
+	resources.Observe(func(change kube.Change[T]) {
+		// No pass follows the write that ends a resource.
+		if change.Gone || ended(change.Object) {
+			f.forget(change.Object)
+		}
+	})
+	return f
+}
+
+func (f *findings[T]) of(object T, resource ports.Resource) translate.Findings {
+	if resource.Status.Ended(resource.Kind) {
+		return translate.Findings{}
+	}
+	key := client.ObjectKeyFromObject(object)
+	f.mu.Lock()
+	last := f.kept[key]
+	f.mu.Unlock()
+	if last.uid == resource.UID && last.generation == resource.Generation && last.attempt == resource.Status.Attempt.ID &&
+		maps.Equal(last.labels, object.GetLabels()) && maps.Equal(last.annotations, object.GetAnnotations()) {
+		return last.Findings
+	}
+
+	next := inspection{
+		Findings: f.inspect(object),
+		uid:      resource.UID, generation: resource.Generation, attempt: resource.Status.Attempt.ID,
+		labels: object.GetLabels(), annotations: object.GetAnnotations(),
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.kept[key] = next
+	return next.Findings
+}
+
+func (f *findings[T]) forget(object T) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	delete(f.kept, client.ObjectKeyFromObject(object))
+}

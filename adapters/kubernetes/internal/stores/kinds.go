@@ -1,0 +1,126 @@
+package stores
+
+import (
+	"context"
+	"encoding/json"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/clusterrender"
+	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
+	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
+	"github.com/firesteel-operator/firesteel/adapters/internal/render"
+	"github.com/firesteel-operator/firesteel/adapters/internal/translate"
+	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
+	"github.com/firesteel-operator/firesteel/domain/application"
+	"github.com/firesteel-operator/firesteel/domain/cluster"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+	"github.com/firesteel-operator/firesteel/ports"
+)
+
+// Applications implements [ports.ApplicationStore].
+type Applications struct {
+	store[*v1.SparkApplication]
+
+	options  render.Options
+	findings *findings[*v1.SparkApplication]
+}
+
+// NewApplications must be called before the hub runs.
+func NewApplications(hub *kube.Hub, options render.Options) *Applications {
+	return &Applications{
+		store: store[*v1.SparkApplication]{
+			client: hub.Client, cache: hub.Applications.Cache, finalizer: v1.ApplicationFinalizer,
+			empty: func() *v1.SparkApplication { return &v1.SparkApplication{} },
+			encode: func(status lifecycle.Status, stored *v1.SparkApplication) ([]byte, error) {
+				return json.Marshal(translate.ApplicationStatus(status, &stored.Status))
+			},
+		},
+		options: options,
+		findings: newFindings(hub.Applications, applicationEnded, func(app *v1.SparkApplication) translate.Findings {
+			return translate.InspectApplication(app, options)
+		}),
+	}
+}
+
+// Get implements [ports.ApplicationStore].
+func (s *Applications) Get(_ context.Context, key ports.Key) (ports.Resource, application.Policy, bool, error) {
+	app, found, err := s.cached(key)
+	if !found {
+		return ports.Resource{}, application.Policy{}, false, err
+	}
+	resource := translate.Application(app)
+	return resource, translate.ApplicationPolicy(app, s.findings.of(app, resource)), true, nil
+}
+
+// Describe returns the application's metadata and the template of each pod set.
+func (s *Applications) Describe(resource ports.Resource) (metav1.Object, map[string]corev1.PodTemplateSpec, error) {
+	app, err := s.current(resource)
+	if err != nil {
+		return nil, nil, err
+	}
+	attempt, err := render.Application(app, resource.Status.Attempt.ID, nil, s.options)
+	return app, attempt.Templates, invalid(err)
+}
+
+// Clusters implements [ports.ClusterStore].
+type Clusters struct {
+	store[*v1.SparkCluster]
+
+	options  clusterrender.Options
+	findings *findings[*v1.SparkCluster]
+}
+
+// NewClusters must be called before the hub runs.
+func NewClusters(hub *kube.Hub, options clusterrender.Options) *Clusters {
+	return &Clusters{
+		store: store[*v1.SparkCluster]{
+			client: hub.Client, cache: hub.Clusters.Cache, finalizer: v1.ClusterFinalizer,
+			empty: func() *v1.SparkCluster { return &v1.SparkCluster{} },
+			encode: func(status lifecycle.Status, stored *v1.SparkCluster) ([]byte, error) {
+				return json.Marshal(translate.ClusterStatus(status, &stored.Status))
+			},
+		},
+		options: options,
+		findings: newFindings(hub.Clusters, clusterEnded, func(c *v1.SparkCluster) translate.Findings {
+			return translate.InspectCluster(c, options)
+		}),
+	}
+}
+
+// Get implements [ports.ClusterStore].
+func (s *Clusters) Get(_ context.Context, key ports.Key) (ports.Resource, cluster.Policy, bool, error) {
+	c, found, err := s.cached(key)
+	if !found {
+		return ports.Resource{}, cluster.Policy{}, false, err
+	}
+	resource := translate.Cluster(c)
+	return resource, translate.ClusterPolicy(c, s.findings.of(c, resource)), true, nil
+}
+
+// Describe returns the cluster's metadata and the template of each pod set.
+func (s *Clusters) Describe(resource ports.Resource) (metav1.Object, map[string]corev1.PodTemplateSpec, error) {
+	c, err := s.current(resource)
+	if err != nil {
+		return nil, nil, err
+	}
+	rendering, err := clusterrender.Cluster(c, nil, s.options)
+	return c, rendering.Templates, invalid(err)
+}
+
+func applicationEnded(app *v1.SparkApplication) bool {
+	return lifecycle.State(app.Status.CurrentState.Summary()).Terminal()
+}
+
+func clusterEnded(c *v1.SparkCluster) bool {
+	return translate.Cluster(c).Status.Ended(lifecycle.Cluster)
+}
+
+func invalid(problems error) error {
+	if problems == nil {
+		return nil
+	}
+	return kubeerr.As(plan.ErrRejected, problems, "render the spec")
+}

@@ -1,0 +1,130 @@
+// Package stores implements the store ports on the API server. It reads from the
+// hub's caches and writes only patches that name the resource version. It never
+// updates a whole object, which would drop what our types do not know.
+package stores
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
+	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
+	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+	"github.com/firesteel-operator/firesteel/ports"
+)
+
+var errChanged = fmt.Errorf("%w: the resource has changed since it was read", plan.ErrConflict)
+
+// store implements [ports.Store] for the kind T.
+type store[T client.Object] struct {
+	client    client.Client
+	cache     *kube.Cache[T]
+	finalizer string
+	empty     func() T
+	// encode returns the JSON of the status that replaces stored's.
+	encode func(status lifecycle.Status, stored T) ([]byte, error)
+}
+
+// cached treats a namespace that is no longer watched as empty, so that its resources are left alone.
+func (s *store[T]) cached(key ports.Key) (object T, found bool, err error) {
+	object, found, err = s.cache.Get(key.Namespace, key.Name)
+	if errors.Is(err, kube.ErrNotWatched) {
+		return object, false, nil
+	}
+	return object, found, kubeerr.Wrap(err, "read %s", key)
+}
+
+// current returns the object that resource was read from.
+func (s *store[T]) current(resource ports.Resource) (T, error) {
+	object, found, err := s.cached(resource.Key)
+	if err == nil && (!found || object.GetResourceVersion() != resource.Version) {
+		err = errChanged
+	}
+	return object, err
+}
+
+// Verify implements [ports.Store].
+func (s *store[T]) Verify(ctx context.Context, resource ports.Resource) error {
+	live := &metav1.PartialObjectMetadata{}
+	live.SetGroupVersionKind(v1.GroupVersion.WithKind(string(resource.Kind)))
+	if err := s.client.Get(ctx, client.ObjectKey(resource.Key), live); err != nil {
+		return kubeerr.Wrap(err, "read %s", resource.Key)
+	}
+	if live.ResourceVersion != resource.Version {
+		return errChanged
+	}
+	return nil
+}
+
+// SaveStatus implements [ports.Store].
+func (s *store[T]) SaveStatus(ctx context.Context, resource ports.Resource, status lifecycle.Status) (string, error) {
+	stored, err := s.current(resource)
+	if err != nil {
+		return "", err
+	}
+	encoded, err := s.encode(status, stored)
+	if err != nil {
+		return "", fmt.Errorf("encode the status: %w", err)
+	}
+	// Unlike a merge patch, this replaces the status whole, so dropped entries go.
+	patch := fmt.Appendf(nil, `[{"op":"replace","path":"/metadata/resourceVersion","value":%q},{"op":"add","path":"/status","value":%s}]`,
+		resource.Version, encoded)
+	object := s.named(resource)
+	if err := s.client.Status().Patch(ctx, object, client.RawPatch(types.JSONPatchType, patch)); err != nil {
+		return "", kubeerr.Wrap(err, "save the status")
+	}
+	return s.record(object), nil
+}
+
+// SetFinalizer implements [ports.Store].
+func (s *store[T]) SetFinalizer(ctx context.Context, resource ports.Resource, present bool) (string, error) {
+	stored, err := s.current(resource)
+	if err != nil {
+		return "", err
+	}
+	finalizers := slices.Clone(stored.GetFinalizers())
+	if !present {
+		finalizers = slices.DeleteFunc(finalizers, func(name string) bool { return name == s.finalizer })
+	} else if !slices.Contains(finalizers, s.finalizer) {
+		finalizers = append(finalizers, s.finalizer)
+	}
+	encoded, err := json.Marshal(finalizers)
+	if err != nil {
+		return "", fmt.Errorf("encode the finalizers: %w", err)
+	}
+	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"finalizers":%s}}`, resource.Version, encoded)
+	object := s.named(resource)
+	if err := s.client.Patch(ctx, object, client.RawPatch(types.MergePatchType, patch)); err != nil {
+		return "", kubeerr.Wrap(err, "change the finalizers")
+	}
+	return s.record(object), nil
+}
+
+// Delete implements [ports.Store].
+func (s *store[T]) Delete(ctx context.Context, resource ports.Resource) error {
+	err := s.client.Delete(ctx, s.named(resource),
+		client.Preconditions{UID: new(types.UID(resource.UID))}, client.PropagationPolicy(metav1.DeletePropagationBackground))
+	return kubeerr.Wrap(kubeerr.IgnoreGone(err), "delete %s", resource.Key)
+}
+
+func (s *store[T]) named(resource ports.Resource) T {
+	object := s.empty()
+	object.SetNamespace(resource.Key.Namespace)
+	object.SetName(resource.Key.Name)
+	return object
+}
+
+func (s *store[T]) record(written T) (version string) {
+	version = written.GetResourceVersion()
+	s.cache.Record(written)
+	return version
+}
