@@ -3,23 +3,29 @@
 // no cluster, and the same input always gives the same objects.
 package render
 
+import (
+	"github.com/firesteel-operator/firesteel/adapters/internal/submit"
+	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
+	"github.com/firesteel-operator/firesteel/domain/quota"
+)
+
 // Labels and annotations on the objects that the operator creates.
 const (
-	LabelOperator     = "spark.operator/name"
-	LabelApplication  = "spark.operator/spark-app-name"
-	LabelCluster      = "spark.operator/spark-cluster-name"
-	LabelRole         = "spark-role"
-	LabelVersion      = "spark-version"
-	LabelAppID        = "spark-app-selector"
-	AnnotationAttempt = "spark.operator/attempt"
+	LabelOperator     = v1.LabelOperatorName
+	LabelApplication  = v1.LabelApplicationName
+	LabelCluster      = v1.LabelClusterName
+	LabelRole         = v1.LabelRole
+	LabelVersion      = submit.LabelVersion
+	LabelAppID        = submit.LabelAppID
+	AnnotationAttempt = v1.AnnotationAttempt
 )
 
 // Values of LabelRole. They are also the names of the pod sets.
 const (
-	RoleDriver   = "driver"
-	RoleExecutor = "executor"
-	RoleMaster   = "master"
-	RoleWorker   = "worker"
+	RoleDriver   = quota.Driver
+	RoleExecutor = quota.Executor
+	RoleMaster   = quota.Master
+	RoleWorker   = quota.Worker
 )
 
 // Labels and annotations by which a user queues a resource.

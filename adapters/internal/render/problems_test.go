@@ -45,6 +45,7 @@ func TestABadSettingIsRefusedOnceUnderItsKey(t *testing.T) {
 		{key: "spark.archives", value: "s3a://b/a b.zip", says: "percent-encode"},
 		{key: "spark.kerberos.keytab", value: "/etc/kt", says: "local://", also: conf{"spark.kerberos.principal": "p"}},
 		{key: "spark.driver.memory", value: "${spark.a}", says: "circular", also: conf{"spark.a": "${spark.driver.memory}", "spark.b": ""}},
+		{key: k + "executor.podNamePrefix", value: "Bad_Prefix", says: "pod name"},
 		{key: "spark.app.id", value: "a b", says: "label"},
 		{key: k + "driver.label.a", value: "a b", says: "label"},
 		{key: k + "driver.secrets.a.b", value: "/s", says: "volume name"},

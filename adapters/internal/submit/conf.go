@@ -1,6 +1,7 @@
 package submit
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"regexp"
@@ -106,6 +107,11 @@ const (
 
 var reference = regexp.MustCompile(`\$\{(?:(\w+?):)?(\S+?)\}`)
 
+// referableDefaults fill references to unset settings. Spark knows every default; we know those for sizing.
+var referableDefaults = map[string]string{
+	"spark.driver.cores": "1", "spark.driver.memory": "1g", "spark.executor.cores": "1", "spark.executor.memory": "1g",
+}
+
 // expand leaves ${env:X} and ${system:x} alone: Spark would take them from the
 // submitting process, which here is the operator.
 func (c *conf) expand(key, value string, depth int, budget *int) string {
@@ -123,7 +129,7 @@ func (c *conf) expand(key, value string, depth int, budget *int) string {
 		if target, ok := c.raw(name); ok && strings.HasPrefix(name, "spark.") {
 			return c.expand(key, target, depth+1, budget)
 		}
-		return text
+		return cmp.Or(referableDefaults[name], text)
 	})
 }
 

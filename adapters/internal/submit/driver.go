@@ -84,11 +84,14 @@ func (b *builder) command() {
 // absoluteURI is what java.net.URI accepts with a scheme. Spark takes all else for a local path.
 var absoluteURI = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*:` + uriCharacter + `+(#` + uriCharacter + `*)?$`)
 
+// badHierarchy is a URI with nothing after the slashes, or with a bracket in its path.
+var badHierarchy = regexp.MustCompile(`^[^:]+:(//$|(//[^/?#]*)?/([^/?#][^?#]*)?[\[\]])`)
+
 const uriCharacter = "([^\\p{Cc}\\pZ\"<>\\\\^`{|}#%]|%[0-9a-fA-F]{2})"
 
 // NeedsUpload reports whether Spark would look for uri on the submitting machine.
 func NeedsUpload(uri string) bool {
-	return uri != noResource && (strings.HasPrefix(uri, "file:") || !absoluteURI.MatchString(uri))
+	return uri != noResource && (strings.HasPrefix(uri, "file:") || !absoluteURI.MatchString(uri) || badHierarchy.MatchString(uri))
 }
 
 func (b *builder) refuseUpload(at problem.Path, uri string) {

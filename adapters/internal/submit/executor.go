@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/firesteel-operator/firesteel/domain/sizing"
 )
@@ -59,17 +60,14 @@ func (b *builder) predictExecutors(c *conf) *Executors {
 		}
 		return nil
 	}
-	c.refuseSharedPaths(volumes)
-	c.secretVariables(executor)
-	if text, ok := c.raw(keyBlockPort); ok && text != "0" {
-		c.parseInteger(keyBlockPort, text, 0, 1024, math.MaxUint16)
-	}
+	c.checkExecutorSteps(volumes)
 
 	const id = "1"
 	pod := startPod(b.in.Executor, c.text(executor.key("podTemplateContainerName"), ""))
 	pod.describe(c, executor, b.in, c.roleLabels(executor, b.in, id), id)
 	pod.size(c, executor, c.executorProcess().Executor(b.version))
-	if account, ok := c.lookup(c.first(prefix+"authenticate.executor.serviceAccountName", keyServiceAccount)); ok && pod.Spec.DeprecatedServiceAccount == "" {
+	if account, ok := c.lookup(c.first(prefix+"authenticate.executor.serviceAccountName", keyServiceAccount)); ok &&
+		pod.Spec.DeprecatedServiceAccount == "" && c.executorRuns("ExecutorKubernetesCredentialsFeatureStep") {
 		pod.setServiceAccount(account)
 	}
 	if slices.Contains(c.list(executor.key("pod.featureSteps")), featurePackage+volcanoStep) {
@@ -80,6 +78,28 @@ func (b *builder) predictExecutors(c *conf) *Executors {
 	executors := c.executorCounts()
 	executors.Pod = corev1.PodTemplateSpec{ObjectMeta: pod.ObjectMeta, Spec: pod.finish()}
 	return &executors
+}
+
+func (c *conf) executorRuns(step string) bool {
+	return !slices.Contains(c.list(executor.key("pod.excludedFeatureSteps")), featurePackage+step)
+}
+
+// checkExecutorSteps refuses what would keep a running driver from building any executor.
+func (c *conf) checkExecutorSteps(volumes []confVolume) {
+	if c.executorRuns("MountVolumesFeatureStep") {
+		c.refuseSharedPaths(volumes)
+	}
+	if c.executorRuns("EnvSecretsFeatureStep") {
+		c.secretVariables(executor)
+	}
+	if text, ok := c.raw(keyBlockPort); ok && text != "0" {
+		c.parseInteger(keyBlockPort, text, 0, 1024, math.MaxUint16)
+	}
+	const longestSuffix = "-exec-2147483647"
+	key := executor.key("podNamePrefix")
+	if name, ok := c.lookup(key); ok && len(validation.IsDNS1123Subdomain(name+longestSuffix)) > 0 {
+		c.refuse(key, "does not start a valid pod name", `use at most 237 lower-case letters, digits, "-" and "."`)
+	}
 }
 
 func (c *conf) executorProcess() sizing.Process {

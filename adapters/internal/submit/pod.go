@@ -135,7 +135,8 @@ func fillIDs(text, appID, executorID string) string {
 // hyphens, as Spark does for the spark-app-name label.
 func Slug(name string) string {
 	slug := make([]byte, 0, 63)
-	for _, r := range strings.ToLower(trim(name)) {
+	// Java lower-cases a dotted capital I to two characters.
+	for _, r := range strings.ToLower(strings.ReplaceAll(trim(name), "İ", "i\u0307")) {
 		switch {
 		case len(slug) == cap(slug):
 		case 'a' <= r && r <= 'z', '0' <= r && r <= '9':

@@ -20,7 +20,11 @@ const (
 // process reads a role's size on top of defaults, which hold the shared overhead factor.
 func (c *conf) process(r role, defaults sizing.Process) sizing.Process {
 	p := defaults
-	p.MilliCPU = 1000 * int64(c.integer(r.coreKey("cores"), 1, 1))
+	leastCores := int32(1)
+	if r == driver { // it runs no tasks
+		leastCores = 0
+	}
+	p.MilliCPU = 1000 * int64(c.integer(r.coreKey("cores"), 1, leastCores))
 	if request, ok := c.cpu(r.key("request.cores")); ok {
 		if request.CmpInt64(math.MaxInt32) > 0 {
 			c.refuse(r.key("request.cores"), "more CPUs than any node has", "write it like 2, 0.5 or 500m")
