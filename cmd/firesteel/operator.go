@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"go.uber.org/fx"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/utils/clock"
+
+	"github.com/firesteel-operator/firesteel/adapters/cli"
+	"github.com/firesteel-operator/firesteel/adapters/config"
+	"github.com/firesteel-operator/firesteel/adapters/kubernetes"
+	"github.com/firesteel-operator/firesteel/adapters/telemetry"
+	"github.com/firesteel-operator/firesteel/app"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+	"github.com/firesteel-operator/firesteel/ports"
+)
+
+func runOperator(ctx context.Context, options cli.OperatorOptions) error {
+	settings, warnings, err := config.Load(config.Flags{
+		File: options.ConfigFile, Set: options.Settings,
+		MetricsAddress: options.MetricsBindAddress, ProbeAddress: options.HealthProbeBindAddress,
+	})
+	if err != nil {
+		return err
+	}
+	live := config.NewLive(settings)
+	log := telemetry.NewLogger(os.Stderr, live)
+	telemetry.CaptureLibraryLogs(log)
+	for _, warning := range warnings {
+		log.Warn(warning)
+	}
+	connection, err := connect(options.Kubeconfig)
+	if err != nil {
+		return err
+	}
+
+	var operator *kubernetes.Operator
+	wiring := fx.New(operatorWiring(connection, live, log), fx.Populate(&operator))
+	// A signal that comes this early is for Run to see.
+	if err := wiring.Start(context.WithoutCancel(ctx)); err != nil {
+		return err
+	}
+	return errors.Join(operator.Run(ctx), wiring.Stop(context.WithoutCancel(ctx)))
+}
+
+func operatorWiring(connection *rest.Config, live *config.Live, log *slog.Logger) fx.Option {
+	return fx.Options(
+		fx.NopLogger,
+		fx.Supply(connection, live, log, live.Current().Metrics),
+		fx.Provide(
+			func() ports.Clock { return clock.RealClock{} },
+			telemetry.NewMetrics,
+			newEnvironment,
+			app.NewApplications,
+			app.NewClusters,
+		),
+		kubernetes.Module,
+	)
+}
+
+func newEnvironment(quota ports.Quota, reporter ports.Reporter, clock ports.Clock, live *config.Live) app.Environment {
+	return app.Environment{Quota: quota, Reporter: reporter, Clock: clock, Settings: func() plan.Settings {
+		settings := live.Current()
+		return plan.Settings{
+			Queueing:              settings.KueueEnabled,
+			TrimHistory:           settings.Reconciler.TrimHistory,
+			Interval:              settings.Reconciler.Interval,
+			HoldInterval:          settings.Reconciler.SuspendHoldInterval,
+			MissingDriverGrace:    settings.Reconciler.MissingDriverGracePeriod,
+			MissingDriverInterval: settings.Reconciler.MissingDriverRequeueInterval,
+		}
+	}}
+}
+
+// connect takes the given file, else KUBECONFIG or ~/.kube/config, else the pod's service account.
+func connect(kubeconfig string) (*rest.Config, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = kubeconfig
+	connection, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil).ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("no cluster to connect to: give --kubeconfig, set KUBECONFIG, or run in a pod")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("load the kubeconfig: %w", err)
+	}
+	return connection, nil
+}
