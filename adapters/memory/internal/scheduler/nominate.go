@@ -1,0 +1,156 @@
+package scheduler
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/firesteel-operator/firesteel/adapters/memory/queues"
+)
+
+// nominate returns the offer for the Workload that the queue would serve next, or nil.
+func (q *queue) nominate() *offer {
+	if q.backlog.root == nil || q.Held {
+		return nil
+	}
+	head := q.backlog.root.first()
+	if !q.StrictFIFO {
+		s := search{queue: q, reach: make([]int64, len(q.resources))}
+		s.measure(head.members[0].Priority)
+		return s.firstServed(q.backlog.root)
+	}
+	if o := q.bestOffer(head); o.verdict != refused {
+		return o
+	}
+	return nil
+}
+
+// A search walks a backlog in queue order.
+type search struct {
+	queue *queue
+	// reach bounds what a Workload of this priority or below could get of each resource.
+	priority int32
+	reach    []int64
+}
+
+func (s *search) measure(priority int32) {
+	s.priority = priority
+	clear(s.reach)
+	for _, c := range s.queue.cells {
+		s.reach[c.resource] = min(unlimited, s.reach[c.resource]+c.reach(priority))
+	}
+}
+
+func (s *search) covers(needs []int64) bool {
+	for i, amount := range needs {
+		if amount > s.reach[i] {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *search) firstServed(c *class) *offer {
+	if c == nil || !s.covers(c.least) {
+		return nil
+	}
+	if o := s.firstServed(c.left); o != nil {
+		return o
+	}
+	if priority := c.members[0].Priority; priority != s.priority {
+		s.measure(priority)
+	}
+	if epoch := s.queue.cohort.epoch; c.refusedAt != epoch && s.covers(c.needs) {
+		if o := s.queue.bestOffer(c); o.verdict > blocked {
+			return o
+		}
+		c.refusedAt = epoch
+	}
+	return s.firstServed(c.right)
+}
+
+// reach is an upper bound on what a Workload of this priority could get of the cell, by any preemption.
+func (c *cell) reach(priority int32) int64 {
+	policy := c.queue.Preemption
+	own := c.displaceable(policy.WithinClusterQueue, priority)
+	alone := c.available() + own
+	if policy.ReclaimWithinCohort == queues.Never {
+		return alone
+	}
+	all := alone
+	for _, other := range c.pool.cells {
+		if other != c && slices.ContainsFunc(other.queue.cells, (*cell).borrowing) {
+			all += other.displaceable(policy.ReclaimWithinCohort, priority)
+		}
+	}
+	if policy.BorrowWithinCohort {
+		return all
+	}
+	return max(alone, min(all, c.nominal-c.used+own))
+}
+
+func (c *cell) borrowing() bool { return c.used > c.nominal }
+
+func (c *cell) displaceable(policy queues.Victims, priority int32) (total int64) {
+	switch policy {
+	case queues.Never:
+		return 0
+	case queues.Any:
+		return c.used
+	}
+	for level, amount := range c.byPriority {
+		if level < priority || level == priority && policy == queues.LowerOrNewerEqualPriority {
+			total += amount
+		}
+	}
+	return total
+}
+
+// diagnose says why a Workload could not be admitted even to an idle cohort, or returns "".
+func (q *queue) diagnose(w *Workload, c *class) string {
+	capacity := make([]int64, len(q.resources))
+	for _, cell := range q.cells {
+		capacity[cell.resource] = min(unlimited-1, capacity[cell.resource]+cell.capacity())
+	}
+	for i, set := range w.PodSets {
+		for _, resource := range sortedKeys(set.Requests) {
+			if set.Requests[resource] > 0 && set.Count > 0 && !slices.Contains(q.resources, resource) {
+				return fmt.Sprintf("resource %s unavailable in ClusterQueue %s", resource, q.Name)
+			}
+		}
+		for _, flavors := range q.groups {
+			if why := whyNoFlavor(flavors, set, c.sets[i]); why != "" {
+				return fmt.Sprintf("pod set %s fits no flavor of ClusterQueue %s: %s", set.Name, q.Name, why)
+			}
+		}
+	}
+	for i, amount := range c.needs {
+		if amount > capacity[i] {
+			return fmt.Sprintf("it needs more %s than the maximum capacity of ClusterQueue %s", q.resources[i], q.Name)
+		}
+	}
+	return ""
+}
+
+func whyNoFlavor(flavors [][]*cell, set PodSet, requests []int64) string {
+	if !uses(flavors[0], requests) {
+		return ""
+	}
+	var reasons []string
+	for _, row := range flavors {
+		short := slices.IndexFunc(row, func(c *cell) bool { return times(requests[c.resource], set.smallest()) > c.capacity() })
+		switch {
+		case slices.Contains(set.Avoid, row[0].flavor):
+			reasons = append(reasons, "its selector or tolerations rule out "+row[0].flavor)
+		case short >= 0:
+			reasons = append(reasons, fmt.Sprintf("it needs more %s than the maximum capacity of %s", row[0].queue.resources[row[short].resource], row[0].flavor))
+		default:
+			return ""
+		}
+	}
+	return strings.Join(reasons, "; ")
+}
+
+func uses(row []*cell, requests []int64) bool {
+	return slices.ContainsFunc(row, func(c *cell) bool { return requests[c.resource] > 0 })
+}

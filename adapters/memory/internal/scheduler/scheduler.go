@@ -1,0 +1,159 @@
+// Package scheduler models how Kueue admits, preempts and evicts Workloads.
+//
+// The owner submits Workloads, calls Schedule after each change, and hears of decisions through Host.
+// As with Kueue, an evicted Workload keeps its quota until its owner releases it. The cost of one
+// decision does not grow with the number of waiting Workloads: see backlog.
+package scheduler
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/firesteel-operator/firesteel/adapters/memory/queues"
+)
+
+// Host gives the scheduler a clock and hears of its decisions. It must not call back from Changed.
+type Host interface {
+	Now() time.Time
+	After(time.Duration, func())
+	// Changed tells that the scheduler admitted, evicted, requeued or deactivated a Workload.
+	Changed(*Workload)
+}
+
+// Scheduler holds the queues of one cluster.
+type Scheduler struct {
+	host      Host
+	podsReady queues.PodsReady
+	queues    []*queue
+	cohorts   []*cohort
+	routes    map[route]string
+	byName    map[string]*queue
+	sequence  int64
+}
+
+type route struct{ namespace, name string }
+
+// New returns a scheduler with empty queues.
+func New(setup queues.Setup, host Host) *Scheduler {
+	s := &Scheduler{host: host, podsReady: setup.PodsReady, routes: map[route]string{}, byName: map[string]*queue{}}
+	s.podsReady.BackoffBase = cmp.Or(s.podsReady.BackoffBase, time.Minute)
+	s.podsReady.BackoffMax = cmp.Or(s.podsReady.BackoffMax, time.Hour)
+	for _, local := range setup.LocalQueues {
+		s.routes[route{local.Namespace, local.Name}] = local.ClusterQueue
+	}
+	named := map[string]*cohort{}
+	for _, spec := range setup.ClusterQueues {
+		group := named[spec.Cohort]
+		if group == nil || spec.Cohort == "" {
+			group = &cohort{pools: map[poolKey]*pool{}, epoch: 1}
+			named[spec.Cohort] = group
+			s.cohorts = append(s.cohorts, group)
+		}
+		q := newQueue(spec, group)
+		s.queues = append(s.queues, q)
+		s.byName[spec.Name] = q
+	}
+	return s
+}
+
+// Usage is the state of one resource of one flavor in one ClusterQueue.
+type Usage struct {
+	ClusterQueue, Flavor, Resource string
+	Nominal, Used                  int64
+}
+
+// Usage lists every quota, always in the same order.
+func (s *Scheduler) Usage() []Usage {
+	var all []Usage
+	for _, q := range s.queues {
+		for _, c := range q.cells {
+			all = append(all, Usage{q.Name, c.flavor, q.resources[c.resource], c.nominal, c.used})
+		}
+	}
+	return all
+}
+
+// Schedule admits and preempts until nothing more can be done at this instant.
+func (s *Scheduler) Schedule() {
+	for _, group := range s.cohorts {
+		for group.dirty {
+			group.dirty = s.cycle(group)
+		}
+	}
+}
+
+// cycle lets each queue of a cohort nominate one Workload, serves them in Kueue's order, and reports
+// whether another cycle could do more.
+func (s *Scheduler) cycle(group *cohort) (again bool) {
+	var offers []*offer
+	for _, q := range group.queues {
+		if o := q.nominate(); o != nil {
+			offers = append(offers, o)
+		}
+	}
+	slices.SortStableFunc(offers, func(a, b *offer) int {
+		return cmp.Or(falseFirst(a.borrows, b.borrows), queueOrder(a.workload, b.workload))
+	})
+	// What an earlier offer waits for is kept from the later ones until the cycle ends.
+	var kept []share
+	var leaving []*Workload
+	for _, o := range offers {
+		switch {
+		case o.verdict == blocked:
+			kept = append(kept, o.keepFromBorrowers()...)
+		case overlap(leaving, o.victims) || !o.fitsWithout(slices.Concat(leaving, o.victims)):
+		case o.verdict == fits:
+			s.admit(o)
+			again = true
+		default:
+			take(o.shares, +1)
+			kept = append(kept, o.shares...)
+			leaving = append(leaving, o.victims...)
+			again = s.preempt(o) || again
+		}
+	}
+	take(kept, -1)
+	return again
+}
+
+func (s *Scheduler) preempt(o *offer) (evicted bool) {
+	for _, victim := range o.victims {
+		if victim.Eviction == "" {
+			victim.PreemptedBy = o.workload.Name
+			s.Evict(victim, Preempted)
+			evicted = true
+		}
+	}
+	return evicted
+}
+
+func (s *Scheduler) queueOf(w *Workload) (*queue, string) {
+	name, found := s.routes[route{w.Namespace, w.LocalQueue}]
+	if !found {
+		if name, found = s.routes[route{"", w.LocalQueue}]; !found {
+			return nil, "LocalQueue " + w.LocalQueue + " doesn't exist"
+		}
+	}
+	if q := s.byName[name]; q != nil {
+		return q, ""
+	}
+	return nil, "ClusterQueue " + name + " doesn't exist"
+}
+
+func overlap(a, b []*Workload) bool {
+	return slices.ContainsFunc(b, func(w *Workload) bool { return slices.Contains(a, w) })
+}
+
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
+}
+
+func sortedKeys(amounts map[string]int64) []string { return slices.Sorted(maps.Keys(amounts)) }
