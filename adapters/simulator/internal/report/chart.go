@@ -1,0 +1,151 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/result"
+)
+
+// Charts are drawn in these units; the page scales them.
+const (
+	plotWidth   = 600
+	plotHeight  = 110
+	chartParts  = 300
+	rowHeight   = 2
+	maxRows     = 200
+	paletteSize = 8
+)
+
+type tick struct {
+	At    string
+	Label string
+}
+
+// A layer is one band of a stacked chart.
+type layer struct {
+	Name   string
+	Colour int
+	Path   string
+	means  []float64
+}
+
+type chart struct {
+	Title  string
+	Layers []layer
+	// Limit is the height of the line for nominal quota, if there is one.
+	Limit          string
+	XTicks, YTicks []tick
+	unit           string
+	nominal        float64
+}
+
+func (c *chart) stack(name string, colour int, means []float64, size float64) {
+	for i := range means {
+		if means[i] /= size; len(c.Layers) > 0 {
+			means[i] += c.Layers[0].means[i]
+		}
+	}
+	// Each band is drawn from the axis, so the highest goes first.
+	c.Layers = slices.Insert(c.Layers, 0, layer{Name: name, Colour: colour % paletteSize, means: means})
+}
+
+func (c *chart) top() float64 {
+	if len(c.Layers) == 0 {
+		return c.nominal
+	}
+	return max(c.nominal, slices.Max(c.Layers[0].means))
+}
+
+// draw lays the chart out for values up to top, which charts that stand side by side share.
+func (c *chart) draw(top float64, xTicks []tick) {
+	step := roundStep(max(top, 1) / 3)
+	top = step * math.Ceil(max(top, 1)/step)
+	y := func(value float64) string { return decimal(plotHeight - value/top*plotHeight) }
+	for value := 0.0; value <= top; value += step {
+		c.YTicks = append(c.YTicks, tick{y(value), decimal(value) + c.unit})
+	}
+	if c.XTicks = xTicks; c.nominal > 0 {
+		c.Limit = y(c.nominal)
+	}
+	for i, l := range c.Layers {
+		var path strings.Builder
+		fmt.Fprintf(&path, "M0 %d", plotHeight)
+		for part, mean := range l.means {
+			if part+1 == len(l.means) || y(l.means[part+1]) != y(mean) {
+				fmt.Fprintf(&path, "V%sH%d", y(mean), (part+1)*plotWidth/chartParts)
+			}
+		}
+		c.Layers[i].Path = fmt.Sprintf("%sV%dZ", path.String(), plotHeight)
+	}
+}
+
+// roundStep returns the first of 1, 2, 5, 10, 20 and so on that is at least rough.
+func roundStep(rough float64) float64 {
+	for power := 1.0; ; power *= 10 {
+		for _, factor := range []float64{1, 2, 5} {
+			if factor*power >= rough {
+				return factor * power
+			}
+		}
+	}
+}
+
+func xOf(at, end result.Seconds) float64 { return float64(at) / float64(end) * plotWidth }
+
+func timeTicks(end result.Seconds) []tick {
+	const most = 9
+	step := 24 * time.Hour * time.Duration(roundStep(time.Duration(end).Hours()/24/most))
+	for _, minutes := range []time.Duration{720, 360, 180, 120, 60, 30, 15, 10, 5, 2, 1} {
+		if time.Duration(end) <= most*minutes*time.Minute {
+			step = minutes * time.Minute
+		}
+	}
+	var ticks []tick
+	for at := result.Seconds(0); at <= end; at += result.Seconds(step) {
+		ticks = append(ticks, tick{decimal(xOf(at, end)), strings.TrimSuffix(clock(at), ":00")})
+	}
+	return ticks
+}
+
+// A gantt shows jobs from top to bottom in order of arrival.
+type gantt struct {
+	Height int
+	Rows   []ganttRow
+	XTicks []tick
+}
+
+type ganttRow struct {
+	Y     int
+	Title string
+	Bars  []bar
+}
+
+type bar struct {
+	X, Width string
+	Phase    result.Phase
+}
+
+// newGantt draws every job, or every nth if there are too many to see.
+func newGantt(run *result.Run, end result.Seconds) gantt {
+	g := gantt{XTicks: timeTicks(end)}
+	stride := ganttStride(run)
+	height := max(rowHeight, min(12, maxRows*rowHeight*stride/max(1, len(run.Jobs))))
+	for i := 0; i < len(run.Jobs); i += stride {
+		job := run.Jobs[i]
+		row := ganttRow{Y: g.Height, Title: fmt.Sprintf("%s/%s in queue %s: arrived %s, waited %s, %s, %s",
+			job.Namespace, job.Name, queueName(job.Queue), clock(job.Arrival), span(job.Wait), count(job.Preemptions, "preemption"), strings.ToLower(job.Outcome))}
+		for _, s := range job.Spans {
+			if s.To > s.From {
+				row.Bars = append(row.Bars, bar{decimal(xOf(s.From, end)), decimal(max(0.6, xOf(s.To-s.From, end))), s.Phase})
+			}
+		}
+		g.Rows, g.Height = append(g.Rows, row), g.Height+height
+	}
+	return g
+}
+
+func ganttStride(run *result.Run) int { return max(1, (len(run.Jobs)+maxRows-1)/maxRows) }

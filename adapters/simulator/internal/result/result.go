@@ -1,0 +1,159 @@
+// Package result holds what a simulation found. Its JSON form is the output of "simulate -o json".
+package result
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// Seconds is a length of time, or a time since the start. In JSON it is a number of seconds.
+type Seconds time.Duration
+
+// MarshalJSON writes the seconds, to the millisecond.
+func (s Seconds) MarshalJSON() ([]byte, error) {
+	return strconv.AppendFloat(nil, float64(time.Duration(s).Milliseconds())/1000, 'f', -1, 64), nil
+}
+
+// Simulation is one workload, run under one or two queue set-ups.
+type Simulation struct {
+	Seed uint64 `json:"seed"`
+	// Start is the date of time zero, if the workload has dates.
+	Start    time.Time `json:"start,omitzero"`
+	Warnings []string  `json:"warnings,omitempty"`
+	Runs     []*Run    `json:"runs"`
+}
+
+// Run is the result under one set-up.
+type Run struct {
+	Name     string         `json:"name"`
+	Duration Seconds        `json:"durationSeconds"`
+	Outcomes map[string]int `json:"outcomes"`
+	Total    Tally          `json:"total"`
+	Queues   []Queue        `json:"queues"`
+	Quota    []Quota        `json:"quota"`
+	Timeline []Entry        `json:"timeline,omitempty"`
+	Jobs     []Job          `json:"jobs"`
+}
+
+// Tally sums up a group of jobs. Waits leave out the jobs that were never admitted.
+type Tally struct {
+	Jobs          int     `json:"jobs"`
+	NeverAdmitted int     `json:"neverAdmitted"`
+	WaitP50       Seconds `json:"waitP50Seconds"`
+	WaitP95       Seconds `json:"waitP95Seconds"`
+	WaitMax       Seconds `json:"waitMaxSeconds"`
+	Preemptions   int     `json:"preemptions"`
+	LostCore      int64   `json:"lostCoreSeconds"`
+}
+
+// Queue sums up the jobs that name one LocalQueue. The name is empty for jobs outside any queue.
+type Queue struct {
+	Name string `json:"name"`
+	Tally
+	Length Series `json:"-"`
+}
+
+// Quota is the use of one resource of one flavor by one ClusterQueue, in millicores for cpu.
+type Quota struct {
+	ClusterQueue string `json:"clusterQueue"`
+	Flavor       string `json:"flavor"`
+	Resource     string `json:"resource"`
+	Nominal      int64  `json:"nominal"`
+	Mean         int64  `json:"mean"`
+	Peak         int64  `json:"peak"`
+	Use          Series `json:"-"`
+}
+
+// Job is what happened to one application or cluster.
+type Job struct {
+	Kind      string  `json:"kind"`
+	Namespace string  `json:"namespace"`
+	Name      string  `json:"name"`
+	Queue     string  `json:"queue,omitempty"`
+	Arrival   Seconds `json:"arrivalSeconds"`
+	// Wait is all the time that the job waited for quota, also after an eviction.
+	Wait        Seconds `json:"waitSeconds"`
+	Preemptions int     `json:"preemptions,omitempty"`
+	// LostCore is the CPU quota times the time of the admissions that ended in preemption.
+	LostCore int64  `json:"lostCoreSeconds,omitempty"`
+	Outcome  string `json:"outcome"`
+	// Reason says why a job did not succeed.
+	Reason string `json:"reason,omitempty"`
+	Spans  []Span `json:"spans"`
+}
+
+// The outcomes of a job. The last three are those of a job that had not ended when the simulation did.
+const (
+	Succeeded = "Succeeded"
+	Failed    = "Failed"
+	Deleted   = "Deleted"
+	Running   = "Running"
+	Suspended = "Suspended"
+	Waiting   = "Waiting"
+)
+
+// Phase is what a job did during a Span.
+type Phase string
+
+// The phases. Preempted and Evicted are admissions that were cut short.
+const (
+	Queued    Phase = "queued"
+	Admitted  Phase = "admitted"
+	Preempted Phase = "preempted"
+	Evicted   Phase = "evicted"
+)
+
+// Span is a stretch of a job's life.
+type Span struct {
+	Phase Phase   `json:"phase"`
+	From  Seconds `json:"fromSeconds"`
+	To    Seconds `json:"toSeconds"`
+}
+
+// Entry is one line of a job's timeline.
+type Entry struct {
+	At   Seconds `json:"atSeconds"`
+	Text string  `json:"text"`
+}
+
+// Summarize fills in all that follows from the run's jobs, quota series and duration.
+func (r *Run) Summarize(lengths map[string]*Series) {
+	r.Outcomes = map[string]int{}
+	byQueue := map[string][]*Job{}
+	all := make([]*Job, len(r.Jobs))
+	for i := range r.Jobs {
+		all[i] = &r.Jobs[i]
+		r.Outcomes[all[i].Outcome]++
+		byQueue[all[i].Queue] = append(byQueue[all[i].Queue], all[i])
+	}
+	r.Total = tally(all)
+	for _, name := range slices.Sorted(maps.Keys(byQueue)) {
+		r.Queues = append(r.Queues, Queue{Name: name, Tally: tally(byQueue[name]), Length: *cmp.Or(lengths[name], &Series{})})
+	}
+	for i := range r.Quota {
+		q := &r.Quota[i]
+		q.Mean, q.Peak = int64(q.Use.Means(r.Duration, 1)[0]), q.Use.Peak()
+	}
+}
+
+func tally(jobs []*Job) Tally {
+	t := Tally{Jobs: len(jobs)}
+	var waits []Seconds
+	for _, job := range jobs {
+		t.Preemptions += job.Preemptions
+		t.LostCore += job.LostCore
+		if slices.ContainsFunc(job.Spans, func(s Span) bool { return s.Phase != Queued }) {
+			waits = append(waits, job.Wait)
+		} else {
+			t.NeverAdmitted++
+		}
+	}
+	if n := len(waits); n > 0 {
+		slices.Sort(waits)
+		t.WaitP50, t.WaitP95, t.WaitMax = waits[(n*50+99)/100-1], waits[(n*95+99)/100-1], waits[n-1]
+	}
+	return t
+}
