@@ -1,0 +1,97 @@
+// Package findings collects the problems and warnings of a simulation's input, each with its place.
+package findings
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	strictjson "sigs.k8s.io/json"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/manifest"
+	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
+)
+
+// most bounds each list, since a large workload tends to repeat one mistake.
+const most = 50
+
+// List holds what was found so far. The zero value is empty.
+type List struct {
+	problems, warnings []string
+	moreProblems       bool
+	moreWarnings       bool
+}
+
+// Refuse records a problem that stops the simulation.
+func (l *List) Refuse(format string, args ...any) {
+	l.problems, l.moreProblems = add(l.problems, l.moreProblems, fmt.Sprintf(format, args...))
+}
+
+// Warn records something that the simulation passes over.
+func (l *List) Warn(format string, args ...any) {
+	l.warnings, l.moreWarnings = add(l.warnings, l.moreWarnings, fmt.Sprintf(format, args...))
+}
+
+func add(list []string, more bool, text string) ([]string, bool) {
+	if slices.Contains(list, text) {
+		return list, more
+	}
+	if len(list) == most {
+		return list, true
+	}
+	return append(list, text), more
+}
+
+// Warnings returns the warnings in the order found.
+func (l *List) Warnings() []string { return withTail(l.warnings, l.moreWarnings) }
+
+// Err returns the problems, one to a line, or nil.
+func (l *List) Err() error {
+	if len(l.problems) == 0 {
+		return nil
+	}
+	return errors.New(strings.Join(withTail(l.problems, l.moreProblems), "\n"))
+}
+
+func withTail(list []string, more bool) []string {
+	if more {
+		return append(slices.Clip(list), "and more")
+	}
+	return list
+}
+
+// At names a field of a document, with its file and line.
+func At(doc manifest.Document, path string) string {
+	where := strings.TrimSpace(fmt.Sprintf("%s:%d: %s %s", doc.File, doc.Line(path), doc.Kind, doc.Name))
+	if path == "" {
+		return where
+	}
+	return where + ": " + path
+}
+
+// Decode fills into from a document, and returns the paths of the fields that into has no place for.
+// The fields that every Kubernetes object has are not among them.
+func (l *List) Decode(doc manifest.Document, into any) (unknown []string, ok bool) {
+	strict, err := strictjson.UnmarshalStrict(doc.JSON, into, strictjson.DisallowUnknownFields)
+	if wrong, is := errors.AsType[*json.UnmarshalTypeError](err); is {
+		l.Refuse("%s: must be of type %s, not %s", At(doc, wrong.Field), wrong.Type.Kind(), wrong.Value)
+	} else if err != nil {
+		l.Refuse("%s: %v", At(doc, ""), err)
+	}
+	for _, extra := range strict {
+		if field, is := errors.AsType[strictjson.FieldError](extra); is && !slices.Contains([]string{"apiVersion", "kind", "metadata", "status"}, field.FieldPath()) {
+			unknown = append(unknown, field.FieldPath())
+		}
+	}
+	return unknown, err == nil
+}
+
+// OneOf returns value, and records a problem unless it is empty or among the choices.
+func (l *List) OneOf(doc manifest.Document, path, value string, choices ...string) string {
+	if value != "" && !slices.Contains(choices, value) {
+		l.Refuse("%s: %q is not known; %s", At(doc, path), value, problem.DidYouMean(value, choices, "use one of "+strings.Join(choices, ", ")))
+	}
+	return value
+}

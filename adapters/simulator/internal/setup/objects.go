@@ -1,0 +1,94 @@
+package setup
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// These types hold just the fields of Kueue's objects that the model uses, in both served versions.
+// Any other field therefore shows up as unknown, and is named in a warning.
+
+type flavorSpec struct {
+	NodeLabels  map[string]string   `json:"nodeLabels"`
+	NodeTaints  []corev1.Taint      `json:"nodeTaints"`
+	Tolerations []corev1.Toleration `json:"tolerations"`
+}
+
+type localQueueSpec struct {
+	ClusterQueue string `json:"clusterQueue"`
+	StopPolicy   string `json:"stopPolicy"`
+}
+
+type cohortSpec struct {
+	ResourceGroups []resourceGroup `json:"resourceGroups"`
+}
+
+type clusterQueueSpec struct {
+	Cohort            string                `json:"cohort"`
+	CohortName        string                `json:"cohortName"`
+	QueueingStrategy  string                `json:"queueingStrategy"`
+	StopPolicy        string                `json:"stopPolicy"`
+	NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector"`
+	ResourceGroups    []resourceGroup       `json:"resourceGroups"`
+	FlavorFungibility struct {
+		WhenCanBorrow  string `json:"whenCanBorrow"`
+		WhenCanPreempt string `json:"whenCanPreempt"`
+	} `json:"flavorFungibility"`
+	Preemption struct {
+		WithinClusterQueue  string `json:"withinClusterQueue"`
+		ReclaimWithinCohort string `json:"reclaimWithinCohort"`
+		BorrowWithinCohort  struct {
+			Policy               string `json:"policy"`
+			MaxPriorityThreshold *int32 `json:"maxPriorityThreshold"`
+		} `json:"borrowWithinCohort"`
+	} `json:"preemption"`
+}
+
+type resourceGroup struct {
+	CoveredResources []string `json:"coveredResources"`
+	Flavors          []struct {
+		Name      string `json:"name"`
+		Resources []struct {
+			Name           string    `json:"name"`
+			NominalQuota   *quantity `json:"nominalQuota"`
+			BorrowingLimit *quantity `json:"borrowingLimit"`
+			LendingLimit   *quantity `json:"lendingLimit"`
+		} `json:"resources"`
+	} `json:"flavors"`
+}
+
+// A quantity keeps its error, so that the report can name the field.
+type quantity struct {
+	resource.Quantity
+	err error
+}
+
+func (q *quantity) UnmarshalJSON(text []byte) error {
+	q.Quantity, q.err = parseQuantity(text)
+	return nil
+}
+
+type priorityClass struct {
+	Value            *int32 `json:"value"`
+	Description      string `json:"description"`
+	GlobalDefault    bool   `json:"globalDefault"`
+	PreemptionPolicy string `json:"preemptionPolicy"`
+}
+
+type configuration struct {
+	WaitForPodsReady *struct {
+		Enable            *bool            `json:"enable"`
+		Timeout           *metav1.Duration `json:"timeout"`
+		RequeuingStrategy struct {
+			Timestamp          string `json:"timestamp"`
+			BackoffLimitCount  *int32 `json:"backoffLimitCount"`
+			BackoffBaseSeconds int32  `json:"backoffBaseSeconds"`
+			BackoffMaxSeconds  int32  `json:"backoffMaxSeconds"`
+		} `json:"requeuingStrategy"`
+	} `json:"waitForPodsReady"`
+}
+
+type withSpec[T any] struct {
+	Spec T `json:"spec"`
+}
