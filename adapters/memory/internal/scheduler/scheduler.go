@@ -75,13 +75,15 @@ func (s *Scheduler) Usage() []Usage {
 	return all
 }
 
-// Schedule admits and preempts until nothing more can be done at this instant.
-func (s *Scheduler) Schedule() {
+// Schedule admits and preempts until nothing more can be done at this instant. It reports whether
+// anything had changed since the last call.
+func (s *Scheduler) Schedule() (looked bool) {
 	for _, group := range s.cohorts {
 		for group.dirty {
-			group.dirty = s.cycle(group)
+			group.dirty, looked = s.cycle(group), true
 		}
 	}
+	return looked
 }
 
 // cycle lets each queue of a cohort nominate one Workload, serves them in Kueue's order, and reports

@@ -60,17 +60,19 @@ type Workload struct {
 	PodsReady   bool
 	// Timeouts counts evictions for PodsReadyTimeout.
 	Timeouts int32
+	// RequeueAt is when the backoff after the last of them ends.
+	RequeueAt time.Time
 
 	queue      *queue
 	unroutable string
 	class      *class
 	index      int
 	// place orders the queue, and admission the victims. Both come from one counter.
-	place, admission      int64
-	shares                []share
-	counted               bool
-	admittedAt, requeueAt time.Time
-	spent                 time.Duration
+	place, admission int64
+	shares           []share
+	counted          bool
+	admittedAt       time.Time
+	spent            time.Duration
 }
 
 // ClusterQueue names the queue that the Workload's LocalQueue leads to, if any.
@@ -136,7 +138,7 @@ func (s *Scheduler) Release(w *Workload) {
 	w.leave()
 	w.spent += s.host.Now().Sub(w.admittedAt)
 	w.Grants, w.shares, w.PodsReady = nil, nil, false
-	if wait := w.requeueAt.Sub(s.host.Now()); wait > 0 {
+	if wait := w.RequeueAt.Sub(s.host.Now()); wait > 0 {
 		s.host.After(wait, func() {
 			if s.requeue(w) {
 				s.host.Changed(w)
@@ -160,7 +162,7 @@ func (s *Scheduler) Deactivate(w *Workload, reason string) {
 		return
 	}
 	w.leave()
-	w.Inactive, w.Eviction, w.Timeouts, w.requeueAt = true, reason, 0, time.Time{}
+	w.Inactive, w.Eviction, w.Timeouts, w.RequeueAt = true, reason, 0, time.Time{}
 	if reason == TimeLimit {
 		w.spent, w.admittedAt = 0, s.host.Now()
 	}
@@ -181,7 +183,7 @@ func (s *Scheduler) Activate(w *Workload) {
 }
 
 func (s *Scheduler) requeue(w *Workload) bool {
-	if w.queue == nil || w.class != nil || w.Grants != nil || w.Inactive || w.Finished || w.requeueAt.After(s.host.Now()) {
+	if w.queue == nil || w.class != nil || w.Grants != nil || w.Inactive || w.Finished || w.RequeueAt.After(s.host.Now()) {
 		return false
 	}
 	w.queue.enqueue(w)
@@ -219,7 +221,7 @@ func (s *Scheduler) timeOut(w *Workload) {
 		return
 	}
 	backoff := time.Duration(times(int64(s.podsReady.BackoffBase), 1<<min(w.Timeouts, 40)))
-	w.requeueAt = s.host.Now().Add(min(backoff, s.podsReady.BackoffMax))
+	w.RequeueAt = s.host.Now().Add(min(backoff, s.podsReady.BackoffMax))
 	w.Timeouts++
 	if !s.podsReady.KeepPlace {
 		w.place = s.next()

@@ -1,0 +1,149 @@
+package memory
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/firesteel-operator/firesteel/domain/cluster"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+	"github.com/firesteel-operator/firesteel/domain/quota"
+	"github.com/firesteel-operator/firesteel/ports"
+)
+
+// Clusters returns the port to the objects of clusters. Every cluster has all the parts.
+func (w *World) Clusters() ports.Clusters { return clusters{w} }
+
+type clusters struct{ w *World }
+
+var allParts = []ports.Part{ports.Services, ports.NetworkPolicy, ports.StatefulSets, ports.Autoscaler, ports.DisruptionBudget}
+
+type statefulSets struct {
+	master, worker bool
+	workers        int32
+	shape          *shape
+}
+
+// A shape is what a cluster's objects are made from.
+type shape struct {
+	digest    string
+	placement quota.Placement
+	workers   int32
+}
+
+func shapeOf(r *record, resource ports.Resource) *shape {
+	s := &shape{digest: r.policy.Digest}
+	if launch := resource.Status.Launch; launch != nil && len(launch.Placement) > 0 {
+		s.placement = launch.Placement
+	}
+	s.workers = podCount(quota.Worker, s.placement, r.policy.Demand)
+	return s
+}
+
+func (c clusters) Objects(_ context.Context, resource ports.Resource, freshness ports.Freshness) (cluster.Objects, error) {
+	var found objects
+	if err := c.w.call(reading("Clusters.Objects", resource, freshness), func() error {
+		o := c.w.ownerOf(resource)
+		found = o.objects.read(freshness)
+		r, err := o.specOf(resource)
+		found.InShape = err == nil && reflect.DeepEqual(found.shape, shapeOf(r, resource))
+		return nil
+	}); err != nil {
+		return cluster.Objects{}, err
+	}
+	return found.Objects, nil
+}
+
+func (c clusters) Apply(_ context.Context, resource ports.Resource) error {
+	var o *owner
+	var wanted *shape
+	return c.w.callInTwo(writing("Clusters.Apply", resource), func() error {
+		o = c.w.ownerOf(resource)
+		r, err := o.specOf(resource)
+		if err != nil {
+			return err
+		}
+		if o.predecessorHas(func(other *owner) bool { return len(other.parts) > 0 }) {
+			return fmt.Errorf("%w: the objects of an earlier cluster of this name still exist", plan.ErrTransient)
+		}
+		if wanted = shapeOf(r, resource); !o.sets.master {
+			o.sets.master = true
+			c.w.addParts(o, "the master", allParts[:3])
+		}
+		return nil
+	}, func() error {
+		if !reflect.DeepEqual(o.sets.shape, wanted) {
+			o.sets = statefulSets{master: true, worker: true, workers: wanted.workers, shape: wanted}
+			c.w.addParts(o, "all", allParts)
+		}
+		return nil
+	})
+}
+
+func (c clusters) Delete(_ context.Context, resource ports.Resource, part ports.Part) error {
+	call := writing("Clusters.Delete", resource)
+	call.Part = part
+	return c.w.call(call, func() error {
+		c.w.deletePart(c.w.ownerOf(resource), part)
+		return nil
+	})
+}
+
+func (w *World) addParts(o *owner, detail string, parts []ports.Part) {
+	for _, part := range parts {
+		if !slices.Contains(o.parts, part) {
+			o.parts = append(o.parts, part)
+		}
+	}
+	w.showObjects(o)
+	w.note(o, OfPart, "applied", detail)
+	w.After(0, func() { w.syncStatefulSets(o) })
+	if !o.exists() {
+		w.collect(o)
+	}
+}
+
+func (w *World) deletePart(o *owner, part ports.Part) bool {
+	at := slices.Index(o.parts, part)
+	if at < 0 {
+		return false
+	}
+	o.parts, o.sets.shape = slices.Delete(o.parts, at, at+1), nil
+	if part == ports.StatefulSets {
+		o.sets = statefulSets{}
+		orphans := slices.Clone(o.pods)
+		w.After(w.options.CollectDelay, func() { w.terminate(o, orphans) })
+	}
+	w.showObjects(o)
+	w.note(o, OfPart, "deleted", string(part))
+	return true
+}
+
+// syncStatefulSets does the StatefulSet controller's work. A pod waits until the last one of its name is gone.
+func (w *World) syncStatefulSets(o *owner) {
+	if !o.sets.master {
+		return
+	}
+	taken := map[string]bool{}
+	for _, each := range o.slot.owners {
+		for _, p := range each.pods {
+			taken[p.Name] = true
+		}
+	}
+	stall, wanted := o.script.run(0).Stall, map[string]bool{}
+	fill := func(role string, count int32, stalled bool) {
+		var created []*pod
+		for i := range int(count) {
+			name := o.slot.ref.Key.Name + "-" + role + "-" + strconv.Itoa(i)
+			if wanted[name] = true; !taken[name] {
+				created = append(created, w.newPod(o, role, name, 0))
+			}
+		}
+		w.startAll(o, created, stalled)
+	}
+	fill(quota.Master, 1, stall == DriverPending)
+	fill(quota.Worker, o.sets.workers, stall == ExecutorsPending)
+	w.terminate(o, o.podsWhere(func(p *pod) bool { return !wanted[p.Name] }))
+}

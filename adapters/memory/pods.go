@@ -1,0 +1,159 @@
+package memory
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/quota"
+)
+
+const (
+	driverRole  = quota.Driver
+	gracePeriod = 30 * time.Second
+	signalExit  = 143
+)
+
+type pod struct {
+	lifecycle.Pod
+	// driver is the owner of an executor, and life is set for a driver.
+	driver     *pod
+	life       *driverLife
+	lost, gone bool
+}
+
+// active reports whether the pod still follows its script.
+func (p *pod) active() bool { return !p.gone && !p.lost && p.Deletion == nil && !p.Ended() }
+
+func (o *owner) podsWhere(matches func(*pod) bool) []*pod {
+	var found []*pod
+	for _, p := range o.pods {
+		if matches(p) {
+			found = append(found, p)
+		}
+	}
+	return found
+}
+
+func (w *World) newPod(o *owner, role, name string, attempt int64) *pod {
+	p := &pod{Pod: lifecycle.Pod{Name: name, UID: "pod-" + w.nextID(), Role: role, Attempt: attempt, Phase: lifecycle.PodPending, CreatedAt: w.Now()}}
+	o.pods = append(o.pods, p)
+	return p
+}
+
+// podsChanged shows the operator a change to some pods. Pods that change together cost one copy.
+func (w *World) podsChanged(o *owner, verb string, changed ...*pod) {
+	if len(changed) == 0 {
+		return
+	}
+	w.showObjects(o)
+	detail := changed[0].Name
+	if len(changed) > 1 {
+		detail += " and " + strconv.Itoa(len(changed)-1) + " more"
+	}
+	w.note(o, OfPods, verb, detail)
+}
+
+func (w *World) showObjects(o *owner) {
+	var shown objects
+	shown.Master, shown.Worker, shown.WantedWorkers, shown.shape = o.sets.master, o.sets.worker, o.sets.workers, o.sets.shape
+	if len(o.pods) > 0 {
+		shown.Pods = make([]lifecycle.Pod, len(o.pods))
+	}
+	for i, p := range o.pods {
+		shown.Pods[i] = p.Pod
+	}
+	o.objects.send(w, o.slot, shown, false)
+}
+
+// startAll announces new pods other than drivers, and starts them in time unless they are stalled.
+func (w *World) startAll(o *owner, created []*pod, stalled bool) {
+	if stalled {
+		for _, p := range created {
+			p.Trouble = lifecycle.Trouble{Reason: "Unschedulable", Message: "No node has room for the pod."}
+		}
+	}
+	w.podsChanged(o, "created", created...)
+	if stalled || len(created) == 0 {
+		return
+	}
+	w.After(o.script.StartDelay, func() {
+		started := slices.DeleteFunc(created, func(p *pod) bool { return !p.active() })
+		for _, p := range started {
+			p.Phase, p.Ready = lifecycle.PodRunning, p.Role != quota.Master || o.script.run(0).Stall != DriverUnready
+		}
+		w.podsChanged(o, "running", started...)
+	})
+}
+
+func (w *World) markDeleted(p *pod) {
+	if p.Deletion == nil {
+		p.Deletion = &lifecycle.Deletion{Due: w.Now().Add(gracePeriod), Grace: gracePeriod}
+	}
+}
+
+// terminate deletes pods with their grace period. As on a real server, one that has ended goes at once.
+func (w *World) terminate(o *owner, pods []*pod) {
+	var stopping, ended []*pod
+	for _, p := range pods {
+		switch {
+		case p.gone || p.Deletion != nil:
+		case p.Ended():
+			ended = append(ended, p)
+		default:
+			w.markDeleted(p)
+			stopping = append(stopping, p)
+		}
+	}
+	w.podsChanged(o, "terminating", stopping...)
+	w.discard(o, ended...)
+	if len(stopping) == 0 {
+		return
+	}
+	w.After(o.script.StopDelay, func() {
+		stopped := slices.DeleteFunc(stopping, func(p *pod) bool { return p.lost || p.gone })
+		for _, p := range stopped {
+			if p.life != nil && p.Phase == lifecycle.PodRunning {
+				w.exitOnSignal(o, p)
+			}
+		}
+		w.discard(o, stopped...)
+	})
+}
+
+// discard removes pods, and lets whatever watches them react.
+func (w *World) discard(o *owner, pods ...*pod) {
+	if len(pods) == 0 {
+		return
+	}
+	for _, p := range pods {
+		p.gone = true
+	}
+	if o.pods = slices.DeleteFunc(o.pods, func(p *pod) bool { return p.gone }); len(o.pods) == 0 {
+		o.pods = nil
+	}
+	w.podsChanged(o, "gone", pods...)
+	for _, p := range pods {
+		switch {
+		case p.life != nil && len(o.pods) > 0:
+			w.After(w.options.CollectDelay, func() { w.terminate(o, o.executorsOf(p)) })
+		case p.driver != nil && p.driver.active():
+			w.After(0, func() { w.requestExecutors(o, p.driver) })
+		}
+	}
+	if o.slot.ref.Kind == lifecycle.Cluster {
+		w.After(0, func() { w.syncStatefulSets(o.slot.owners[len(o.slot.owners)-1]) })
+	}
+}
+
+// podCount returns how many pods of a set to run: those granted, or else those demanded.
+func podCount(name string, placement quota.Placement, demand quota.Demand) int32 {
+	if set, found := placement.For(name); found {
+		return set.Count
+	}
+	if at := slices.IndexFunc(demand.PodSets, func(set quota.PodSet) bool { return set.Name == name }); at >= 0 {
+		return demand.PodSets[at].Count
+	}
+	return 0
+}

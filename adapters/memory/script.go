@@ -1,0 +1,51 @@
+package memory
+
+import "time"
+
+// Forever is the Duration of a run that ends only when it is stopped.
+const Forever = 100 * 365 * 24 * time.Hour
+
+// Script says how a resource's pods behave, and holds what its pod templates would tell the queue.
+type Script struct {
+	// StartDelay is how long a pod takes to start, and StopDelay how long to go once it is deleted.
+	StartDelay, StopDelay time.Duration
+	// Runs are played by an application's drivers in turn, and the last one repeats. A run that is cut
+	// short, and did not stall, is played again from its start. With none, a driver runs for ever.
+	// A cluster uses only the Stall of the first.
+	Runs []Run
+
+	// Priority counts if the demand names no priority class.
+	Priority int32
+	// AvoidFlavors lists, by pod set, the flavors that its selector or tolerations rule out.
+	AvoidFlavors map[string][]string
+}
+
+// Run is the life of one driver.
+type Run struct {
+	// Duration counts from the driver's start.
+	Duration time.Duration
+	ExitCode int32
+	Stall    Stall
+	// CleanOnSignal makes the driver exit with 0, not 143, when it is deleted.
+	CleanOnSignal bool
+	// LeavesExecutors makes the driver end without deleting its executors.
+	LeavesExecutors bool
+}
+
+// Stall is a point at which a run stays until it is stopped.
+type Stall string
+
+// The stalls. For a cluster, read master for driver and workers for executors.
+const (
+	NoStall          Stall = ""
+	DriverPending    Stall = "DriverPending"
+	DriverUnready    Stall = "DriverUnready"
+	ExecutorsPending Stall = "ExecutorsPending"
+)
+
+func (s Script) run(index int) Run {
+	if len(s.Runs) == 0 {
+		return Run{Duration: Forever}
+	}
+	return s.Runs[min(index, len(s.Runs)-1)]
+}

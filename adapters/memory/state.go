@@ -1,0 +1,138 @@
+package memory
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/firesteel-operator/firesteel/adapters/memory/internal/scheduler"
+	"github.com/firesteel-operator/firesteel/domain/application"
+	"github.com/firesteel-operator/firesteel/domain/cluster"
+	"github.com/firesteel-operator/firesteel/domain/quota"
+	"github.com/firesteel-operator/firesteel/ports"
+)
+
+// A slot is a name. Resources come and go under it, and what an earlier one owned may outlast it.
+type slot struct {
+	ref    Ref
+	stored feed[*record]
+	// owners holds the resources of this name that exist or have left something, oldest first.
+	owners []*owner
+	work   workItem
+}
+
+// A record is one version of a resource. It is never written to once stored.
+type record struct {
+	owner    *owner
+	resource ports.Resource
+	// A cluster uses only the policy's Spec.
+	policy *application.Policy
+}
+
+// An owner is one resource, from its creation until all that it owned is gone.
+type owner struct {
+	slot   *slot
+	uid    string
+	script Script
+	last   *record
+
+	pods []*pod
+	// objects shows pods to the operator, and for a cluster also its StatefulSets.
+	objects  feed[objects]
+	launches int
+	// played counts the runs of the script that are used up.
+	played int
+	sets   statefulSets
+	parts  []ports.Part
+
+	workload *scheduler.Workload
+	demand   quota.Demand
+	guarded  bool
+	deleting bool
+	claim    feed[*quota.Claim]
+}
+
+type objects struct {
+	cluster.Objects
+	// shape is what the cluster's objects were last made from, or nil if any is missing.
+	shape *shape
+}
+
+// A feed is a true value, and the possibly older one in the operator's cache.
+type feed[T any] struct {
+	live, cached T
+	// sent and seen number the changes; due is when the last one arrives.
+	sent, seen int64
+	due        time.Duration
+}
+
+func (f *feed[T]) read(freshness ports.Freshness) T {
+	if freshness == ports.Live {
+		return f.live
+	}
+	return f.cached
+}
+
+// send makes a change, and wakes the slot once the cache has it. The operator needs no pass for a write of
+// its own that it sees at once.
+func (f *feed[T]) send(w *World, s *slot, value T, own bool) {
+	f.live = value
+	f.sent++
+	if w.options.CacheLag != nil {
+		f.due = max(f.due, w.Elapsed()+w.options.CacheLag())
+	}
+	if f.due <= w.Elapsed() {
+		if f.relist(); !own {
+			w.wake(s)
+		}
+		return
+	}
+	f.deliverLater(w, s, value, f.sent)
+}
+
+func (f *feed[T]) deliverLater(w *World, s *slot, value T, number int64) {
+	w.After(f.due-w.Elapsed(), func() {
+		if number > f.seen {
+			f.cached, f.seen = value, number
+			w.wake(s)
+		}
+	})
+}
+
+func (f *feed[T]) relist() { f.cached, f.seen, f.due = f.live, f.sent, 0 }
+
+func (w *World) nextID() string {
+	w.serial++
+	return strconv.FormatInt(w.serial, 10)
+}
+
+// current returns the resource that has this name now, or nil.
+func (w *World) current(ref Ref) *record {
+	if s := w.slots[ref]; s != nil {
+		return s.stored.live
+	}
+	return nil
+}
+
+// ownerOf returns a blank owner for a resource that has left nothing.
+func (w *World) ownerOf(resource ports.Resource) *owner {
+	if s := w.slots[Ref{resource.Kind, resource.Key}]; s != nil {
+		for _, o := range s.owners {
+			if o.uid == resource.UID {
+				return o
+			}
+		}
+	}
+	return &owner{}
+}
+
+func (o *owner) exists() bool { return o.slot.stored.live == o.last }
+
+func (o *owner) leftSomething() bool {
+	return len(o.pods) > 0 || len(o.parts) > 0 || o.workload != nil
+}
+
+// predecessorHas reports whether another resource of the same name still has something.
+func (o *owner) predecessorHas(has func(*owner) bool) bool {
+	return slices.ContainsFunc(o.slot.owners, func(other *owner) bool { return other != o && has(other) })
+}
