@@ -32,6 +32,13 @@ func TestTheOperatorAddsItsSettingsAndTheUserMayOverrideDefaults(t *testing.T) {
 	assert.NotContains(t, settingsOf(t, rendered(t, application(t, "applicationTolerations: {restartConfig: {restartPolicy: Always}}", nil))), deleteExecutors)
 }
 
+func TestAStandaloneMasterGetsAuthenticationOnlyWithASecret(t *testing.T) {
+	standalone := conf{"spark.master": "spark://m:7077"}
+	assert.NotContains(t, settingsOf(t, rendered(t, application(t, "", standalone))), "spark.authenticate")
+	standalone["spark.authenticate.secret"] = "shared"
+	assert.Equal(t, "true", settingsOf(t, rendered(t, application(t, "", standalone)))["spark.authenticate"])
+}
+
 func TestTheFirstEntryPointThatIsSetRuns(t *testing.T) {
 	for spec, want := range map[string][3]string{ // resource, type, Python libraries
 		`{jars: "s3a://b/a.jar", pyFiles: "local:///a.py"}`: {"s3a://b/a.jar", "java", ""},

@@ -65,7 +65,10 @@ func (r *rendering) defaultSettings(conf map[string]string) {
 	}
 	// Inside a pod Spark asks its own environment for the address, and ignores this one.
 	setDefault(conf, "spark.master", masterPrefix+"https://$KUBERNETES_SERVICE_HOST:$KUBERNETES_SERVICE_PORT")
-	setDefault(conf, "spark.authenticate", "true")
+	// Spark makes up a secret on Kubernetes. For a standalone master it refuses to start without one.
+	if _, hasSecret := conf["spark.authenticate.secret"]; hasSecret || !strings.HasPrefix(strings.TrimSpace(conf["spark.master"]), "spark://") {
+		setDefault(conf, "spark.authenticate", "true")
+	}
 	setDefault(conf, "spark.io.encryption.enabled", "true")
 	setDefault(conf, sparkPrefix+"driver.annotateExitException", "true")
 	setDefault(conf, sparkPrefix+"executor.useDriverPodIP", "true")
