@@ -22,7 +22,7 @@ type Options struct {
 	MasterURLPrefix string
 	// FileFolders are the only folders whose files a spec may name.
 	FileFolders []string
-	// Unqueued says that Kueue is off, so a queue label puts no demands on the spec.
+	// Unqueued says that Kueue is off, so what a queue would refuse is only warned of.
 	Unqueued bool
 	// Preview makes warnings of the faults that Spark's builder lets through and
 	// that would stop the job later, so that the objects can be looked at.
@@ -68,12 +68,9 @@ func Application(app *v1.SparkApplication, attempt int64, placement quota.Placem
 	main := built.Pod.Spec.Containers[len(built.Pod.Spec.Containers)-1]
 	result := &Attempt{
 		AppID: in.AppID, DriverName: built.Pod.Name, CriticalContainers: []string{main.Name},
-		DynamicAllocation: dynamicAllocation(in.Conf), Demand: Queue(app.Labels, &r.report),
+		DynamicAllocation: dynamicAllocation(in.Conf), Demand: r.queue(in, built),
 	}
 	r.foresee(in, built)
-	if result.Demand.Queue != "" && !options.Unqueued {
-		r.checkQueueing(in, built)
-	}
 	templates, sets := r.podSets(built)
 
 	if r.placeExecutors(&in, built.Executors, placement) {

@@ -111,11 +111,29 @@ func forQueue(meta metav1.ObjectMeta, spec corev1.PodSpec) corev1.PodTemplateSpe
 	return corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels, Annotations: meta.Annotations}, Spec: spec}
 }
 
+func (r *rendering) queue(in submit.Input, built submit.Output) quota.Demand {
+	var found problem.Report
+	demand := Queue(r.app.Labels, &found)
+	if demand.Queue != "" {
+		r.checkQueueing(in, built, &found)
+	}
+	r.report.Warnings = append(r.report.Warnings, found.Warnings...)
+	if !r.options.Unqueued {
+		r.report.Problems = append(r.report.Problems, found.Problems...)
+		return demand
+	}
+	for _, p := range found.Problems {
+		p.Reason = "refused once Kueue is enabled: " + p.Reason
+		r.report.Warnings = append(r.report.Warnings, p)
+	}
+	return demand
+}
+
 // checkQueueing refuses what would let the pods outgrow or escape their reservation.
-func (r *rendering) checkQueueing(in submit.Input, built submit.Output) {
+func (r *rendering) checkQueueing(in submit.Input, built submit.Output, report *problem.Report) {
 	warnOfQueueLabel := func(role string, labels map[string]string) {
 		if queue, ok := labels[LabelQueue]; ok {
-			r.report.Warn(r.locator(role)("label.", LabelQueue, "metadata", "labels"), queue, "Kueue may queue these pods a second time", "keep the label on the application only")
+			report.Warn(r.locator(role)("label.", LabelQueue, "metadata", "labels"), queue, "Kueue may queue these pods a second time", "keep the label on the application only")
 		}
 	}
 	warnOfQueueLabel(RoleDriver, built.Pod.Labels)
@@ -125,12 +143,12 @@ func (r *rendering) checkQueueing(in submit.Input, built submit.Output) {
 	}
 	warnOfQueueLabel(RoleExecutor, executors.Pod.Labels)
 	if executors.Dynamic && executors.Max == submit.Unbounded {
-		r.report.Refuse(problem.Conf(submit.KeyMaxExecutors), "", "required for a queued application with dynamic allocation, which reserves its maximum", "set it")
+		report.Refuse(problem.Conf(submit.KeyMaxExecutors), "", "required for a queued application with dynamic allocation, which reserves its maximum", "set it")
 	}
 	if !submit.ShipsExecutorTemplate(in.Conf) {
-		r.report.Refuse(problem.Conf(submit.KeyExcludedSteps), "", "a queued application needs PodTemplateConfigMapStep to size and place its executors", "remove it from the list")
+		report.Refuse(problem.Conf(submit.KeyExcludedSteps), "", "a queued application needs PodTemplateConfigMapStep to size and place its executors", "remove it from the list")
 	}
 	if key := sparkPrefix + "executor.pod.featureSteps"; in.Conf[key] != "" {
-		r.report.Warn(problem.Conf(key), in.Conf[key], "what these steps add to executors is not reserved", "put resources and placement in spec.executorSpec.podTemplateSpec")
+		report.Warn(problem.Conf(key), in.Conf[key], "what these steps add to executors is not reserved", "put resources and placement in spec.executorSpec.podTemplateSpec")
 	}
 }

@@ -3,6 +3,7 @@ package render_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -14,7 +15,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/render"
 )
 
-const podFile = "# kept\nspec: {priorityClassName: from-file}\n"
+const podFile = "# kept\napiVersion: v1\nkind: Pod\nspec: {priorityClassName: from-file}\n"
 
 func write(t *testing.T, path, content string) {
 	t.Helper()
@@ -69,6 +70,21 @@ func TestListedFilesReachTheDriver(t *testing.T) {
 	assert.EqualValues(t, "ca.crt", find[*corev1.Secret](t, attempt, "app-0-kubernetes-credentials").Data["ca-cert"])
 	assert.EqualValues(t, "app.keytab", find[*corev1.Secret](t, attempt, "app-0-kerberos-keytab").Data["app.keytab"])
 	assert.Equal(t, "krb5.conf", find[*corev1.ConfigMap](t, attempt, "app-0-krb5-file").Data["krb5.conf"])
+}
+
+func TestATemplateFileThatSparkMightNotLoadIsWrittenAnew(t *testing.T) {
+	folder := t.TempDir()
+	app := application(t, "", conf{k + "executor.podTemplateFile": folder + "/pod.yaml"})
+	options := render.Options{FileFolders: []string{folder}}
+	utf16 := "\xff\xfe" + strings.Join(strings.Split(podFile, ""), "\x00") + "\x00"
+	for _, text := range []string{"\ufeff" + podFile, utf16, "spec: {priorityClassName: from-file}"} {
+		write(t, folder+"/pod.yaml", text)
+		attempt, err := render.Application(app, 0, nil, options)
+		require.NoError(t, err)
+		assert.JSONEq(t, `{"apiVersion": "v1", "kind": "Pod", "metadata": {}, "spec": {"priorityClassName": "from-file"}}`, executorTemplate(t, attempt))
+	}
+	write(t, folder+"/pod.yaml", "spec:\n\tpriorityClassName: tab")
+	assert.ErrorContains(t, refused(t, app, options), "line 2")
 }
 
 func TestTheOperatorsEnvironmentNeverReachesAnApplication(t *testing.T) {

@@ -91,8 +91,9 @@ func TestDynamicAllocationNeedsAMaximumOnlyWhenQueued(t *testing.T) {
 	settings := conf{dynamic + "enabled": "true", dynamic + "minExecutors": "2"}
 	assert.True(t, rendered(t, application(t, "", settings)).DynamicAllocation)
 	assert.Equal(t, []string{problem.Conf(dynamic + "maxExecutors").String()}, fields(refused(t, queued(t, "", settings), render.Options{})))
-	_, err := render.Application(queued(t, "", settings), 0, nil, render.Options{Unqueued: true})
+	unqueued, err := render.Application(queued(t, "", settings), 0, nil, render.Options{Unqueued: true})
 	require.NoError(t, err)
+	assert.ErrorContains(t, unqueued.Warnings, "refused once Kueue is enabled")
 
 	settings[dynamic+"maxExecutors"] = "10"
 	set := rendered(t, queued(t, "", settings)).Demand.PodSets[1]

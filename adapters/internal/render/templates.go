@@ -3,6 +3,9 @@ package render
 import (
 	"encoding/json"
 	"reflect"
+	"regexp"
+	"strings"
+	"unicode/utf8"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -33,6 +36,9 @@ func (r *rendering) templates(in *submit.Input) {
 		in.Executor.Text = podText(r.executorJSON, nil)
 	}
 }
+
+// yamlLine picks the line out of a parser's message, whose other words may quote the file.
+var yamlLine = regexp.MustCompile(`: line \d+`)
 
 func templateField(role string) problem.Path { return specField(role+"Spec", "podTemplateSpec") }
 
@@ -70,7 +76,7 @@ func (r *rendering) template(conf map[string]string, role string, spec *v1.RoleS
 		}
 		var err error
 		if raw, err = yaml.YAMLToJSON(text); err != nil {
-			r.report.Refuse(template.At, path, "the file is neither YAML nor JSON", "write it as a Pod manifest")
+			r.report.Refuse(template.At, path, "the file is neither YAML nor JSON"+yamlLine.FindString(err.Error()), "write it as a Pod manifest")
 			return nil, nil
 		}
 		template.Text = string(text)
@@ -79,6 +85,10 @@ func (r *rendering) template(conf map[string]string, role string, spec *v1.RoleS
 	}
 
 	manifest, ok := Decode[podManifest](raw, template.At, &r.report)
+	// A file that the driver might not load as it is gets written anew.
+	if manifest.Kind != "Pod" || !utf8.ValidString(template.Text) || strings.HasPrefix(template.Text, "\ufeff") {
+		template.Text = ""
+	}
 	if manifest.Spec != nil {
 		template.Pod.Spec = *manifest.Spec
 	} else if ok {
