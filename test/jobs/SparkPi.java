@@ -16,7 +16,7 @@ public final class SparkPi {
 
   public static void main(String[] args) {
     int tasks = args.length > 0 ? Integer.parseInt(args[0]) : 2;
-    try (JavaSparkContext spark = new JavaSparkContext(new SparkConf())) {
+    try (JavaSparkContext spark = new JavaSparkContext(new SparkConf().setAppName("Spark Pi"))) {
       long hits =
           spark
               .parallelize(Collections.nCopies(tasks, DARTS_PER_TASK), tasks)

@@ -6,6 +6,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/go-logr/logr"
+
 	"github.com/firesteel-operator/firesteel/test/internal/processnode"
 )
 
@@ -15,7 +17,8 @@ const realPodPatience = 8 * time.Minute
 func (c *Cluster) startNode(t TB) {
 	t.Helper()
 	c.patience = realPodPatience
-	ctx, cancel := context.WithCancel(context.Background())
+	// client-go would log each request that the end of a pod cancels.
+	ctx, cancel := context.WithCancel(logr.NewContext(context.Background(), logr.Discard()))
 	t.Cleanup(cancel)
 	node, err := processnode.Start(ctx, processnode.Config{
 		Client: c.Clientset, Folder: TempDir(t), Bubblewrap: Program(t, "bwrap"),
