@@ -5,6 +5,8 @@ SHELL := bash
 .DELETE_ON_ERROR:
 
 export CGO_ENABLED := 0
+# Property tests draw the same cases on every run. RAPID_SEED=0 draws new ones.
+export RAPID_SEED ?= 1
 
 # Programs that tests and checks need are installed here.
 CACHE ?= $(CURDIR)/.cache

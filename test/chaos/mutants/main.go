@@ -1,0 +1,100 @@
+// Command mutants shows that the fault simulation can fail. It puts known bugs
+// back into the domain, one at a time, and requires the random seeds to catch
+// each. The bugs reach only the compiler, through an overlay: no source file
+// is changed. Run it from the repository's root.
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+type mutant struct {
+	name, file, old, new string
+	// symptom is what the simulation must report, so that a bug in the mutant
+	// itself does not pass for a catch.
+	symptom string
+}
+
+var mutants = []mutant{
+	{"a failed cluster is appended to",
+		"domain/lifecycle/status.go", "state.Terminal() || kind == Cluster && state == Failed", "state.Terminal()",
+		"ended in Failed was written to"},
+	{"suspended time resets the counter",
+		"domain/restart/counter.go", "stopped && entry.State.Running() &&", "stopped &&",
+		"the counters are"},
+	{"a 403 on the PDB holds quota",
+		"domain/release/order.go", "errorsOf(results, o.Stop, ", "errorsOf(results, plan.DeleteDisruptionBudget, o.Stop, ",
+		"keeps its claim"},
+	{"suspend strands a started driver",
+		"domain/application/waiting.go", "_, seen := d.driver()", "_, seen := d.driver()\nif seen && d.Spec.Suspend { return d.Wait(pass.Launching) }",
+		"pods still run in|keeps its claim"},
+	{"quota is released before the pods are gone",
+		"domain/release/order.go", "len(awaited) > 0 || remains.Controllers", "o.Quota == \"\" && len(awaited) > 0",
+		"lives without quota"},
+}
+
+func main() {
+	failed := false
+	for _, each := range mutants {
+		finding, err := each.hunt()
+		if err != nil {
+			failed = true
+			fmt.Printf("MISSED  %s: %v\n", each.name, err)
+			continue
+		}
+		fmt.Printf("caught  %s\n        %s\n", each.name, finding)
+	}
+	if failed {
+		os.Exit(1)
+	}
+}
+
+// hunt returns the line with which the simulation reports the bug.
+func (m mutant) hunt() (string, error) {
+	folder, err := os.MkdirTemp("", "mutant")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(folder)
+	overlay, err := m.writeOverlay(folder)
+	if err != nil {
+		return "", err
+	}
+	output, err := exec.Command("go", "test", "-vet=off", "-overlay", overlay, "./test/chaos", "-run", "TestRandomFaults").CombinedOutput()
+	if err == nil {
+		return "", errors.New("every seed passed")
+	}
+	finding := regexp.MustCompile(`seed \d+ .*(` + m.symptom + `).*`).Find(output)
+	if finding == nil {
+		return "", fmt.Errorf("it failed for another reason:\n%s", output)
+	}
+	return string(finding), nil
+}
+
+func (m mutant) writeOverlay(folder string) (string, error) {
+	source, err := os.ReadFile(m.file)
+	if err != nil {
+		return "", err
+	}
+	if strings.Count(string(source), m.old) != 1 {
+		return "", fmt.Errorf("%s must hold %q exactly once; update the mutant", m.file, m.old)
+	}
+	mutated := filepath.Join(folder, "mutated.go")
+	if err := os.WriteFile(mutated, []byte(strings.Replace(string(source), m.old, m.new, 1)), 0o600); err != nil {
+		return "", err
+	}
+	overlay := struct{ Replace map[string]string }{map[string]string{m.file: mutated}}
+	text, err := json.Marshal(overlay)
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(folder, "overlay.json")
+	return path, os.WriteFile(path, text, 0o600)
+}
