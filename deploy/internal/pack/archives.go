@@ -10,8 +10,8 @@ import (
 	"strings"
 )
 
-// shipped is what an archive holds besides the binary.
-var shipped = []string{"LICENSE", "README.md", "deploy", "docs", "examples"}
+// shipped is what an archive holds besides the binary and the top-level pages.
+var shipped = []string{"LICENSE", "deploy", "docs", "examples"}
 
 func packArchives(dist, version string, platforms []string) error {
 	extras, err := readShipped()
@@ -54,8 +54,12 @@ func archive(folder string, windows bool, binary file, extras []file) (name stri
 }
 
 func readShipped() ([]file, error) {
+	pages, err := filepath.Glob("*.md")
+	if err != nil {
+		return nil, err
+	}
 	var files []file
-	for _, root := range shipped {
+	for _, root := range append(pages, shipped...) {
 		err := filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil:

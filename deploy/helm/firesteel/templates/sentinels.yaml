@@ -10,6 +10,10 @@ kind: {{ $kind }}
 spec:
   runtimeVersions:
     sparkVersion: dummy
+  {{- if eq $kind "SparkCluster" }}
+  clusterTolerations:
+    instanceConfig: {initWorkers: 0, minWorkers: 0, maxWorkers: 0}
+  {{- end }}
 {{- end }}
 {{- end }}
 {{- end }}
