@@ -4,8 +4,6 @@ package cluster
 
 import (
 	"context"
-	"os"
-	"os/exec"
 
 	appsv1 "k8s.io/api/apps/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -15,16 +13,11 @@ import (
 // until the operator's Deployment is ready. The cluster needs RealPods.
 func (c *Cluster) InstallChart(t TB, namespace string, values ...string) *Namespace {
 	t.Helper()
-	args := []string{"install", "firesteel", Path("deploy", "helm", "firesteel"),
-		"--kubeconfig", c.Admin.Kubeconfig, "--namespace", namespace, "--create-namespace", "--skip-crds"}
+	args := []string{"install", "firesteel", Chart(), "--namespace", namespace, "--create-namespace", "--skip-crds"}
 	for _, value := range values {
 		args = append(args, "--set", value)
 	}
-	helm, home := exec.Command(Program(t, "helm"), args...), TempDir(t)
-	helm.Env = append(os.Environ(), "HELM_CACHE_HOME="+home, "HELM_CONFIG_HOME="+home, "HELM_DATA_HOME="+home, "KUBECACHEDIR="+home)
-	if output, err := helm.CombinedOutput(); err != nil {
-		t.Fatalf("install the chart: %v\n%s", err, output)
-	}
+	c.Helm(t, "", args...)
 
 	ns := c.ExistingNamespace(t, namespace)
 	var deployments appsv1.DeploymentList
