@@ -81,6 +81,9 @@ func newResources[T client.Object](hub *Hub, options Options, kind resourceKind[
 		Selector: options.Selector,
 		Trim: func(resource T) {
 			delete(resource.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
+			if len(resource.GetAnnotations()) == 0 {
+				resource.SetAnnotations(nil)
+			}
 			kind.trim(resource)
 		},
 		OnChange: func(change Change[T]) {

@@ -2,6 +2,7 @@ package translate_test
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 	"time"
 
@@ -146,4 +147,23 @@ func FuzzStatusRoundTrip(f *testing.F) {
 		}
 		require.Equal(t, len(status.StateTransitionHistory) == 0, status.CurrentState == nil)
 	})
+}
+
+func TestEndlessRestartsStayUnder64KiBWhenStored(t *testing.T) {
+	// JSON spends the most bytes on characters such as this one.
+	message := strings.Repeat("<", 3000)
+	driverStatus := `{"message":"` + strings.Repeat("x", 4000) + `"}`
+	for _, trim := range []bool{true, false} {
+		var status lifecycle.Status
+		require.NoError(t, status.Append(lifecycle.Application, lifecycle.Entry{State: lifecycle.Submitted, At: created}))
+		for attempt := range int64(200) {
+			for _, state := range []lifecycle.State{lifecycle.DriverRequested, lifecycle.DriverStarted, lifecycle.DriverReady, lifecycle.Failed} {
+				entry := lifecycle.Entry{State: state, At: created, Message: message, DriverStatus: driverStatus}
+				require.NoError(t, status.Append(lifecycle.Application, entry))
+			}
+			status.SetCondition(lifecycle.Condition{Type: lifecycle.ConditionReady, Message: message}, created)
+			require.Less(t, len(asJSON(t, translate.ApplicationStatus(status, &v1.ApplicationStatus{}))), 64<<10)
+			require.NoError(t, status.BeginAttempt(lifecycle.Application, lifecycle.Attempt{ID: attempt + 1}, lifecycle.ScheduledToRestart, trim, created))
+		}
+	}
 }
