@@ -62,18 +62,20 @@ func TestAnOperatorKilledMidLaunchFinishesItWithOneDriver(t *testing.T) {
 		"after the launch marker": isStatusWrite,
 		"after the pod":           creates("pods"),
 		"after the Service":       creates("services"),
-		"after the ConfigMap":     creates("configmaps"),
+		"after configMapSpecs":    creates("configmaps"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			j := newJob(t, "")
+			j := newJob(t, "configMapSpecs: [{name: extra}]")
 			operator := j.killAfter(matches)
 			assert.Equal(t, []string{"Submitted"}, j.reaches("Submitted").States())
 			operator.Start(t)
 
 			driver := j.runs(0)
-			var conf corev1.ConfigMap
-			require.NoError(t, j.ns.Get("pi-0-spark-drv-conf-map", &conf))
-			assert.True(t, metav1.IsControlledBy(&conf, driver))
+			for _, name := range []string{"extra", "pi-0-spark-drv-conf-map"} {
+				var made corev1.ConfigMap
+				require.NoError(t, j.ns.Get(name, &made))
+				assert.True(t, metav1.IsControlledBy(&made, driver), name)
+			}
 			j.driver(0, cluster.Succeed)
 			assert.Equal(t, successfulHistory, j.reaches("ResourceReleased").States())
 			assert.Equal(t, 1, j.driversCreated(operator))

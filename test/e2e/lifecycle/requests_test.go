@@ -77,9 +77,11 @@ func TestSettledJobsCauseNoRequestsEvenAfterARestart(t *testing.T) {
 	before := len(plane.Requests(t, operator.Identity).In(done.ns.Name))
 	operator.Start(t)
 	cluster.Consistently(t, 2*quietPeriod, "nothing but watches", func() error {
-		later := plane.Requests(t, operator.Identity).In(done.ns.Name)[before:]
-		// A server that cannot stream a watch's first list is asked for a plain one.
-		if later = later.Where(func(r cluster.Request) bool { return r.Verb != "watch" && !strings.Contains(r.URI, "resourceVersion=0") }); len(later) > 0 {
+		later := plane.Requests(t, operator.Identity).In(done.ns.Name)[before:].Where(func(r cluster.Request) bool {
+			// A server that cannot stream a watch's first list is asked for a plain one.
+			return r.Verb != "watch" && !strings.Contains(r.URI, "resourceVersion=0")
+		})
+		if len(later) > 0 {
 			return fmt.Errorf("there were:\n%s", later)
 		}
 		return nil

@@ -28,7 +28,9 @@ func TestASpecIsRenderedAgainOnlyAfterAChangeThatMatters(t *testing.T) {
 		{"a queue label", func() { app.Labels = map[string]string{"kueue.x-k8s.io/queue-name": "nightly"} }, 1},
 		{"a restart", func() { app.Status.CurrentAttemptSummary = &v1.AttemptSummary{AttemptInfo: &v1.AttemptInfo{ID: 1}} }, 1},
 		{"a namesake", func() { app.UID = "2" }, 1},
-		{"an edit after the end", func() { app.Generation, app.Status.CurrentState = 9, &v1.State{CurrentStateSummary: "ResourceReleased"} }, 0},
+		{"an edit after the end", func() {
+			app.Generation, app.Status.CurrentState = 9, &v1.State{CurrentStateSummary: "ResourceReleased"}
+		}, 0},
 	} {
 		renderings = 0
 		step.apply()
