@@ -80,6 +80,7 @@ func newRoot(deps Dependencies) *cobra.Command {
 		root.AddCommand(newOperatorCommand(deps.RunOperator))
 	}
 
+	root.AddCommand(newSimulateCommand())
 	root.AddCommand(newVersionCommand())
 
 	for _, command := range root.Commands() {

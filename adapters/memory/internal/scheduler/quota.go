@@ -34,7 +34,9 @@ type cell struct {
 	resource int
 	// private is the part of nominal that is never lent; ceiling is nominal plus the borrowing limit.
 	nominal, private, ceiling, used int64
-	byPriority                      map[int32]int64
+	// held is the sum of the reservations. Used differs from it while a cycle tries things out.
+	held       int64
+	byPriority map[int32]int64
 }
 
 func (c *cell) add(amount int64) {
@@ -122,6 +124,7 @@ func (q *queue) newCell(quota queues.FlavorQuota, resource string) *cell {
 func (q *queue) hold(w *Workload) {
 	take(w.shares, +1)
 	for _, s := range w.shares {
+		s.cell.held += s.amount
 		s.cell.byPriority[w.Priority] += s.amount
 	}
 	at, _ := slices.BinarySearchFunc(q.admitted, w, victimOrder)
@@ -133,6 +136,7 @@ func (q *queue) hold(w *Workload) {
 func (q *queue) drop(w *Workload) {
 	take(w.shares, -1)
 	for _, s := range w.shares {
+		s.cell.held -= s.amount
 		if s.cell.byPriority[w.Priority] -= s.amount; s.cell.byPriority[w.Priority] == 0 {
 			delete(s.cell.byPriority, w.Priority)
 		}

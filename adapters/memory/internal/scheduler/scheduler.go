@@ -66,10 +66,14 @@ type Usage struct {
 
 // Usage lists every quota, always in the same order.
 func (s *Scheduler) Usage() []Usage {
-	var all []Usage
+	size := 0
+	for _, q := range s.queues {
+		size += len(q.cells)
+	}
+	all := make([]Usage, 0, size)
 	for _, q := range s.queues {
 		for _, c := range q.cells {
-			all = append(all, Usage{q.Name, c.flavor, q.resources[c.resource], c.nominal, c.used})
+			all = append(all, Usage{q.Name, c.flavor, q.resources[c.resource], c.nominal, c.held})
 		}
 	}
 	return all

@@ -161,6 +161,16 @@ func (b *builder) configuration(doc manifest.Document) {
 	}
 }
 
+// ReadsTemplates reports whether a pod's template can change its flavor or its priority.
+func (s *Setup) ReadsTemplates() bool {
+	for _, flavor := range s.flavors {
+		if len(flavor.NodeLabels)+len(flavor.NodeTaints) > 0 {
+			return true
+		}
+	}
+	return len(s.PodPriorities) > 0
+}
+
 // Avoided lists the flavors that a pod cannot use, for an untolerated taint or a label that it rules out.
 func (s *Setup) Avoided(pod *corev1.PodSpec) []string {
 	var avoided []string

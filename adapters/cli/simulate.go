@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/firesteel-operator/firesteel/adapters/simulator"
+)
+
+func newSimulateCommand() *cobra.Command {
+	var options simulator.Options
+	var format string
+	command := &cobra.Command{
+		Use:   "simulate -f FILE",
+		Short: "Run a workload on a fake cluster, to see what a quota would do",
+		Long: `Simulate runs jobs through the operator's own code and a model of Kueue, on a
+virtual clock. It needs no cluster.
+
+It reads Kueue's manifests, and jobs from any of these: a CSV file with the
+columns arrival, duration, size, queue, priority and outcome; SparkApplication
+and SparkCluster manifests; or the output of "kubectl get sparkapp -o yaml".
+A Simulation object adds timed actions and faults.`,
+		Example: `  # Run the example day
+  firesteel simulate -f examples/simulate
+
+  # Replay what ran under another quota, and compare
+  kubectl get sparkapp -A -o yaml > ran.yaml
+  firesteel simulate -f ran.yaml -f queues.yaml --compare smaller.yaml --report report.html`,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if ending := strings.ToLower(filepath.Ext(options.Report)); slices.Contains([]string{".csv", ".tsv", ".yaml", ".yml", ".json"}, ending) {
+				return usageErrorf("--report writes an HTML page, and would overwrite %s; end its name in .html", options.Report)
+			}
+			findings := findingPrinter{stream: command.ErrOrStderr(), colors: paletteFor(command.ErrOrStderr())}
+			options.JSON, options.Stdin, options.Stdout = format == "json", command.InOrStdin(), command.OutOrStdout()
+			options.Warn = func(message string) { findings.print("", true, message) }
+			if file, ok := command.ErrOrStderr().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+				options.Progress = file
+			}
+			err := simulator.Run(command.Context(), options)
+			if err == nil {
+				return nil
+			}
+			for _, line := range strings.Split(err.Error(), "\n") {
+				findings.print("", false, line)
+			}
+			return errReported
+		},
+	}
+	addFilesFlag(command, &options.Files)
+	addOutputFlag(command, &format, "text", "json")
+	flags := command.Flags()
+	flags.StringArrayVar(&options.Compare, "compare", nil, "`FILE` or folder of Kueue objects that replace or add to those of -f, for a second run; repeatable")
+	flags.Uint64Var(&options.Seed, "seed", 1, "`NUMBER` that fixes the pods' delays and the random faults")
+	flags.StringVar(&options.Timeline, "timeline", "", "list every step of the job called `NAME` or NAMESPACE/NAME")
+	flags.StringVar(&options.Report, "report", "", "write one offline HTML page with charts to `FILE`")
+	completeFlag(command, "seed", cobra.NoFileCompletions)
+	completeFlag(command, "timeline", cobra.NoFileCompletions)
+	return command
+}

@@ -1,0 +1,229 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/firesteel-operator/firesteel/adapters/memory"
+	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/result"
+	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/workload"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/quota"
+)
+
+// A recorder turns the fake cluster's changes into a result.
+type recorder struct {
+	world   *memory.World
+	traced  *workload.Job
+	run     result.Run
+	tracks  map[memory.Ref]*track
+	lengths map[string]*result.Series
+	ended   int
+	// lastEnd is when a job last ended, and lastChange when anything last happened to one that counts.
+	lastEnd, lastChange time.Duration
+}
+
+// A track follows one job.
+type track struct {
+	job *workload.Job
+	*result.Job
+	// open is set while the last of the job's spans goes on.
+	open       bool
+	milliCores int64
+	started    bool
+}
+
+func newRecorder(world *memory.World, load *workload.Workload) *recorder {
+	r := &recorder{world: world, traced: load.Traced, tracks: make(map[memory.Ref]*track, len(load.Jobs)), lengths: map[string]*result.Series{}}
+	r.run.Jobs = make([]result.Job, 0, len(load.Jobs)) // tracks point into it, so it must never move
+	r.run.Quota = []result.Quota{}
+	for _, u := range world.Usage() {
+		r.run.Quota = append(r.run.Quota, result.Quota{ClusterQueue: u.ClusterQueue, Flavor: u.Flavor, Resource: u.Resource, Nominal: u.Nominal})
+	}
+	return r
+}
+
+func (r *recorder) arrive(job *workload.Job) {
+	r.run.Jobs = append(r.run.Jobs, result.Job{
+		Kind: string(job.Ref.Kind), Namespace: job.Ref.Key.Namespace, Name: job.Ref.Key.Name,
+		Queue: job.Policy.Demand.Queue, Arrival: result.Seconds(job.Arrival), Spans: make([]result.Span, 0, 2),
+	})
+	r.tracks[job.Ref] = &track{job: job, Job: &r.run.Jobs[len(r.run.Jobs)-1]}
+}
+
+func (r *recorder) observe(c memory.Change) {
+	if r.traced != nil && (c.Ref == r.traced.Ref || c.Ref == memory.Ref{}) {
+		r.trace(c)
+	}
+	if c.Subject != memory.OfClaim && c.Subject != memory.OfStatus && c.Subject != memory.OfResource {
+		return
+	}
+	t := r.tracks[c.Ref]
+	if t.Outcome == "" || t.open {
+		r.lastChange = c.At
+	}
+	switch c.Subject {
+	case memory.OfClaim:
+		r.claimChanged(t, c.Verb)
+	case memory.OfStatus:
+		r.stateChanged(t, lifecycle.State(c.Verb), c.Detail)
+	default:
+		if c.Verb == "removed" {
+			r.enter(t, "")
+			r.end(t, cmp.Or(string(r.world.Inspect(c.Ref).Resource.Status.Outcome), result.Deleted))
+		}
+	}
+}
+
+func (r *recorder) trace(c memory.Change) {
+	if c.Verb == "saved" || strings.HasPrefix(c.Verb, "finalizer") || c.Subject == memory.OfEvent && repeatsAChange(c.Verb) {
+		return
+	}
+	text := string(c.Subject) + " " + c.Verb
+	if c.Detail != "" {
+		text += ": " + c.Detail
+	}
+	// A retry loop would repeat the same lines for as long as a fault lasts.
+	recent := r.run.Timeline[max(0, len(r.run.Timeline)-6):]
+	if c.Subject != memory.OfOperator && c.Subject != memory.OfEvent || !slices.ContainsFunc(recent, func(e result.Entry) bool { return e.Text == text }) {
+		r.run.Timeline = append(r.run.Timeline, result.Entry{At: result.Seconds(c.At), Text: text})
+	}
+}
+
+func repeatsAChange(eventReason string) bool {
+	return lifecycle.State(eventReason).Known() || eventReason == "KueueAdmissionPending" || eventReason == "KueueAdmitted"
+}
+
+func (r *recorder) claimChanged(t *track, verb string) {
+	switch verb {
+	case memory.ClaimReady:
+		return
+	case memory.ClaimRequested:
+		r.enter(t, result.Queued)
+		return
+	case memory.ClaimYielded:
+		r.enter(t, result.Queued)
+	case memory.ClaimFinished, memory.ClaimRemoved:
+		r.enter(t, "")
+	case memory.ClaimAdmitted:
+		r.enter(t, result.Admitted)
+		t.milliCores = milliCores(r.world.Inspect(t.job.Ref).Claim)
+	case memory.ClaimEvicted:
+		span := &t.Spans[len(t.Spans)-1]
+		if span.Phase = result.Evicted; r.world.Inspect(t.job.Ref).Claim.Eviction == preempted {
+			span.Phase = result.Preempted
+			t.Preemptions++
+		}
+	}
+	for i, u := range r.world.Usage() {
+		r.run.Quota[i].Use.Set(result.Seconds(r.world.Elapsed()), u.Used)
+	}
+}
+
+func (r *recorder) stateChanged(t *track, state lifecycle.State, message string) {
+	if state.Running() && !t.open {
+		r.enter(t, result.Admitted) // it runs outside any queue
+	}
+	if life := t.job.Runs[0].Duration; state.Running() && !t.started && t.job.Ref.Kind == lifecycle.Cluster && life < memory.Forever {
+		t.started = true
+		r.world.After(life, func() { r.world.Delete(t.job.Ref) })
+	}
+	if state.Stopping() {
+		if t.Reason = ""; state.Failure() {
+			t.Reason = string(state) + ": " + message
+		}
+	}
+	if !state.Running() && state.Known() {
+		now := r.world.Inspect(t.job.Ref)
+		if !now.Claim.Exists {
+			r.enter(t, "")
+		}
+		if state.Terminal() {
+			r.end(t, cmp.Or(string(now.Resource.Status.Outcome), result.Deleted))
+		}
+	}
+}
+
+func (r *recorder) end(t *track, outcome string) {
+	if t.Outcome != "" {
+		return
+	}
+	if t.Outcome = outcome; r.world.Inspect(t.job.Ref).Spec.Deleting && outcome != result.Succeeded {
+		t.Outcome, t.Reason = result.Deleted, ""
+	}
+	r.ended, r.lastEnd = r.ended+1, r.world.Elapsed()
+}
+
+// enter ends the job's open span, and starts the next unless phase is empty.
+func (r *recorder) enter(t *track, phase result.Phase) {
+	now := result.Seconds(r.world.Elapsed())
+	if t.open {
+		t.close(now)
+		if t.Spans[len(t.Spans)-1].Phase == result.Queued {
+			r.countWaiting(t.Queue, now, -1)
+		}
+	}
+	if t.open = phase != ""; t.open {
+		t.Spans = append(t.Spans, result.Span{Phase: phase, From: now})
+	}
+	if phase == result.Queued {
+		r.countWaiting(t.Queue, now, +1)
+	}
+}
+
+func (t *track) close(at result.Seconds) {
+	span := &t.Spans[len(t.Spans)-1]
+	switch span.To = at; span.Phase {
+	case result.Queued:
+		t.Wait += span.To - span.From
+	case result.Preempted:
+		t.LostCore += int64(float64(t.milliCores) / 1000 * time.Duration(span.To-span.From).Seconds())
+	}
+}
+
+func (r *recorder) countWaiting(queue string, at result.Seconds, change int64) {
+	if r.lengths[queue] == nil {
+		r.lengths[queue] = &result.Series{}
+	}
+	r.lengths[queue].Set(at, r.lengths[queue].Last()+change)
+}
+
+func milliCores(claim quota.Claim) (total int64) {
+	for _, set := range claim.Demand.PodSets {
+		total += int64(claim.Granted[set.Name]) * set.Footprint["cpu"]
+	}
+	return total
+}
+
+func (r *recorder) finish(name string, until time.Duration) *result.Run {
+	run := r.run // a copy, so that the result does not keep the cluster alive
+	run.Name, run.Duration = name, result.Seconds(cmp.Or(until, r.lastChange))
+	for ref, t := range r.tracks {
+		if t.open {
+			t.close(run.Duration)
+		}
+		if t.Outcome == "" {
+			t.Outcome, t.Reason = standing(r.world.Inspect(ref))
+		}
+	}
+	run.Summarize(r.lengths)
+	return &run
+}
+
+// standing describes a job that has not ended.
+func standing(now memory.Snapshot) (outcome, reason string) {
+	status := now.Resource.Status
+	current := status.Current()
+	switch {
+	case status.Outcome != "":
+		return string(status.Outcome), current.Message
+	case now.Spec.Suspend:
+		return result.Suspended, "spec.suspend is set"
+	case current.State.Running():
+		return result.Running, ""
+	}
+	ready, _ := status.Condition(lifecycle.ConditionReady)
+	return result.Waiting, cmp.Or(now.Claim.Message, ready.Message, current.Message, "the operator could not store a status")
+}

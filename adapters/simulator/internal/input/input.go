@@ -1,0 +1,162 @@
+// Package input reads the files of a simulation.
+package input
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/manifest"
+	"github.com/firesteel-operator/firesteel/adapters/memory"
+	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/findings"
+	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/setup"
+	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/spelling"
+	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/workload"
+	"github.com/firesteel-operator/firesteel/domain/application"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+)
+
+// Sources says what to read.
+type Sources struct {
+	// Files hold the workload and the queues. Compare holds the Kueue objects that a second set-up changes.
+	Files, Compare []string
+	Stdin          io.Reader
+	// Timeline names a job to trace.
+	Timeline string
+}
+
+// Input is a workload with the one or two set-ups to run it under.
+type Input struct {
+	Workload *workload.Workload
+	Setups   []*setup.Setup
+	Warnings []string
+}
+
+// A job is one being read.
+type job struct {
+	workload.Job
+	file    string
+	line    int
+	arrival spelling.Moment
+}
+
+type loader struct {
+	found  findings.List
+	setups []*setup.Setup
+	jobs   []*job
+	byRef  map[memory.Ref]*job
+	// namespaces lists each namespace in use once.
+	namespaces []string
+	repeats    map[memory.Ref]int
+	policies   map[shape]*application.Policy
+	// exported is the latest time in any stored history.
+	exported time.Time
+	unended  []unendedRun
+}
+
+// sorted holds the input by what it is.
+type sorted struct {
+	tables                       []manifest.File
+	queues, resources, scenarios []manifest.Document
+}
+
+// Load reads and checks all files. Its error lists every problem with its file and line.
+func Load(ctx context.Context, sources Sources) (*Input, error) {
+	l := &loader{byRef: map[memory.Ref]*job{}, repeats: map[memory.Ref]int{}, policies: map[shape]*application.Policy{}}
+	files := l.read(ctx, sources.Files, sources.Stdin)
+	l.setups = []*setup.Setup{setup.Build("baseline", &l.found, files.queues)}
+	if len(sources.Compare) > 0 {
+		other := l.read(ctx, sources.Compare, sources.Stdin)
+		if len(other.queues) == 0 || len(other.tables)+len(other.resources)+len(other.scenarios) > 0 {
+			l.found.Refuse("--compare %s: must hold Kueue objects and no jobs, since both set-ups run the workload of -f", strings.Join(sources.Compare, " "))
+		}
+		name := filepath.Base(sources.Compare[0])
+		l.setups = append(l.setups, setup.Build(strings.TrimSuffix(name, filepath.Ext(name)), &l.found, files.queues, other.queues))
+	}
+	for _, doc := range files.resources {
+		if ctx.Err() == nil {
+			l.resource(doc)
+		}
+	}
+	for _, file := range files.tables {
+		l.table(file)
+	}
+	if err := cmp.Or(ctx.Err(), l.found.Err()); err != nil {
+		return nil, err
+	}
+	if len(l.jobs) == 0 {
+		l.found.Refuse("the input has no jobs; give -f a CSV file, or SparkApplication or SparkCluster manifests")
+	}
+	load := l.assemble(files.scenarios)
+	if sources.Timeline != "" {
+		load.Traced = l.find("--timeline", sources.Timeline).public()
+	}
+	l.checkQueues()
+	return &Input{Workload: load, Setups: l.setups, Warnings: l.found.Warnings()}, l.found.Err()
+}
+
+func (l *loader) read(ctx context.Context, paths []string, stdin io.Reader) (files sorted) {
+	for file, err := range manifest.Read(paths, stdin, ".csv", ".tsv") {
+		if err != nil {
+			l.found.Refuse("%v", err)
+			continue
+		}
+		if isTable(file) {
+			files.tables = append(files.tables, file)
+			continue
+		}
+		for doc, err := range file.Documents() {
+			switch {
+			case ctx.Err() != nil:
+				return files
+			case err != nil:
+				l.found.Refuse("%v", err)
+			case setup.Takes(doc):
+				files.queues = append(files.queues, doc)
+			case strings.HasPrefix(doc.APIVersion, "spark.apache.org/") && (doc.Kind == string(lifecycle.Application) || doc.Kind == string(lifecycle.Cluster)):
+				files.resources = append(files.resources, doc)
+			case doc.Kind == scenarioKind:
+				files.scenarios = append(files.scenarios, doc)
+			default:
+				l.found.Warn("%s: is passed over, as the simulator does not read kind %q of %q", findings.At(doc, ""), doc.Kind, doc.APIVersion)
+			}
+		}
+	}
+	return files
+}
+
+var manifestMark = regexp.MustCompile(`\b(?:apiVersion|kind)["']?\s*:`)
+
+// isTable goes by the file's ending, and for standard input and other endings by its content.
+func isTable(file manifest.File) bool {
+	switch strings.ToLower(filepath.Ext(file.Name)) {
+	case ".csv", ".tsv":
+		return true
+	case ".yaml", ".yml", ".json":
+		return false
+	}
+	return len(bytes.TrimSpace(file.Text)) > 0 && !manifestMark.Match(file.Text)
+}
+
+func (l *loader) add(j *job) {
+	if first := l.byRef[j.Ref]; first != nil {
+		l.found.Refuse("%s:%d: %s %s is also at %s:%d; keep one", j.file, j.line, j.Ref.Kind, j.Ref.Key, first.file, first.line)
+	}
+	if !slices.Contains(l.namespaces, j.Ref.Key.Namespace) {
+		l.namespaces = append(l.namespaces, j.Ref.Key.Namespace)
+	}
+	l.byRef[j.Ref], l.jobs = j, append(l.jobs, j)
+}
+
+func (j *job) public() *workload.Job {
+	if j == nil {
+		return nil
+	}
+	return &j.Job
+}

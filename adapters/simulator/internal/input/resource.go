@@ -1,0 +1,111 @@
+package input
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/clusterrender"
+	"github.com/firesteel-operator/firesteel/adapters/internal/manifest"
+	"github.com/firesteel-operator/firesteel/adapters/internal/render"
+	"github.com/firesteel-operator/firesteel/adapters/internal/translate"
+	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
+	"github.com/firesteel-operator/firesteel/adapters/memory"
+	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/findings"
+	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/setup"
+	"github.com/firesteel-operator/firesteel/domain/application"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/ports"
+)
+
+// maxPods bounds the pods of one job, since the fake cluster makes each of them.
+const maxPods = 10_001
+
+// resource reads a SparkApplication or a SparkCluster through the operator's own translation.
+func (l *loader) resource(doc manifest.Document) {
+	j := &job{file: doc.File, line: doc.Line("")}
+	var templates map[string]corev1.PodTemplateSpec
+	var status lifecycle.Status
+	if doc.Kind == string(lifecycle.Application) {
+		var app v1.SparkApplication
+		if !l.decode(doc, &app, &app.ObjectMeta, j) {
+			return
+		}
+		if slices.ContainsFunc(l.setups, (*setup.Setup).ReadsTemplates) {
+			attempt, _ := render.Application(&app, 0, nil, render.Options{}) // its problems are in the policy
+			templates = attempt.Templates
+		}
+		j.Policy = new(translate.ApplicationPolicy(&app, translate.InspectApplication(&app, render.Options{})))
+		status = translate.Application(&app).Status
+		l.replay(j, status)
+	} else {
+		var c v1.SparkCluster
+		if !l.decode(doc, &c, &c.ObjectMeta, j) {
+			return
+		}
+		rendering, _ := clusterrender.Cluster(&c, nil, clusterrender.Options{})
+		j.Policy = &application.Policy{Spec: translate.ClusterPolicy(&c, translate.InspectCluster(&c, clusterrender.Options{})).Spec}
+		templates, status, j.Parts = rendering.Templates, translate.Cluster(&c).Status, partsOf(rendering)
+		j.Runs = []memory.Run{{Duration: memory.Forever}}
+	}
+	if invalid := strings.ReplaceAll(j.Policy.Invalid, "\n", "; "); invalid != "" && len(status.History) == 0 {
+		l.found.Refuse("%s: %s", findings.At(doc, ""), invalid)
+	} else if invalid != "" {
+		l.found.Warn("%s: fails at once in the replay: %s", findings.At(doc, ""), invalid)
+	}
+	var pods int64
+	for _, set := range j.Policy.Demand.PodSets {
+		pods += int64(set.Count)
+		j.Pods = append(j.Pods, placementOf(templates[set.Name].Spec))
+	}
+	if pods > maxPods {
+		l.found.Refuse("%s: has %d pods, more than the limit of %d", findings.At(doc, ""), pods, maxPods)
+	}
+	l.add(j)
+}
+
+// decode reads a resource, and gives the job its name and arrival.
+func (l *loader) decode(doc manifest.Document, object any, meta *metav1.ObjectMeta, j *job) bool {
+	unknown, ok := l.found.Decode(doc, object)
+	if !ok {
+		return false
+	}
+	for _, path := range unknown {
+		if !strings.HasPrefix(path, "status.") {
+			l.found.Warn("%s: is not a known field", findings.At(doc, path))
+		}
+	}
+	if meta.Namespace == "" {
+		meta.Namespace = l.namespaceFor(meta.Labels[render.LabelQueue])
+	}
+	j.Ref = memory.Ref{Kind: lifecycle.Kind(doc.Kind), Key: ports.Key{Namespace: meta.Namespace, Name: meta.Name}}
+	if meta.Name == "" && meta.GenerateName != "" {
+		j.Ref.Key.Name = strings.TrimSuffix(meta.GenerateName, "-")
+		j.Ref = l.unused(j.Ref)
+	}
+	if meta.Name, j.arrival.Date = j.Ref.Key.Name, meta.CreationTimestamp.UTC(); meta.Name == "" {
+		l.found.Refuse("%s: is missing", findings.At(doc, "metadata.name"))
+	}
+	return meta.Name != ""
+}
+
+// placementOf keeps only what the choice of flavor and priority reads.
+func placementOf(pod corev1.PodSpec) *corev1.PodSpec {
+	return &corev1.PodSpec{NodeSelector: pod.NodeSelector, Affinity: pod.Affinity, Tolerations: pod.Tolerations, PriorityClassName: pod.PriorityClassName}
+}
+
+func partsOf(r *clusterrender.Rendering) []ports.Part {
+	parts := []ports.Part{ports.StatefulSets, ports.Services}
+	if r.MasterPolicy != nil || r.WorkerPolicy != nil {
+		parts = append(parts, ports.NetworkPolicy)
+	}
+	if r.Autoscaler != nil {
+		parts = append(parts, ports.Autoscaler)
+	}
+	if r.DisruptionBudget != nil {
+		parts = append(parts, ports.DisruptionBudget)
+	}
+	return parts
+}

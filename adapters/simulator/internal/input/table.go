@@ -1,0 +1,94 @@
+package input
+
+import (
+	"cmp"
+	"strconv"
+	"time"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/manifest"
+	"github.com/firesteel-operator/firesteel/adapters/memory"
+	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/jobcsv"
+	"github.com/firesteel-operator/firesteel/domain/application"
+	"github.com/firesteel-operator/firesteel/domain/quota"
+	"github.com/firesteel-operator/firesteel/domain/restart"
+	"github.com/firesteel-operator/firesteel/domain/sizing"
+)
+
+// defaultExecutors is how many executors Spark starts when it is not told.
+const defaultExecutors = 2
+
+// A shape is all that a row's policy depends on. Rows of one shape share a policy.
+type shape struct {
+	size         jobcsv.Size
+	queue, class string
+	attempts     int
+}
+
+func (l *loader) table(file manifest.File) {
+	rows, warnings, err := jobcsv.Read(file.Name, file.Text)
+	if err != nil {
+		l.found.Refuse("%v", err)
+		return
+	}
+	for _, warning := range warnings {
+		l.found.Warn("%s", warning)
+	}
+	for _, row := range rows {
+		j := &job{file: file.Name, line: row.Line, arrival: row.Arrival}
+		s := shape{row.Size, cmp.Or(row.Queue, l.onlyQueue()), row.Priority, len(row.Failures)}
+		if number, err := strconv.ParseInt(row.Priority, 10, 32); err == nil {
+			j.Priority, s.class = new(int32(number)), ""
+		}
+		if l.policies[s] == nil {
+			l.policies[s] = s.policy()
+		}
+		j.Ref = l.unused(memory.Application(cmp.Or(row.Namespace, l.namespaceFor(s.queue)), cmp.Or(row.Name, "job-"+strconv.Itoa(len(l.jobs)+1))))
+		j.Policy, j.Runs = l.policies[s], runs(row.Duration, row.Failures)
+		l.add(j)
+	}
+}
+
+// onlyQueue is the queue of a row that names none: the one LocalQueue, if there is just one.
+func (l *loader) onlyQueue() string {
+	if all := l.setups[len(l.setups)-1].Queues.LocalQueues; len(all) == 1 {
+		return all[0].Name
+	}
+	return ""
+}
+
+func runs(duration time.Duration, failures []bool) []memory.Run {
+	all := make([]memory.Run, len(failures))
+	for i, fails := range failures {
+		if all[i].Duration = duration; fails {
+			all[i].ExitCode = 1
+		}
+	}
+	return all
+}
+
+func (s shape) policy() *application.Policy {
+	process := func(milliCores, heapMiB int64) sizing.Process {
+		p := sizing.JVM()
+		p.MilliCPU, p.HeapMiB = cmp.Or(milliCores, p.MilliCPU), cmp.Or(heapMiB, p.HeapMiB)
+		return p
+	}
+	policy := application.DefaultPolicy()
+	policy.Digest = "row"
+	policy.Demand = quota.Demand{Queue: s.queue, PriorityClass: s.class, PodSets: []quota.PodSet{
+		{Name: quota.Driver, Count: 1, Footprint: process(s.size.DriverMilliCores, s.size.DriverMemoryMiB).Driver()},
+	}}
+	executors := quota.PodSet{Name: quota.Executor, Count: int32(s.size.Executors), Footprint: process(s.size.MilliCores, s.size.MemoryMiB).Executor(sizing.Version{})}
+	if executors.Count < 0 {
+		executors.Count = defaultExecutors
+	}
+	if s.size.GPUs > 0 {
+		executors.Footprint["nvidia.com/gpu"] = s.size.GPUs
+	}
+	if executors.Count > 0 {
+		policy.Demand.PodSets = append(policy.Demand.PodSets, executors)
+	}
+	if s.attempts > 1 {
+		policy.Restart.When, policy.Restart.MaxAttempts = restart.OnFailure, int64(s.attempts-1)
+	}
+	return &policy
+}

@@ -1,0 +1,85 @@
+// Package workload describes what a simulation runs: jobs, timed actions and faults.
+package workload
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/firesteel-operator/firesteel/adapters/memory"
+	"github.com/firesteel-operator/firesteel/domain/application"
+	"github.com/firesteel-operator/firesteel/ports"
+)
+
+// Workload is the same under every queue set-up. All its times count from the start.
+type Workload struct {
+	// Start is the date of time zero, if the input has dates.
+	Start time.Time
+	// Jobs are in order of arrival.
+	Jobs    []*Job
+	Actions []Action
+	Faults  []Fault
+	// Until is when to stop, or zero for when nothing more happens.
+	Until                 time.Duration
+	StartDelay, StopDelay time.Duration
+	// Jitter is the largest share by which the seed changes a job's delays.
+	Jitter float64
+	// Traced is the job whose timeline is wanted, if any.
+	Traced *Job
+}
+
+// Job is an application or a cluster.
+type Job struct {
+	Ref     memory.Ref
+	Arrival time.Duration
+	// Policy may be shared between jobs. A cluster uses only its Spec.
+	Policy *application.Policy
+	// Runs gives an application's attempts. A cluster is deleted when its first run is over.
+	Runs []memory.Run
+	// StartDelay is set if a stored history shows it.
+	StartDelay *time.Duration
+	// Priority is set if the input gives a number.
+	Priority *int32
+	// Pods holds the pod templates in the order of the pod sets, if the job has any.
+	Pods []*corev1.PodSpec
+	// Parts lists the optional objects that a cluster has.
+	Parts []ports.Part
+}
+
+// Verb is what an Action does.
+type Verb string
+
+// The verbs. All but RestartOperator act on a job.
+const (
+	Suspend         Verb = "suspend"
+	Resume          Verb = "resume"
+	Delete          Verb = "delete"
+	Preempt         Verb = "preempt"
+	Deactivate      Verb = "deactivate"
+	Activate        Verb = "activate"
+	EvictDriver     Verb = "evictDriver"
+	LoseNode        Verb = "loseNode"
+	RestartOperator Verb = "restartOperator"
+)
+
+// Action is something that a user or the cluster does at a set time.
+type Action struct {
+	At   time.Duration
+	Verb Verb
+	Job  *Job
+	// Source names the action's place in the input.
+	Source string
+}
+
+// Fault makes some of the operator's requests fail for a while.
+type Fault struct {
+	From, Until time.Duration
+	// Method is the start of the names of the port calls that fail. With Part, the calls on that part do.
+	Method string
+	Part   ports.Part
+	// Job, if set, limits the fault to one job.
+	Job         *Job
+	Err         error
+	When        memory.Timing
+	Probability float64
+}
