@@ -154,7 +154,7 @@ func TestA403OnPolicyDoesNotHoldASuspendedClustersQuota(t *testing.T) {
 	r := simulate(t, simulator.Options{Timeline: "shared", Files: files(t, fourCores, standalone, pi, instant+`
   jobs: [{name: pi, arrival: 1m, duration: 5m, outcome: failed}]
   actions: [{at: 10m, do: suspend, job: shared}]
-  faults: [{status: 403, target: policy}]
+  faults: [{from: 5m, status: 403, target: policy}]
 `)}).Runs[0]
 	assert.Equal(t, []span{{"queued", 60, 600}, {"admitted", 600, 900}}, r.Jobs[1].Spans)
 	assert.Equal(t, map[string]int{"Suspended": 1, "Failed": 1}, r.Outcomes)

@@ -100,7 +100,8 @@ func (s *Scheduler) cycle(group *cohort) (again bool) {
 		}
 	}
 	slices.SortStableFunc(offers, func(a, b *offer) int {
-		return cmp.Or(falseFirst(a.borrows, b.borrows), queueOrder(a.workload, b.workload))
+		// A preemptor keeps its turn. Otherwise each victim could be admitted again before the next has left.
+		return cmp.Or(falseFirst(!a.workload.preempting, !b.workload.preempting), falseFirst(a.borrows, b.borrows), queueOrder(a.workload, b.workload))
 	})
 	// What an earlier offer waits for is kept from the later ones until the cycle ends.
 	var kept []share
@@ -125,6 +126,7 @@ func (s *Scheduler) cycle(group *cohort) (again bool) {
 }
 
 func (s *Scheduler) preempt(o *offer) (evicted bool) {
+	o.workload.preempting = true
 	for _, victim := range o.victims {
 		if victim.Eviction == "" {
 			victim.PreemptedBy = o.workload.Name

@@ -11,6 +11,10 @@ const (
 	TimeLimit        = "DeactivatedDueToMaximumExecutionTimeExceeded"
 )
 
+// maxSpins is how often a Workload is admitted at one instant before it sits out a second. Queues can preempt
+// each other in a circle, and that must not stop the clock.
+const maxSpins = 10
+
 // PodSet is a group of equal pods.
 type PodSet struct {
 	Name string
@@ -70,9 +74,12 @@ type Workload struct {
 	// place orders the queue, and admission the victims. Both come from one counter.
 	place, admission int64
 	shares           []share
-	counted          bool
-	admittedAt       time.Time
-	spent            time.Duration
+	preempting       bool
+	// spins counts the admissions at the instant of the last one.
+	spins      int
+	counted    bool
+	admittedAt time.Time
+	spent      time.Duration
 }
 
 // ClusterQueue names the queue that the Workload's LocalQueue leads to, if any.
@@ -98,7 +105,7 @@ func (w *Workload) Why() string {
 	case w.queue.Held:
 		return "ClusterQueue " + w.queue.Name + " is inactive"
 	case w.class == nil:
-		return "backing off, because its pods were not ready in time"
+		return "backing off after an eviction"
 	case w.class.hopeless != "":
 		return w.class.hopeless
 	}
@@ -138,6 +145,9 @@ func (s *Scheduler) Release(w *Workload) {
 	w.leave()
 	w.spent += s.host.Now().Sub(w.admittedAt)
 	w.Grants, w.shares, w.PodsReady = nil, nil, false
+	if w.spins >= maxSpins && w.admittedAt.Equal(s.host.Now()) {
+		w.RequeueAt = s.host.Now().Add(time.Second)
+	}
 	if wait := w.RequeueAt.Sub(s.host.Now()); wait > 0 {
 		s.host.After(wait, func() {
 			if s.requeue(w) {
@@ -194,8 +204,11 @@ func (s *Scheduler) admit(o *offer) {
 	w := o.workload
 	w.leave()
 	admission := s.next()
+	if w.spins++; !w.admittedAt.Equal(s.host.Now()) {
+		w.spins = 1
+	}
 	w.Grants, w.shares, w.admission, w.admittedAt = append([]Grant{}, o.grants...), o.shares, admission, s.host.Now()
-	w.Eviction, w.PreemptedBy = "", ""
+	w.Eviction, w.PreemptedBy, w.preempting = "", "", false
 	w.queue.hold(w)
 	running := func() bool { return w.admission == admission && w.counted && w.Eviction == "" }
 	if s.podsReady.Timeout > 0 {
