@@ -244,3 +244,34 @@ func TestAQueueLabelWithoutKueueWarnsAndStarts(t *testing.T) {
 	require.Len(t, next.Events, 1)
 	assert.Equal(t, plan.KueueDisabled, next.Events[0].Reason)
 }
+
+func TestALaunchThatCannotBeFinishedStillStops(t *testing.T) {
+	for name, c := range map[string]struct {
+		change func(*situation)
+		want   []lifecycle.State
+	}{
+		"it is retried": {func(*situation) {}, nil},
+		"suspend":       {func(s *situation) { s.policy.Suspend = true }, []lifecycle.State{lifecycle.DriverRequested, lifecycle.Suspended}},
+		"timeout":       {func(s *situation) { s.now = since.Add(time.Hour) }, []lifecycle.State{lifecycle.DriverRequested, lifecycle.DriverStartTimedOut}},
+		"eviction": {func(s *situation) {
+			s.policy.Settings.Queueing, s.status.Queue, s.seen.Results[plan.ConfirmClaim] = true, "team", nil
+		}, []lifecycle.State{lifecycle.DriverRequested, lifecycle.Suspended}},
+	} {
+		s := launched(lifecycle.Submitted, with(driver(lifecycle.PodPending), func(p *lifecycle.Pod) { p.CreatedAt = since }))
+		s.seen.Results[plan.FinishLaunch] = plan.ErrTransient
+		c.change(s)
+		assert.Equal(t, c.want, s.entered(), name)
+	}
+}
+
+func TestARetriedLaunchKeepsSayingWhyItFailed(t *testing.T) {
+	s := launched(lifecycle.Submitted)
+	s.seen.Results[plan.LaunchDriver] = plan.ErrTransient
+	s.status = s.decide().Status
+
+	delete(s.seen.Results, plan.LaunchDriver)
+	retry := s.decide()
+	assert.True(t, retry.Save, "the save is the version check")
+	assert.Equal(t, s.status, retry.Status)
+	assert.Equal(t, plan.Stage{{Action: plan.LaunchDriver}}, retry.Stage)
+}

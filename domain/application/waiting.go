@@ -81,22 +81,34 @@ func (d *decision) finishLaunch(driver lifecycle.Pod) plan.Plan {
 		return d.Do(pass.Launching, plan.Effect{Action: plan.FinishLaunch, Pods: []lifecycle.Pod{driver}})
 	}
 	identity := lifecycle.Driver{Name: driver.Name, UID: driver.UID}
-	if d.Results[plan.FinishLaunch] != nil {
+	at := d.launchTime(driver)
+	if err := d.Results[plan.FinishLaunch]; err != nil {
 		d.Status.Driver = identity
-	}
-	if next, ok := d.Launched(plan.FinishLaunch, plan.ReconcileError); !ok {
-		return next
-	}
-	// The start timeout runs from the pod's creation, however late it is found.
-	at := d.Now
-	if created := driver.CreatedAt; !created.IsZero() && created.Before(at) {
-		at = created
-		if since := d.Status.Current().At; since.After(at) {
-			at = since
+		// Retrying must not keep a driver from its suspension, eviction or timeout.
+		interruption, next, ok := d.Interruption()
+		if !ok {
+			return next
+		}
+		limit := d.policy.Timeouts.DriverStart
+		if interruption.State != "" || limit > 0 && d.Now.Sub(at) >= limit {
+			d.Note(plan.ReconcileError, err)
+		} else if next, ok := d.Launched(plan.FinishLaunch, plan.ReconcileError); !ok {
+			return next
 		}
 	}
 	d.requested(identity, at)
 	return d.running()
+}
+
+// launchTime is when a driver was created, however late it is found.
+func (d *decision) launchTime(driver lifecycle.Pod) time.Time {
+	switch since := d.Status.Current().At; {
+	case driver.CreatedAt.IsZero() || driver.CreatedAt.After(d.Now):
+		return d.Now
+	case driver.CreatedAt.Before(since):
+		return since
+	}
+	return driver.CreatedAt
 }
 
 func (d *decision) requested(driver lifecycle.Driver, at time.Time) {

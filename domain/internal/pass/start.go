@@ -2,6 +2,7 @@ package pass
 
 import (
 	"errors"
+	"reflect"
 	"time"
 
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
@@ -60,7 +61,12 @@ func (r *Round) Launch(action plan.Action) plan.Plan {
 		r.Status.Queue = ""
 		r.Status.DropCondition(lifecycle.ConditionAdmitted)
 	}
-	return r.Do(Launching, plan.Effect{Action: action})
+	next := r.Do(Launching, plan.Effect{Action: action})
+	if reflect.DeepEqual(r.Stored.Launch, r.Status.Launch) && r.Stored.Queue == r.Status.Queue {
+		// A retry stores the same status, which keeps saying why the last try failed.
+		next.Status.Conditions = r.Stored.Conditions
+	}
+	return next
 }
 
 // Launching explains a start that is under way.
