@@ -275,3 +275,13 @@ func TestARetriedLaunchKeepsSayingWhyItFailed(t *testing.T) {
 	assert.Equal(t, s.status, retry.Status)
 	assert.Equal(t, plan.Stage{{Action: plan.LaunchDriver}}, retry.Stage)
 }
+
+func TestAnEndedStatusAnswersEveryGeneration(t *testing.T) {
+	s := launched(lifecycle.Succeeded)
+	s.status.ObservedGeneration, s.policy.Generation = 1, 1
+
+	ended := s.decide().Status
+
+	assert.Equal(t, lifecycle.ResourceReleased, ended.Current().State)
+	assert.Zero(t, ended.ObservedGeneration)
+}

@@ -165,7 +165,7 @@ func (r *Round) finish(why plan.Explanation) plan.Plan {
 	if !save || before.Ended(r.Kind) && !r.moved() {
 		return plan.Plan{Status: before, Events: r.events, WakeAt: r.wakeAt, Retry: r.retry, Why: why}
 	}
-	if before.ObservedGeneration != after.ObservedGeneration && len(r.Spec.Warnings) > 0 && !r.Spec.Deleting {
+	if before.ObservedGeneration < after.ObservedGeneration && len(r.Spec.Warnings) > 0 && !r.Spec.Deleting {
 		r.Publish(plan.Event{Warning: true, Reason: plan.SpecWarning, Message: strings.Join(r.Spec.Warnings, "\n")})
 	}
 	return plan.Plan{Status: after, Save: true, Events: r.events, WakeAt: r.wakeAt, Retry: r.retry, Why: why}
