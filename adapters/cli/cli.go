@@ -75,7 +75,7 @@ func newRoot(deps Dependencies) *cobra.Command {
 	root.SetOut(deps.Stdout)
 	root.SetErr(deps.Stderr)
 
-	root.AddCommand(newValidateCommand(), newRenderCommand())
+	root.AddCommand(newValidateCommand(), newRenderCommand(), newExplainCommand())
 	if deps.RunOperator != nil {
 		root.AddCommand(newOperatorCommand(deps.RunOperator))
 	}

@@ -66,7 +66,8 @@ func (r *reader) listHeader(rest *source) (header, bool) {
 }
 
 func (r *reader) readItems(items []*source, list header) bool {
-	for _, item := range items {
+	for i, item := range items {
+		items[i] = nil // Lets its parsed tree go.
 		if !r.readYAML(item, list) {
 			return false
 		}
