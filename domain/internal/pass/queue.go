@@ -120,6 +120,18 @@ func (r *Round) checkQuotaCall(action plan.Action, onFailure string) (plan.Plan,
 	}
 }
 
+// waitOutsideQueue waits with a parked or deactivated claim, and passes edits
+// on to it: back in the queue, it could preempt others for pods that nobody wants.
+func (r *Round) waitOutsideQueue() plan.Plan {
+	if r.Spec.Invalid == "" && !r.Claim.Reserved && !r.Claim.Matches(r.Spec.Demand) && !r.Results.Tried(plan.RequestQuota) {
+		return r.Do(r.awaitQueue(), plan.Effect{Action: plan.RequestQuota})
+	}
+	if err := r.Results[plan.RequestQuota]; err != nil {
+		r.Note(plan.KueueAdmissionRequestFailed, err)
+	}
+	return r.waitInQueue()
+}
+
 func (r *Round) waitInQueue() plan.Plan {
 	why := r.awaitQueue()
 	r.Publish(plan.Event{Reason: plan.KueueAdmissionPending, Message: why.Message})

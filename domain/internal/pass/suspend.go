@@ -100,7 +100,7 @@ func (r *Round) Suspended(order release.Order, blockers []lifecycle.Pod) (plan.P
 			r.Enter(lifecycle.Entry{State: lifecycle.Suspended, SuspendReason: suspendReason(current), Message: why.Message})
 		}
 	} else if waitsForQueue {
-		return r.waitInQueue(), false
+		return r.waitOutsideQueue(), false
 	}
 	r.WakeIn(r.Settings.HoldInterval)
 	return r.Wait(why), false
