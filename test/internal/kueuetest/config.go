@@ -32,6 +32,7 @@ func (m *Manager) writeConfig(options Options) error {
 	c.Metrics.BindAddress = "0"
 	c.Webhook = config.ControllerWebhook{Host: "127.0.0.1", Port: &m.webhookPort, CertDir: m.dir}
 	c.ClientConnection = &config.ClientConnection{QPS: ptr.To[float32](500), Burst: ptr.To[int32](1000)}
+	c.Controller = &config.ControllerConfigurationSpec{GroupKindConcurrency: map[string]int{"Pod": 5, "Workload.kueue.x-k8s.io": 5}}
 	c.Integrations.Frameworks = []string{"pod", "statefulset"}
 	if options.PodsReadyTimeout > 0 {
 		requeuing := &config.RequeuingStrategy{BackoffBaseSeconds: ptr.To[int32](1)}

@@ -97,6 +97,9 @@ func (m *Manager) definitions(components string, ca []byte) ([]client.Object, er
 		if err := decode(file, crd); err != nil {
 			return nil, err
 		}
+		// The API server spends seconds on the full definitions whenever Kueue starts.
+		crd.Spec.Versions = slices.DeleteFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return !v.Storage })
+		dropDescriptions(crd.Spec.Versions[0].Schema.OpenAPIV3Schema)
 		if slices.Contains(convertedKinds, crd.Spec.Names.Kind) {
 			crd.Spec.Conversion = &apiextensionsv1.CustomResourceConversion{
 				Strategy: apiextensionsv1.WebhookConverter,
@@ -109,6 +112,17 @@ func (m *Manager) definitions(components string, ca []byte) ([]client.Object, er
 		crds = append(crds, crd)
 	}
 	return crds, nil
+}
+
+func dropDescriptions(schema *apiextensionsv1.JSONSchemaProps) {
+	schema.Description = ""
+	for name, property := range schema.Properties {
+		dropDescriptions(&property)
+		schema.Properties[name] = property
+	}
+	if schema.Items != nil && schema.Items.Schema != nil {
+		dropDescriptions(schema.Items.Schema)
+	}
 }
 
 func (m *Manager) webhooks(components string, ca []byte) ([]client.Object, error) {

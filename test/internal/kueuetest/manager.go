@@ -28,7 +28,7 @@ import (
 const (
 	namespace      = "kueue-system"
 	serviceAccount = "kueue-controller-manager"
-	startTimeout   = 2 * time.Minute
+	startTimeout   = 5 * time.Minute
 )
 
 // Options are the parts of Kueue's configuration that tests vary. They apply to every Workload.
