@@ -83,6 +83,33 @@ func TestAnOperatorKilledMidLaunchFinishesItWithOneDriver(t *testing.T) {
 	}
 }
 
+func TestALaunchThatTheJavaOperatorBeganIsFinished(t *testing.T) {
+	j := newJob(t, "configMapSpecs: [{name: extra}]")
+	operator := j.withOwnOperator(nil, nil)
+	operator.Kill()
+	// It stopped after the pod, before it gave the ConfigMap an owner.
+	j.submit()
+	j.ns.Apply(t, `
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: extra}
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: pi-0-driver
+  labels: {spark.operator/name: spark-kubernetes-operator, spark.operator/spark-app-name: pi, spark-role: driver, spark-app-selector: pi-0}
+  ownerReferences: [{apiVersion: spark.apache.org/v1, kind: SparkApplication, name: pi, uid: "`+string(j.app.UID)+`"}]
+spec: {containers: [{name: spark-kubernetes-driver, image: spark}]}`)
+	operator.Start(t)
+
+	driver := j.runs(0)
+	var conf corev1.ConfigMap
+	require.NoError(t, j.ns.Get("pi-0-spark-drv-conf-map", &conf))
+	assert.True(t, metav1.IsControlledBy(&conf, driver))
+	assert.Zero(t, j.driversCreated(operator))
+}
+
 func TestALaunchThatFilledTheResourceQuotaIsStillFinished(t *testing.T) {
 	j := newJob(t, "")
 	operator := j.killAfter(creates("services"))

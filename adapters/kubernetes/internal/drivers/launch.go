@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -75,9 +76,13 @@ func (d *Drivers) FinishLaunch(ctx context.Context, resource ports.Resource, dri
 	if problems != nil || l.DriverName != driver.Name {
 		return nil //nolint:nilerr // The problems are those of the next attempt.
 	}
+	var pod corev1.Pod
+	if err := l.client.Get(ctx, client.ObjectKey{Namespace: resource.Key.Namespace, Name: driver.Name}, &pod); err != nil {
+		return kubeerr.Wrap(err, "read pod %s", driver.Name)
+	}
 	l.driver = types.UID(driver.UID)
-	if resource.Status.Launch == nil {
-		l.Before = nil // The Java operator made these before the pod, with no owner to know them by.
+	if !metav1.HasAnnotation(pod.ObjectMeta, v1.AnnotationAttempt) {
+		l.Before = nil // The Java operator made these before its pod, with no owner to know them by.
 	}
 	before, err := l.ensureAll(ctx, l.Before)
 	if err != nil {
