@@ -111,6 +111,10 @@ func (s *Scheduler) cycle(group *cohort) (again bool) {
 		case o.verdict == blocked:
 			kept = append(kept, o.keepFromBorrowers()...)
 		case overlap(leaving, o.victims) || !o.fitsWithout(slices.Concat(leaving, o.victims)):
+			if o.workload.preempting {
+				take(o.shares, +1)
+				kept = append(kept, o.shares...)
+			}
 		case o.verdict == fits:
 			s.admit(o)
 			again = true
