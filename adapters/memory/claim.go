@@ -106,7 +106,7 @@ func (w *World) claimChanged(o *owner, verb, detail string) {
 	case verb != ClaimRequested:
 		claim.Message = load.Why()
 	}
-	o.claim.send(w, o.slot, claim, false)
+	o.claim.send(w, o.slot, claim, verb == ClaimRequested || verb == ClaimReady)
 	if detail == "" {
 		detail = claim.Message
 	}

@@ -97,7 +97,7 @@ func (w *World) addParts(o *owner, detail string, parts []ports.Part) {
 			o.parts = append(o.parts, part)
 		}
 	}
-	w.showObjects(o)
+	w.showObjects(o, false)
 	w.note(o, OfPart, "applied", detail)
 	w.After(0, func() { w.syncStatefulSets(o) })
 	if !o.exists() {
@@ -116,7 +116,7 @@ func (w *World) deletePart(o *owner, part ports.Part) bool {
 		orphans := slices.Clone(o.pods)
 		w.After(w.options.CollectDelay, func() { w.terminate(o, orphans) })
 	}
-	w.showObjects(o)
+	w.showObjects(o, false)
 	w.note(o, OfPart, "deleted", string(part))
 	return true
 }

@@ -63,10 +63,9 @@ type Usage struct {
 
 // Usage lists every quota, always in the same order.
 func (w *World) Usage() []Usage {
-	counted := w.scheduler.Usage()
-	all := make([]Usage, len(counted))
-	for i, usage := range counted {
-		all[i] = Usage(usage)
+	all := make([]Usage, 0, w.scheduler.Quotas())
+	for usage := range w.scheduler.Usage {
+		all = append(all, Usage(usage))
 	}
 	return all
 }

@@ -47,7 +47,7 @@ func (w *World) podsChanged(o *owner, verb string, changed ...*pod) {
 	if len(changed) == 0 {
 		return
 	}
-	w.showObjects(o)
+	w.showObjects(o, verb == "created" && changed[0].life != nil)
 	detail := changed[0].Name
 	if len(changed) > 1 {
 		detail += " and " + strconv.Itoa(len(changed)-1) + " more"
@@ -55,7 +55,7 @@ func (w *World) podsChanged(o *owner, verb string, changed ...*pod) {
 	w.note(o, OfPods, verb, detail)
 }
 
-func (w *World) showObjects(o *owner) {
+func (w *World) showObjects(o *owner, own bool) {
 	var shown objects
 	shown.Master, shown.Worker, shown.WantedWorkers, shown.shape = o.sets.master, o.sets.worker, o.sets.workers, o.sets.shape
 	if len(o.pods) > 0 {
@@ -64,7 +64,7 @@ func (w *World) showObjects(o *owner) {
 	for i, p := range o.pods {
 		shown.Pods[i] = p.Pod
 	}
-	o.objects.send(w, o.slot, shown, false)
+	o.objects.send(w, o.slot, shown, own)
 }
 
 // startAll announces new pods other than drivers, and starts them in time unless they are stalled.

@@ -39,7 +39,7 @@ spec:
   resourceGroups:
     - coveredResources: [cpu, memory]
       flavors: [{name: standard, resources: [{name: cpu, nominalQuota: %d}, {name: memory, nominalQuota: %dGi}]}]
-`, q, cores, 4*cores)
+`, q, cores, 8*cores)
 	}
 	return csv.String(), yaml.String()
 }
@@ -50,7 +50,7 @@ func BenchmarkDay(b *testing.B) {
 	for _, load := range []struct {
 		name     string
 		overload float64
-	}{{"busy", 0.8}, {"backlog", 4}} {
+	}{{"busy", 0.75}, {"backlog", 4}} {
 		for _, jobs := range []int{5_000, 50_000} {
 			b.Run(fmt.Sprintf("%s/%d", load.name, jobs), func(b *testing.B) {
 				table, queues := day(jobs, load.overload)

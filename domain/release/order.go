@@ -5,6 +5,7 @@ package release
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
@@ -87,15 +88,15 @@ func (o Order) Next(remains Remains, results plan.Results, now time.Time) Step {
 
 // Awaited returns the pods that hold the clean-up back.
 func (o Order) Awaited(pods []lifecycle.Pod, now time.Time) []lifecycle.Pod {
-	var awaited []lifecycle.Pod
-	for _, pod := range pods {
+	ignored := func(pod lifecycle.Pod) bool {
 		// A stuck driver is given up on only after it was forced.
 		givenUp := o.Stuck(pod, now) && (pod.Role != quota.Driver || pod.Deletion.Grace == 0)
-		if o.removes(pod) && !givenUp {
-			awaited = append(awaited, pod)
-		}
+		return !o.removes(pod) || givenUp
 	}
-	return awaited
+	if slices.ContainsFunc(pods, ignored) {
+		return slices.DeleteFunc(slices.Clone(pods), ignored)
+	}
+	return slices.Clip(pods)
 }
 
 // Stuck reports whether a pod has been terminating for too long.

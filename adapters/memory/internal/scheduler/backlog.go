@@ -74,7 +74,9 @@ func (q *queue) enqueue(w *Workload) {
 
 func (q *queue) dequeue(w *Workload) {
 	b, c := &q.backlog, w.class
-	w.class = nil
+	if w.class = nil; q.preemptor == w {
+		q.preemptor = nil
+	}
 	if c.members[0] != w {
 		heap.Remove(&c.members, w.index)
 		return

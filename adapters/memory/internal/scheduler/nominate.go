@@ -13,6 +13,13 @@ func (q *queue) nominate() *offer {
 	if q.backlog.root == nil || q.Held {
 		return nil
 	}
+	// As in Kueue, a preemptor stays at the head of a best-effort queue for as long as it can be served.
+	if w := q.preemptor; w != nil && !q.StrictFIFO && w.class.members[0] == w {
+		if o := q.bestOffer(w.class); o.verdict > blocked {
+			return o
+		}
+		q.preemptor = nil
+	}
 	head := q.backlog.root.first()
 	if !q.StrictFIFO {
 		s := search{queue: q, reach: make([]int64, len(q.resources))}

@@ -158,6 +158,25 @@ func (o *offer) fitsWithout(leaving []*Workload) bool {
 	return enough(o.shares, true)
 }
 
+// keepShortfall takes what a preemptor needs beyond the quota of its victims, but for those that another
+// counts on. What the victims free in excess is offered to nobody before they are gone: a Workload that
+// took it would be the next victim.
+func (o *offer) keepShortfall(spokenFor []*Workload) []share {
+	kept := slices.Clone(o.shares)
+	for _, victim := range o.victims {
+		if slices.Contains(spokenFor, victim) {
+			continue
+		}
+		for _, freed := range victim.shares {
+			if at := slices.IndexFunc(kept, func(s share) bool { return s.cell.pool == freed.cell.pool }); at >= 0 {
+				kept[at].amount = max(0, kept[at].amount-freed.amount)
+			}
+		}
+	}
+	take(kept, +1)
+	return kept
+}
+
 // keepFromBorrowers takes what a blocked head is entitled to, unless it could always take it back later.
 func (o *offer) keepFromBorrowers() []share {
 	if o.workload.queue.Preemption.ReclaimWithinCohort == queues.Any {

@@ -72,6 +72,8 @@ type queue struct {
 	// groups holds the cells by resource group, then flavor, then resource.
 	groups  [][][]*cell
 	backlog backlog
+	// preemptor is the Workload that waits for its victims to leave, if any.
+	preemptor *Workload
 	// admitted is kept in the order in which preemption picks victims.
 	admitted []*Workload
 }

@@ -64,19 +64,23 @@ type Usage struct {
 	Nominal, Used                  int64
 }
 
-// Usage lists every quota, always in the same order.
-func (s *Scheduler) Usage() []Usage {
-	size := 0
+// Quotas counts what Usage yields.
+func (s *Scheduler) Quotas() (count int) {
 	for _, q := range s.queues {
-		size += len(q.cells)
+		count += len(q.cells)
 	}
-	all := make([]Usage, 0, size)
+	return count
+}
+
+// Usage yields every quota, always in the same order.
+func (s *Scheduler) Usage(yield func(Usage) bool) {
 	for _, q := range s.queues {
 		for _, c := range q.cells {
-			all = append(all, Usage{q.Name, c.flavor, q.resources[c.resource], c.nominal, c.held})
+			if !yield(Usage{q.Name, c.flavor, q.resources[c.resource], c.nominal, c.held}) {
+				return
+			}
 		}
 	}
-	return all
 }
 
 // Schedule admits and preempts until nothing more can be done at this instant. It reports whether
@@ -101,7 +105,7 @@ func (s *Scheduler) cycle(group *cohort) (again bool) {
 	}
 	slices.SortStableFunc(offers, func(a, b *offer) int {
 		// A preemptor keeps its turn. Otherwise each victim could be admitted again before the next has left.
-		return cmp.Or(falseFirst(!a.workload.preempting, !b.workload.preempting), falseFirst(a.borrows, b.borrows), queueOrder(a.workload, b.workload))
+		return cmp.Or(falseFirst(!a.workload.preempting(), !b.workload.preempting()), falseFirst(a.borrows, b.borrows), queueOrder(a.workload, b.workload))
 	})
 	// What an earlier offer waits for is kept from the later ones until the cycle ends.
 	var kept []share
@@ -110,17 +114,15 @@ func (s *Scheduler) cycle(group *cohort) (again bool) {
 		switch {
 		case o.verdict == blocked:
 			kept = append(kept, o.keepFromBorrowers()...)
-		case overlap(leaving, o.victims) || !o.fitsWithout(slices.Concat(leaving, o.victims)):
-			if o.workload.preempting {
-				take(o.shares, +1)
-				kept = append(kept, o.shares...)
+		case overlap(leaving, o.victims) || !o.fitsWithout(o.victims):
+			if o.workload.preempting() {
+				kept = append(kept, o.keepShortfall(leaving)...)
 			}
 		case o.verdict == fits:
 			s.admit(o)
 			again = true
 		default:
-			take(o.shares, +1)
-			kept = append(kept, o.shares...)
+			kept = append(kept, o.keepShortfall(leaving)...)
 			leaving = append(leaving, o.victims...)
 			again = s.preempt(o) || again
 		}
@@ -130,7 +132,7 @@ func (s *Scheduler) cycle(group *cohort) (again bool) {
 }
 
 func (s *Scheduler) preempt(o *offer) (evicted bool) {
-	o.workload.preempting = true
+	o.workload.queue.preemptor = o.workload
 	for _, victim := range o.victims {
 		if victim.Eviction == "" {
 			victim.PreemptedBy = o.workload.Name

@@ -74,7 +74,6 @@ type Workload struct {
 	// place orders the queue, and admission the victims. Both come from one counter.
 	place, admission int64
 	shares           []share
-	preempting       bool
 	// spins counts the admissions at the instant of the last one.
 	spins      int
 	counted    bool
@@ -92,6 +91,8 @@ func (w *Workload) ClusterQueue() string {
 
 // Counted reports whether the Workload's reservation counts as usage.
 func (w *Workload) Counted() bool { return w.counted }
+
+func (w *Workload) preempting() bool { return w.queue.preemptor == w }
 
 // Why says what a Workload without a reservation waits for. It does not depend on other Workloads.
 func (w *Workload) Why() string {
@@ -208,7 +209,7 @@ func (s *Scheduler) admit(o *offer) {
 		w.spins = 1
 	}
 	w.Grants, w.shares, w.admission, w.admittedAt = append([]Grant{}, o.grants...), o.shares, admission, s.host.Now()
-	w.Eviction, w.PreemptedBy, w.preempting = "", "", false
+	w.Eviction, w.PreemptedBy = "", ""
 	w.queue.hold(w)
 	running := func() bool { return w.admission == admission && w.counted && w.Eviction == "" }
 	if s.podsReady.Timeout > 0 {

@@ -59,7 +59,7 @@ type run struct {
 // Run simulates the workload under one set-up. It also returns a warning for each action that did nothing.
 func (e *Engine) Run(ctx context.Context, under *setup.Setup) (*result.Run, []string, error) {
 	r := &run{Engine: e, setup: under, delays: rand.New(rand.NewPCG(uint64(e.seed), 1)), faults: rand.New(rand.NewPCG(uint64(e.seed), 2))}
-	// The periodic pass finds nothing here, where no change is ever missed, and would make a backlog quadratic.
+	// Periodic passes find nothing here, where no change is ever missed, and would make a backlog quadratic.
 	settings := plan.DefaultSettings()
 	settings.Interval, settings.HoldInterval = memory.Forever, memory.Forever
 	options := memory.Options{Start: e.load.Start, Settings: &settings, RestartDelay: 20 * time.Second, Observer: func(c memory.Change) { r.recorder.observe(c) }}
@@ -135,6 +135,7 @@ func (r *run) arrive(next int) {
 			return
 		}
 		policy := *job.Policy
+		policy.Timeouts.TerminationPoll = memory.Forever
 		if !r.queued() {
 			policy.Demand.Queue = ""
 		}
