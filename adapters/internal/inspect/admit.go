@@ -121,8 +121,8 @@ func (a admission) keepString(value any, s *schema, at problem.Path) any {
 
 func (a admission) keepInteger(value any, s *schema, at problem.Path) any {
 	number, isInteger := value.(int64)
-	if real, isReal := value.(float64); isReal && real == math.Trunc(real) && math.Abs(real) < 1<<53 {
-		number, isInteger = int64(real), true
+	if float, isFloat := value.(float64); isFloat && float == math.Trunc(float) && math.Abs(float) < 1<<53 {
+		number, isInteger = int64(float), true
 	}
 	switch {
 	case !isInteger:

@@ -68,4 +68,3 @@ func checkMetadata(meta metav1.ObjectMeta, report *problem.Report) {
 		report.Refuse(problem.At("metadata", "annotations"), "", err.Error(), "shorten them")
 	}
 }
-
