@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [cluster]
+  build-tags: [airflow, cluster]
   allow-serial-runners: true
 linters:
   default: standard

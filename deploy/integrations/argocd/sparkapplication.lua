@@ -1,0 +1,45 @@
+-- Argo CD health of a SparkApplication, from the conditions that Firesteel sets.
+
+---@type SparkStatus
+local status = obj.status or {}
+local spec = obj.spec or {}
+
+---@type table<string, Condition>
+local holds = {}
+for _, condition in ipairs(status.conditions or {}) do
+  if condition.status == "True" then
+    holds[condition.type] = condition
+  end
+end
+
+---@param name HealthStatus
+---@param condition Condition?
+---@return Health
+local function health(name, condition)
+  local message = condition and condition.message
+  if message == nil or message == "" then
+    message = (status.currentState or {}).currentStateSummary
+  end
+  return { status = name, message = message }
+end
+
+-- An outcome is final, whatever is edited later.
+if holds.Complete then
+  return health("Healthy", holds.Complete)
+end
+if holds.Failed then
+  return health("Degraded", holds.Failed)
+end
+if (status.observedGeneration or 0) < (obj.metadata.generation or 1) then
+  return { status = "Progressing", message = "Waiting for the operator to see this spec." }
+end
+-- An application that Kueue evicted resumes by itself, so it is still progressing.
+if spec.suspend and holds.Suspended then
+  return health("Suspended", holds.Suspended)
+end
+-- An application that always restarts is a service: running is its goal.
+local restart = (spec.applicationTolerations or {}).restartConfig or {}
+if restart.restartPolicy == "Always" and holds.Ready then
+  return health("Healthy", holds.Ready)
+end
+return health("Progressing", holds.Reconciling)
