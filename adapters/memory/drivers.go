@@ -19,8 +19,7 @@ func (w *World) Drivers() ports.Drivers { return drivers{w} }
 type drivers struct{ w *World }
 
 type driverLife struct {
-	run       Run
-	container string
+	run Run
 	// equipped is set once the objects exist that the pod needs in order to start.
 	equipped           bool
 	executors, created int
@@ -109,10 +108,7 @@ func (w *World) createDriver(o *owner, resource ports.Resource) (*pod, error) {
 		return nil, fmt.Errorf("%w: pod %s belongs to an earlier application of this name", plan.ErrTransient, name)
 	}
 	p := w.newPod(o, driverRole, name, launch.Attempt)
-	p.life = &driverLife{run: o.script.run(o.played), container: "spark-kubernetes-driver", executors: int(podCount(quota.Executor, launch.Placement, r.policy.Demand))}
-	if critical := r.policy.CriticalContainers; len(critical) > 0 {
-		p.life.container = critical[0]
-	}
+	p.life = &driverLife{run: o.script.run(o.played), executors: int(podCount(quota.Executor, launch.Placement, r.policy.Demand))}
 	if o.launches++; p.life.run.Stall != NoStall {
 		o.played++
 	}
@@ -137,7 +133,7 @@ func (w *World) equip(o *owner, driver *pod) {
 			return
 		}
 		driver.Phase, driver.Ready = lifecycle.PodRunning, life.run.Stall != DriverUnready
-		driver.Containers = []lifecycle.Container{{Name: life.container, Ready: driver.Ready}}
+		driver.Containers = []lifecycle.Container{{Name: "spark-kubernetes-driver", Ready: driver.Ready}}
 		w.podsChanged(o, "running", driver)
 		w.requestExecutors(o, driver)
 		if life.run.Stall == NoStall && life.run.Duration < Forever {

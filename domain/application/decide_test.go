@@ -30,7 +30,7 @@ func launched(state lifecycle.State, pods ...lifecycle.Pod) *situation {
 		status: lifecycle.Status{History: lifecycle.History{{State: state, At: since}}, Launch: &lifecycle.Launch{}},
 		seen:   application.Observed{Pods: pods, Results: plan.Results{plan.ConfirmPods: nil}},
 	}
-	s.policy.Finalizer, s.policy.CriticalContainers = true, []string{"SPARK"}
+	s.policy.Finalizer = true
 	return s
 }
 
@@ -45,7 +45,7 @@ func (s *situation) entered() []lifecycle.State {
 }
 
 func driver(phase lifecycle.Phase, containers ...lifecycle.Container) lifecycle.Pod {
-	return lifecycle.Pod{Name: "pi-0-driver", UID: "d", Role: quota.Driver, Phase: phase, Containers: containers, Status: "evidence"}
+	return lifecycle.Pod{Name: "pi-0-driver", UID: "d", Role: quota.Driver, Phase: phase, Containers: containers, SparkContainer: "spark", Status: "evidence"}
 }
 
 func readyDriver(executors int) []lifecycle.Pod {

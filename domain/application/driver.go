@@ -9,8 +9,8 @@ import (
 )
 
 // outcome returns the stopping state that a driver has reached, if any.
-func outcome(driver lifecycle.Pod, criticalNames []string) (lifecycle.Entry, bool) {
-	state, message := verdict(driver, critical(driver, criticalNames))
+func outcome(driver lifecycle.Pod) (lifecycle.Entry, bool) {
+	state, message := verdict(driver, critical(driver))
 	entry := lifecycle.Entry{State: state, Message: message}
 	if state != lifecycle.Succeeded || driver.Phase != lifecycle.PodSucceeded {
 		entry.DriverStatus = driver.Status
@@ -57,19 +57,19 @@ func verdict(driver lifecycle.Pod, containers []lifecycle.Container) (lifecycle.
 	return "", ""
 }
 
-func started(driver lifecycle.Pod, criticalNames []string) bool {
-	return slices.ContainsFunc(critical(driver, criticalNames), func(c lifecycle.Container) bool { return c.Ready })
+func started(driver lifecycle.Pod) bool {
+	return slices.ContainsFunc(critical(driver), func(c lifecycle.Container) bool { return c.Ready })
 }
 
 // critical returns the containers that decide the outcome.
-func critical(driver lifecycle.Pod, names []string) []lifecycle.Container {
+func critical(driver lifecycle.Pod) []lifecycle.Container {
 	var regular, named []lifecycle.Container
 	for _, container := range driver.Containers {
 		if container.Init {
 			continue
 		}
 		regular = append(regular, container)
-		if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, container.Name) }) {
+		if container.Name == driver.SparkContainer {
 			named = append(named, container)
 		}
 	}

@@ -19,9 +19,6 @@ type Policy struct {
 	// InvalidState is the state that an invalid spec ends in: Failed, or by
 	// default SchedulingFailure.
 	InvalidState lifecycle.State
-	// CriticalContainers decide the outcome. If the driver has none of them,
-	// all its regular containers do.
-	CriticalContainers []string
 
 	Restart   restart.Policy
 	Timeouts  Timeouts

@@ -25,7 +25,7 @@ func (d *decision) running() plan.Plan {
 	driver, found := d.driver()
 	if found {
 		d.Status.Driver = lifecycle.Driver{Name: driver.Name, UID: driver.UID}
-		if entry, ended := outcome(driver, d.policy.CriticalContainers); ended {
+		if entry, ended := outcome(driver); ended {
 			d.Enter(entry)
 			return d.stopping()
 		}
@@ -98,7 +98,7 @@ func (d *decision) awaitDriver() plan.Plan {
 
 // advance appends every state that the pods have reached.
 func (d *decision) advance(driver lifecycle.Pod, executors int32) {
-	if d.State() == lifecycle.DriverRequested && (driver.Ready || started(driver, d.policy.CriticalContainers)) {
+	if d.State() == lifecycle.DriverRequested && (driver.Ready || started(driver)) {
 		d.Enter(lifecycle.Entry{State: lifecycle.DriverStarted, Message: "The driver has started."})
 	}
 	if d.State() == lifecycle.DriverStarted && driver.Ready {

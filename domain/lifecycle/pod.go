@@ -26,6 +26,9 @@ type Pod struct {
 	// preemption, a drain or a lost node. Trouble then holds its words.
 	Disrupted  bool
 	Containers []Container
+	// SparkContainer names the container that decides the outcome. If no
+	// regular container has that name, they all do.
+	SparkContainer string
 	// Status is copied into Entry.DriverStatus. Keep it under 4 KiB, and free
 	// of secrets.
 	Status string

@@ -15,7 +15,7 @@ import (
 
 // Delete implements ports.Clusters. Workers go before their master.
 func (a *Adapter) Delete(ctx context.Context, resource ports.Resource, part ports.Part) error {
-	if a.isOrphaning(resource) {
+	if a.hub.Clusters.Orphaning(resource.Key.Namespace, resource.Key.Name) {
 		return nil
 	}
 	if last := a.lastApply(resource); !last.succeeded.IsZero() {
@@ -30,13 +30,6 @@ func (a *Adapter) Delete(ctx context.Context, resource ports.Resource, part port
 		}
 	}
 	return join(failures)
-}
-
-// isOrphaning reports whether the cluster was deleted with --cascade=orphan. The
-// garbage collector is then about to take our name off its objects.
-func (a *Adapter) isOrphaning(resource ports.Resource) bool {
-	cluster, found, _ := a.hub.Clusters.Get(resource.Key.Namespace, resource.Key.Name)
-	return found && cluster.DeletionTimestamp != nil && slices.Contains(cluster.Finalizers, metav1.FinalizerOrphanDependents)
 }
 
 // deleteOwned does nothing if object is nil or someone else's.

@@ -13,7 +13,8 @@ import (
 // ErrNotWatched means that the namespace is not, or no longer, watched.
 var ErrNotWatched = errors.New("the namespace is not watched")
 
-var errNotListed = errors.New("the first list has not arrived")
+// ErrNotListed means that the watch is still starting, and has not failed.
+var ErrNotListed = errors.New("the first list has not arrived")
 
 // Source says what a [Cache] holds.
 type Source[T client.Object] struct {

@@ -82,7 +82,7 @@ func (s *store[T]) unusable() error {
 	if s.version != "" {
 		return nil
 	}
-	return cmp.Or(s.failure, errNotListed)
+	return cmp.Or(s.failure, ErrNotListed)
 }
 
 func (s *store[T]) record(object T) {

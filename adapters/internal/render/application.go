@@ -33,9 +33,7 @@ type Options struct {
 // templates or pod sets.
 type Attempt struct {
 	AppID, DriverName string
-	// CriticalContainers decide the driver's outcome.
-	CriticalContainers []string
-	DynamicAllocation  bool
+	DynamicAllocation bool
 
 	// Before is created first, and is owned by the application.
 	Before []Object
@@ -65,9 +63,8 @@ func Application(app *v1.SparkApplication, attempt int64, placement quota.Placem
 	built := submit.Build(in, &r.report)
 	r.lint(in)
 
-	main := built.Pod.Spec.Containers[len(built.Pod.Spec.Containers)-1]
 	result := &Attempt{
-		AppID: in.AppID, DriverName: built.Pod.Name, CriticalContainers: []string{main.Name},
+		AppID: in.AppID, DriverName: built.Pod.Name,
 		DynamicAllocation: dynamicAllocation(in.Conf), Demand: r.queue(in, built),
 	}
 	r.foresee(in, built)

@@ -127,7 +127,7 @@ func TestANameOver63CharactersIsRefusedWithTheLimit(t *testing.T) {
 	}
 }
 
-func TestOnlyTheSparkContainerIsCriticalAndNoneMayEscalate(t *testing.T) {
+func TestTheSparkContainerGoesLastAndNoneMayEscalate(t *testing.T) {
 	attempt := rendered(t, application(t, `
 driverSpec:
   podTemplateSpec:
@@ -135,7 +135,7 @@ driverSpec:
       initContainers: [{name: init, image: i, securityContext: {privileged: true}}]
       containers: [{name: main}, {name: log, image: i, securityContext: {allowPrivilegeEscalation: true}}]`, nil))
 	pod := attempt.Driver.Spec
-	assert.Equal(t, []string{"main"}, attempt.CriticalContainers)
+	assert.Equal(t, "main", pod.Containers[1].Name)
 	assert.Nil(t, pod.InitContainers[0].SecurityContext.AllowPrivilegeEscalation)
 	assert.True(t, *pod.Containers[0].SecurityContext.AllowPrivilegeEscalation)
 	assert.False(t, *pod.Containers[1].SecurityContext.AllowPrivilegeEscalation)

@@ -21,7 +21,7 @@ func InspectApplication(app *v1.SparkApplication, options render.Options) Findin
 
 	findings := newFindings(shaping, attempt.Warnings, err)
 	findings.Demand = attempt.Demand
-	findings.CriticalContainers, findings.DynamicAllocation = attempt.CriticalContainers, attempt.DynamicAllocation
+	findings.DynamicAllocation = attempt.DynamicAllocation
 	if problems, _ := errors.AsType[problem.List](err); problems.Failed() {
 		findings.InvalidState = lifecycle.Failed
 	}

@@ -70,13 +70,13 @@ type lineage struct {
 }
 
 func (l lineage) attemptOf(executor *corev1.Pod, status lifecycle.Status) (attempt int64, ours bool) {
-	if len(executor.OwnerReferences) == 0 {
+	if len(executor.OwnerReferences) == 0 || l.strangers[executor.OwnerReferences[0].UID] {
 		return 0, false
 	}
 	owner := executor.OwnerReferences[0]
 	if attempt, ours = l.byUID[owner.UID]; ours || owner.Kind == "Pod" {
 		// The Java operator stores no driver, so what its vanished driver leaves is known only by label.
-		if !ours && status.Driver.UID == "" && status.Launch == nil && !l.strangers[owner.UID] && launchedBefore(status) {
+		if !ours && status.Driver.UID == "" && status.Launch == nil && launchedBefore(status) {
 			return earlierAttempt, true
 		}
 		return attempt, ours

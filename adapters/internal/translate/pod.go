@@ -42,8 +42,21 @@ func Pod(pod *corev1.Pod) lifecycle.Pod {
 	if result.Role == quota.Driver {
 		result.CreatedAt, result.Disrupted = pod.CreationTimestamp.UTC(), disrupted
 		result.Containers, result.Status = containers(pod), driverStatus(&pod.Status)
+		result.SparkContainer = sparkContainer(pod)
 	}
 	return result
+}
+
+// sparkContainer asks the pod, since the application may have been edited. It is
+// created last in the list, but a webhook may add others after it.
+func sparkContainer(driver *corev1.Pod) (name string) {
+	for _, container := range slices.Backward(driver.Spec.Containers) {
+		if slices.ContainsFunc(container.Env, func(env corev1.EnvVar) bool { return env.Name == "SPARK_DRIVER_BIND_ADDRESS" }) {
+			return container.Name
+		}
+		name = cmp.Or(name, container.Name)
+	}
+	return name
 }
 
 func podCondition(pod *corev1.Pod, kind corev1.PodConditionType) corev1.PodCondition {

@@ -66,6 +66,12 @@ func TestExecutorsStillCountOnceTheirDriverIsGone(t *testing.T) {
 	assert.Empty(t, attempts(lifecycle.Status{}, orphan), "an application that never launched has none")
 }
 
+func TestAnOrphanedDriverTakesItsExecutorsWithIt(t *testing.T) {
+	driver := labelledPod("driver", "driver", "pi-1", "", "")
+	driver.OwnerReferences = nil
+	assert.Empty(t, attempts(secondAttemptIn(lifecycle.RunningHealthy, "driver"), driver, labelledPod("executor", "executor", "pi-1", "Pod", "driver")))
+}
+
 func TestAJavaDriverThatIsLeftFromBeforeIsNotThisAttempts(t *testing.T) {
 	old := labelledPod("old", "driver", "fixed", v1.ApplicationKind, "app")
 	old.DeletionTimestamp = new(metav1.Now())
@@ -80,6 +86,7 @@ func TestADriversStatusIsBriefRedactedAndUnchangedByTrimming(t *testing.T) {
 	require.NoError(t, yaml.UnmarshalStrict([]byte(`
 spec:
   initContainers: [{name: proxy, image: proxy, restartPolicy: Always}]
+  containers: [{name: logs}, {name: spark, env: [{name: SPARK_DRIVER_BIND_ADDRESS}]}, {name: injected}]
 status:
   phase: Failed
   conditions: [{type: DisruptionTarget, status: "True", reason: PreemptionByScheduler, message: preempted}]
@@ -89,6 +96,7 @@ status:
 
 	got := translate.Pod(pod)
 	assert.True(t, got.Disrupted)
+	assert.Equal(t, "spark", got.SparkContainer)
 	assert.Equal(t, lifecycle.Trouble{Reason: "PreemptionByScheduler", Message: "preempted"}, got.Trouble)
 	assert.Equal(t, []lifecycle.Container{
 		{Name: "proxy", Init: true, Sidecar: true, Restarts: 2},

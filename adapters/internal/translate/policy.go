@@ -28,8 +28,7 @@ type Findings struct {
 	Warnings     []string
 	Demand       quota.Demand
 
-	CriticalContainers []string
-	DynamicAllocation  bool
+	DynamicAllocation bool
 }
 
 // ApplicationPolicy returns an application's policy, with defaults for all that
@@ -37,7 +36,7 @@ type Findings struct {
 func ApplicationPolicy(app *v1.SparkApplication, findings Findings) application.Policy {
 	policy := application.DefaultPolicy()
 	policy.Spec = findings.spec(&app.ObjectMeta, v1.ApplicationFinalizer, app.Spec.Suspend)
-	policy.InvalidState, policy.CriticalContainers = findings.InvalidState, findings.CriticalContainers
+	policy.InvalidState = findings.InvalidState
 
 	tolerations := orZero(app.Spec.ApplicationTolerations)
 	policy.Restart = restartPolicy(orZero(tolerations.RestartConfig), policy.Restart)

@@ -61,7 +61,11 @@ func coarseState(status lifecycle.Status) string {
 		return "FAILED"
 	case state == lifecycle.Suspended:
 		return "SUSPENDED"
-	case state == lifecycle.ScheduledToRestart || state.Stopping():
+	case state == lifecycle.Succeeded:
+		return "SUCCEEDING"
+	case state.Failure():
+		return "FAILING"
+	case state == lifecycle.ScheduledToRestart:
 		return "PENDING_RERUN"
 	case state.Running() && state != lifecycle.DriverRequested:
 		return "RUNNING"

@@ -113,7 +113,9 @@ func TestEveryFieldOfAStatusSurvivesStorage(t *testing.T) {
 
 func TestAirflowSeesAFailureOnlyWhenNoRetryIsLeft(t *testing.T) {
 	for want, status := range map[string]lifecycle.Status{
-		"PENDING_RERUN": {History: lifecycle.History{{State: lifecycle.Failed}}},
+		"FAILING":       {History: lifecycle.History{{State: lifecycle.Failed}}},
+		"SUCCEEDING":    {History: lifecycle.History{{State: lifecycle.Succeeded}}},
+		"PENDING_RERUN": {History: lifecycle.History{{State: lifecycle.ScheduledToRestart}}},
 		"FAILED":        {History: lifecycle.History{{State: lifecycle.Failed}}, Outcome: lifecycle.Failed},
 		"COMPLETED":     {History: lifecycle.History{{State: lifecycle.ResourceReleased}}, Outcome: lifecycle.Succeeded},
 		"RUNNING":       {History: lifecycle.History{{State: lifecycle.DriverReady}}},

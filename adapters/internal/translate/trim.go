@@ -16,9 +16,12 @@ var labelsRead = []string{v1.LabelOperatorName, v1.LabelApplicationName, v1.Labe
 func TrimApplicationPod(pod *corev1.Pod) {
 	pod.Labels = only(pod.Labels, labelsRead...)
 	pod.Annotations = only(pod.Annotations, v1.AnnotationAttempt)
-	pod.Spec = corev1.PodSpec{InitContainers: each(pod.Spec.InitContainers, func(c corev1.Container) corev1.Container {
-		return corev1.Container{Name: c.Name, RestartPolicy: c.RestartPolicy}
-	})}
+	pod.Spec = corev1.PodSpec{
+		Containers: []corev1.Container{{Name: sparkContainer(pod)}},
+		InitContainers: each(pod.Spec.InitContainers, func(c corev1.Container) corev1.Container {
+			return corev1.Container{Name: c.Name, RestartPolicy: c.RestartPolicy}
+		}),
+	}
 	status := &pod.Status
 	pod.Status = corev1.PodStatus{
 		Phase: status.Phase, Reason: status.Reason, Message: status.Message, StartTime: status.StartTime,

@@ -192,3 +192,25 @@ func TestADriverThatLostItsLabelsIsNotReplacedAndIsStillReleased(t *testing.T) {
 	j.deleted()
 	assert.Empty(t, j.ns.Pods(t, ""))
 }
+
+func TestSwappingTheContainersMidRunDoesNotLetAHelperEndTheJob(t *testing.T) {
+	j := newJob(t, withSidecar).submit()
+	j.runs(0)
+	j.patch(`{"spec":{"driverSpec":{"podTemplateSpec":{"spec":{"containers":[{"name":"proxy"},{"name":"spark","image":"spark"}]}}}}}`)
+	j.ns.WaitForStatus(t, cluster.Application, j.name, "a condition about the edit", mentions("next attempt"))
+	j.driver(0, cluster.ExitContainer("proxy", 0, ""))
+	j.driver(0, cluster.ExitContainer("spark", 1, ""))
+	assert.Equal(t, "Failed", j.ends().Name)
+}
+
+func TestAJobDeletedWithOrphaningLeavesItsPodsRunning(t *testing.T) {
+	j := newJob(t, "").submit()
+	j.executor(j.runs(0), 1, cluster.Ready)
+	j.ns.Kubectl(t, "delete", "sparkapp", j.name, "--cascade=orphan", "--wait=false")
+	j.ns.WaitUntilGone(t, j.name, &v1.SparkApplication{})
+	pods := j.ns.Pods(t, "")
+	require.Len(t, pods, 2)
+	for _, pod := range pods {
+		assert.Nil(t, pod.DeletionTimestamp, pod.Name)
+	}
+}

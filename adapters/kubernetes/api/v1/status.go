@@ -113,8 +113,8 @@ type DriverInfo struct {
 
 // ApplicationState is a coarse state for orchestrators.
 type ApplicationState struct {
-	// SUBMITTED, RUNNING, SUSPENDED or PENDING_RERUN; and COMPLETED or FAILED
-	// once no further attempt will follow.
+	// SUBMITTED, RUNNING, SUSPENDED, SUCCEEDING, FAILING or PENDING_RERUN; and
+	// COMPLETED or FAILED once no further attempt will follow.
 	State string `json:"state,omitempty"`
 }
 

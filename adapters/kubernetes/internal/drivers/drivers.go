@@ -76,6 +76,9 @@ func (d *Drivers) wakeApplication(change kube.Change[*corev1.Pod]) {
 
 // Pods implements [ports.Drivers].
 func (d *Drivers) Pods(ctx context.Context, app ports.Resource, freshness ports.Freshness) (pods []lifecycle.Pod, err error) {
+	if d.hub.Applications.Orphaning(app.Key.Namespace, app.Key.Name) {
+		return nil, nil
+	}
 	var labelled []*corev1.Pod
 	if freshness == ports.Live {
 		labelled, err = d.livePods(ctx, app)
@@ -119,6 +122,16 @@ func (d *Drivers) livePods(ctx context.Context, app ports.Resource) ([]*corev1.P
 
 // DeletePods implements [ports.Drivers].
 func (d *Drivers) DeletePods(ctx context.Context, app ports.Resource, pods []lifecycle.Pod, force bool) error {
+	// The cache may not show yet that a deleted application has orphaned them.
+	if stored, err := d.application(app); err == nil && stored.DeletionTimestamp != nil {
+		owned, err := d.Pods(ctx, app, ports.Live)
+		if err != nil {
+			return err
+		}
+		pods = slices.DeleteFunc(owned, func(live lifecycle.Pod) bool {
+			return !slices.ContainsFunc(pods, func(pod lifecycle.Pod) bool { return pod.UID == live.UID })
+		})
+	}
 	var deletes errgroup.Group
 	deletes.SetLimit(parallelDeletes)
 	for _, pod := range pods {

@@ -34,13 +34,14 @@ type store[T client.Object] struct {
 	encode func(status lifecycle.Status, stored T) ([]byte, error)
 }
 
-// cached treats a namespace that is no longer watched as empty, so that its resources are left alone.
+// cached treats a namespace that is no longer watched as empty, so that its resources
+// are left alone. So too one that is not listed yet: each resource gets a pass as it arrives.
 func (s *store[T]) cached(key ports.Key) (object T, found bool, err error) {
 	object, found, err = s.cache.Get(key.Namespace, key.Name)
-	if errors.Is(err, kube.ErrNotWatched) {
+	if errors.Is(err, kube.ErrNotWatched) || errors.Is(err, kube.ErrNotListed) {
 		return object, false, nil
 	}
-	return object, found, kubeerr.Wrap(err, "read %s", key)
+	return object, found, kubeerr.Wrap(err, "look in the cache")
 }
 
 // current returns the object that resource was read from.

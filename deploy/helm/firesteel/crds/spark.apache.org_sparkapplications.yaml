@@ -390,8 +390,8 @@ spec:
                 properties:
                   state:
                     description: |-
-                      SUBMITTED, RUNNING, SUSPENDED or PENDING_RERUN; and COMPLETED or FAILED
-                      once no further attempt will follow.
+                      SUBMITTED, RUNNING, SUSPENDED, SUCCEEDING, FAILING or PENDING_RERUN; and
+                      COMPLETED or FAILED once no further attempt will follow.
                     type: string
                 type: object
               conditions:
@@ -1036,8 +1036,8 @@ spec:
                 properties:
                   state:
                     description: |-
-                      SUBMITTED, RUNNING, SUSPENDED or PENDING_RERUN; and COMPLETED or FAILED
-                      once no further attempt will follow.
+                      SUBMITTED, RUNNING, SUSPENDED, SUCCEEDING, FAILING or PENDING_RERUN; and
+                      COMPLETED or FAILED once no further attempt will follow.
                     type: string
                 type: object
               conditions:
