@@ -74,6 +74,10 @@ func (b *builder) service() {
 	service.Spec.Ports = make([]corev1.ServicePort, len(ports))
 	for i, port := range ports {
 		service.Spec.Ports[i] = corev1.ServicePort{Name: port.name, Port: port.number, TargetPort: intstr.FromInt32(port.number)}
+		// Since 4.2, Spark tells gateways and meshes what this port speaks.
+		if port.name == "spark-connect" && b.version.AtLeast(4, 2) {
+			service.Spec.Ports[i].AppProtocol = new("grpc")
+		}
 	}
 	b.after = append(b.after, service)
 	b.added[keyDriverHost] = name + "." + b.in.Namespace + ".svc"

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
 	"github.com/firesteel-operator/firesteel/adapters/internal/submit"
@@ -54,4 +55,11 @@ func TestExecutorsFollowTheImagesSparkAndTheDriverDoesNot(t *testing.T) {
 	assert.Equal(t, "1408Mi", out.Executors.Pod.Spec.Containers[0].Resources.Requests.Memory().String())
 	assert.ErrorContains(t, report.Warnings, "no effect before Spark 4.0")
 	assert.ErrorContains(t, report.Problems, "only from 4.0")
+}
+
+func TestTheConnectPortIsMarkedAsGRPCSinceSpark42(t *testing.T) {
+	for version, want := range map[string]*string{"4.1.2": nil, "4.2.0": new("grpc")} {
+		out, _ := build(version, map[string]string{})
+		assert.Equal(t, want, out.After[0].(*corev1.Service).Spec.Ports[3].AppProtocol, version)
+	}
 }
