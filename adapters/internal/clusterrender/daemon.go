@@ -56,8 +56,12 @@ func (b *builder) workerDaemon(spec v1.DaemonSpec) daemon {
 			"org.apache.spark.deploy.worker.Worker",
 			fmt.Sprintf("spark://%s:%d", b.names.MasterService, masterPort),
 		},
-		ports:           []corev1.ContainerPort{{Name: "web", ContainerPort: 8081}},
-		env:             []corev1.EnvVar{{Name: "SPARK_LOG_DIR", Value: "/opt/spark/work/logs"}},
+		ports: []corev1.ContainerPort{{Name: "web", ContainerPort: 8081}},
+		env: []corev1.EnvVar{
+			{Name: "SPARK_LOG_DIR", Value: "/opt/spark/work/logs"},
+			// Otherwise a worker calls a replaced master at its old address, for ten minutes.
+			{Name: "SPARK_DAEMON_JAVA_OPTS", Value: "-Dspark.worker.preferConfiguredMasterAddress=true"},
+		},
 		optionsVariable: "SPARK_WORKER_OPTS",
 	}
 }

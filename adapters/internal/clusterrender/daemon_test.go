@@ -78,10 +78,11 @@ const baseOptions = `-Dspark.kubernetes.namespace="data" -Dspark.shuffle.service
 
 func TestVariablesAndPortsMergeByName(t *testing.T) {
 	worker := first(rendered(t, cluster(t, workerContainer(`ports: [{name: web, containerPort: 9000}], env: [
-		{name: SPARK_WORKER_OPTS, value: -Xss2m}, {name: SPARK_LOG_DIR, value: /logs}]`))).Workers)
+		{name: SPARK_WORKER_OPTS, value: -Xss2m}, {name: SPARK_LOG_DIR, value: /logs}, {name: SPARK_DAEMON_JAVA_OPTS}]`))).Workers)
 	assert.Equal(t, []corev1.ContainerPort{{Name: "web", ContainerPort: 9000}}, worker.Ports)
 	assert.Equal(t, []corev1.EnvVar{
 		{Name: "SPARK_LOG_DIR", Value: "/logs"},
+		{Name: "SPARK_DAEMON_JAVA_OPTS"},
 		{Name: "SPARK_WORKER_OPTS", Value: "-Xss2m " + baseOptions},
 	}, worker.Env)
 }

@@ -20,6 +20,8 @@ import (
 type Size struct {
 	Initial, Min, Max int32
 	Autoscaled        bool
+	// Asked is initWorkers as written, before it was clamped to give Initial.
+	Asked int32
 	// Limit is the most workers that quota allows, however they are scaled.
 	Limit int32
 }
@@ -42,7 +44,7 @@ func (b *builder) size() Size {
 			b.report.Warn(countsPath, "", fmt.Sprintf("minWorkers is not below maxWorkers, so the cluster keeps its %d initWorkers", initial),
 				"make all three equal, or put minWorkers below maxWorkers to autoscale")
 		}
-		return Size{Initial: initial, Min: initial, Max: initial, Limit: math.MaxInt32}
+		return Size{Asked: initial, Initial: initial, Min: initial, Max: initial, Limit: math.MaxInt32}
 	}
 	if least == 0 {
 		least = 1
@@ -54,7 +56,7 @@ func (b *builder) size() Size {
 		b.report.Warn(countsPath.Child("initWorkers"), fmt.Sprint(initial), fmt.Sprintf("is out of the autoscaler's range, so it counts as %d", clamped),
 			fmt.Sprintf("use a number from %d to %d", least, most))
 	}
-	return Size{Initial: clamped, Min: least, Max: most, Autoscaled: true, Limit: math.MaxInt32}
+	return Size{Asked: initial, Initial: clamped, Min: least, Max: most, Autoscaled: true, Limit: math.MaxInt32}
 }
 
 func (b *builder) count(field string, value int64) int32 {

@@ -24,7 +24,7 @@ type applying struct {
 	rendering *clusterrender.Rendering
 	// storedBefore and stored are lastApply.stored of the last run and of this one.
 	storedBefore, stored map[types.UID]string
-	// lacking is set once an object is known or feared to be missing.
+	// lacking is set once a Service or StatefulSet is known or feared to be missing.
 	lacking bool
 }
 
@@ -71,8 +71,8 @@ func (r *applying) fill(ctx context.Context, s slot) error {
 		return errors.Join(err, r.deleteOwned(ctx, r.resource, live))
 	}
 	if err == nil && live == nil {
-		// Pods would be of no use without their Services, nor workers without a master.
-		if s.part == ports.StatefulSets && r.lacking {
+		// Each part is of no use without the Services and StatefulSets before it.
+		if s.part != ports.Services && r.lacking {
 			return nil
 		}
 		if live, err = r.create(ctx, s); live == nil && err == nil {
@@ -83,7 +83,7 @@ func (r *applying) fill(ctx context.Context, s slot) error {
 		err = occupied(r.resource, live)
 	}
 	if err != nil {
-		r.lacking = true
+		r.lacking = r.lacking || s.part == ports.Services || s.part == ports.StatefulSets
 		return err
 	}
 	return r.mend(ctx, s, live)

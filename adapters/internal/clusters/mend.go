@@ -109,18 +109,13 @@ func (m *mender) workers(live int32) int32 {
 	return min(live, size.Limit)
 }
 
-// mendedOwners adds missing owners, and the controller flag that the Java operator leaves out.
+// mendedOwners adds the controller flag that the Java operator leaves out. Further
+// owners are set only on creation: the garbage collector removes those that are gone.
 func mendedOwners(want, live client.Object) []metav1.OwnerReference {
-	owners := live.GetOwnerReferences()
-	controller := metav1.GetControllerOf(live)
-	for _, owner := range want.GetOwnerReferences() {
-		i := slices.IndexFunc(owners, func(o metav1.OwnerReference) bool { return o.UID == owner.UID })
-		switch {
-		case i < 0:
-			owners = append(owners, owner)
-		case controller == nil:
-			owners[i] = owner
-		}
+	owners, ours := live.GetOwnerReferences(), metav1.GetControllerOf(want)
+	i := slices.IndexFunc(owners, func(o metav1.OwnerReference) bool { return o.UID == ours.UID })
+	if i >= 0 && metav1.GetControllerOf(live) == nil {
+		owners[i] = *ours
 	}
 	return owners
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/clusterrender"
@@ -14,12 +15,15 @@ import (
 	"github.com/firesteel-operator/firesteel/domain/quota"
 )
 
-func rendering(t *testing.T, placement quota.Placement) *clusterrender.Rendering {
+func rendering(t *testing.T, placement quota.Placement, edits ...func(*v1.ClusterSpec)) *clusterrender.Rendering {
 	t.Helper()
 	cluster := &v1.SparkCluster{}
 	cluster.Name, cluster.UID = "etl", "etl-uid"
 	cluster.Spec.RuntimeVersions.SparkVersion = "4.1.2"
 	cluster.Spec.ClusterTolerations.InstanceConfig = v1.WorkerInstanceConfig{InitWorkers: 2, MinWorkers: 1, MaxWorkers: 3}
+	for _, edit := range edits {
+		edit(&cluster.Spec)
+	}
 	r, err := clusterrender.Cluster(cluster, placement, clusterrender.Options{})
 	require.NoError(t, err)
 	return r
@@ -61,6 +65,26 @@ func TestScalingBeyondTheGrantedQuotaIsUndone(t *testing.T) {
 
 	live.Spec.Replicas = new(int32(4))
 	assert.EqualValues(t, 3, *change(t, r, live, nil).Spec.Replicas)
+}
+
+func TestRaisingTheMinimumDoesNotScaleDown(t *testing.T) {
+	live := created(rendering(t, nil))
+	live.Spec.Replicas = new(int32(8))
+	raised := rendering(t, nil, func(spec *v1.ClusterSpec) {
+		spec.ClusterTolerations.InstanceConfig.MinWorkers, spec.ClusterTolerations.InstanceConfig.MaxWorkers = 4, 9
+	})
+	assert.Nil(t, change(t, raised, live, nil))
+}
+
+func TestAnOwnerThatTheGarbageCollectorRemovedIsNotPutBack(t *testing.T) {
+	r := rendering(t, nil, func(spec *v1.ClusterSpec) {
+		spec.WorkerSpec = &v1.WorkerSpec{}
+		spec.WorkerSpec.StatefulSetMetadata = &runtime.RawExtension{Raw: []byte(`{"ownerReferences":[{"uid":"gone"}]}`)}
+	})
+	live := created(r)
+	require.Len(t, live.OwnerReferences, 2)
+	live.OwnerReferences = live.OwnerReferences[1:]
+	assert.Nil(t, change(t, r, live, nil))
 }
 
 func TestAnInheritedTemplateStandsUntilSomeoneAltersIt(t *testing.T) {

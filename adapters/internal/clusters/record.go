@@ -50,7 +50,7 @@ func recordFor(want client.Object, rendering *clusterrender.Rendering) record {
 		r.Template = digest(rendering.Templates[role])
 		r.Claims = digest(set.Spec.VolumeClaimTemplates)
 		if role == render.RoleWorker {
-			r.InitWorkers, r.Autoscaled = rendering.Size.Initial, rendering.Size.Autoscaled
+			r.InitWorkers, r.Autoscaled = rendering.Size.Asked, rendering.Size.Autoscaled
 		}
 	}
 	return r

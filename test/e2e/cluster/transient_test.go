@@ -123,6 +123,21 @@ func TestAStartThatHasBegunFinishesBeforeASuspensionApplies(t *testing.T) {
 	s.waitUntilChildrenAreGone(t, "apps")
 }
 
+func TestNothingButServicesIsCreatedWhileThereIsNoMaster(t *testing.T) {
+	var tries atomic.Int32
+	s, _ := faultySite(t, func(w http.ResponseWriter, r *http.Request, _ http.Handler) bool {
+		if !creates(r, "statefulsets") {
+			return false
+		}
+		tries.Add(1)
+		w.WriteHeader(http.StatusInternalServerError)
+		return true
+	})
+	s.Apply(t, manifest("etl", ""))
+	s.WaitForStatus(t, kind, "etl", "a third try", func(cluster.Status) bool { return tries.Load() >= 3 })
+	assert.Empty(t, s.writes(t).Where(func(r cluster.Request) bool { return r.Verb == "create" && r.Resource != "services" }))
+}
+
 func TestAnUnreadableMasterIsNeitherHeldNorStarted(t *testing.T) {
 	s, injected := faultySite(t, func(w http.ResponseWriter, r *http.Request, _ http.Handler) bool {
 		if !strings.Contains(r.URL.Path, "/statefulsets") {

@@ -159,6 +159,8 @@
           env:
           - name: SPARK_LOG_DIR
             value: /opt/spark/work/logs
+          - name: SPARK_DAEMON_JAVA_OPTS
+            value: -Dspark.worker.preferConfiguredMasterAddress=true
           - name: SPARK_WORKER_OPTS
             value: '-Dspark.kubernetes.namespace="data" -Dspark.shuffle.service.enabled="true" '
           image: apache/spark:4.1.2
