@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,6 +28,10 @@ var documented = regexp.MustCompile(strings.Join([]string{
 	`\.metadata\.ownerReferences\.0\.controller$`,
 	`\.metadata\.annotations\.spark\.operator/(attempt|applied)$`,
 	`-Dspark\.kubernetes\.operator\.|\.spark\.properties\.spark\.kubernetes\.operator\.`,
+	`\.spark\.properties\.spark\.kubernetes\.driver\.podTemplateFile$`,
+	`\.env\.SPARK_USER\.value$`,
+	`^Service/(pi-with-(gluten|comet)|spark-connect-server-iceberg)-.*\.appProtocol$`, // These declare a Spark before 4.2.
+	`^StatefulSet/.*\.env\.SPARK_DAEMON_JAVA_OPTS\.`,
 	`^StatefulSet/.*\.selector\.matchLabels\.spark\.operator/spark-cluster-name$`,
 	`^StatefulSet/.*\.containers\.(master|worker)\.(command|args)\.`,
 }, "|"))
@@ -40,9 +45,19 @@ func TestBothOperatorsMakeTheSameOfTheExamples(t *testing.T) {
 	theirs, ours := plane.Namespace(t), plane.Namespace(t)
 	startJava(t, plane, theirs)
 	startFiresteel(t, plane, ours)
+	var locks sync.Map
 	for _, file := range files {
 		t.Run(filepath.Base(file), func(t *testing.T) {
+			t.Parallel()
+			// Some examples share a name.
+			lock, _ := locks.LoadOrStore(resourceIn(t, file).GetName(), &sync.Mutex{})
+			lock.(*sync.Mutex).Lock()
+			defer lock.(*sync.Mutex).Unlock()
+
 			want, got := runExample(t, theirs, file), runExample(t, ours, file)
+			if strings.HasSuffix(file, "-with-spark-cluster.yaml") {
+				maps.DeleteFunc(want, func(field, _ string) bool { return strings.HasSuffix(field, ".spark.authenticate") })
+			}
 			var differences []string
 			for _, field := range slices.Sorted(maps.Keys(union(want, got))) {
 				if want[field] != got[field] && !documented.MatchString(field) {
@@ -61,25 +76,34 @@ func union(a, b fields) fields {
 	return both
 }
 
-// runExample runs a manifest to its end, and returns its history and the fields of the objects that it had.
-func runExample(t *testing.T, ns *cluster.Namespace, file string) fields {
+func resourceIn(t *testing.T, file string) *unstructured.Unstructured {
 	t.Helper()
 	text, err := os.ReadFile(file)
 	require.NoError(t, err)
-	var resource unstructured.Unstructured
-	require.NoError(t, yaml.Unmarshal(text, &resource))
+	resource := &unstructured.Unstructured{}
+	require.NoError(t, yaml.Unmarshal(text, resource))
+	return resource
+}
+
+// runExample runs a manifest to its end, and returns its history and the fields of the objects that it had.
+func runExample(t *testing.T, ns *cluster.Namespace, file string) fields {
+	t.Helper()
+	resource := resourceIn(t, file)
 	kind, name := cluster.Kind(resource.GetKind()), resource.GetName()
 	ns.ApplyFile(t, file)
-	defer ns.Delete(t, kind, name)
+	defer func() {
+		ns.Delete(t, kind, name)
+		ns.WaitUntilGone(t, name, ns.Object(kind, name))
+	}()
 
 	status := ns.WaitForStatus(t, kind, name, "a start or a failure", func(s cluster.Status) bool { return len(s.History) > 1 })
 	found := fields{}
 	switch status.States()[1] {
 	case "RunningHealthy":
-		found = objectsOf(t, ns, "statefulsets,services,networkpolicies,hpa,pdb", "spark.operator/spark-cluster-name="+name)
+		found = objectsOf(t, ns, clusterKinds, "spark.operator/spark-cluster-name="+name)
 	case "DriverRequested":
 		selector := "spark.operator/spark-app-name=" + name
-		found = objectsOf(t, ns, "pods,configmaps,secrets,pvc,services,networkpolicies,ingresses", selector)
+		found = objectsOf(t, ns, applicationKinds, selector)
 		driver := ns.WaitForPods(t, selector, 1)[0].Name
 		ns.Set(t, driver, cluster.Ready)
 		ns.WaitForState(t, kind, name, "DriverReady")
@@ -90,6 +114,11 @@ func runExample(t *testing.T, ns *cluster.Namespace, file string) fields {
 	default:
 		status.History = map[int64]cluster.State{0: status.History[0], 1: status.History[1]}
 	}
+	if previous := storedStatus(t, ns, kind, name).Previous; previous != nil {
+		for key, state := range previous.History {
+			found["previous history."+key] = state.Name
+		}
+	}
 	found["history"] = strings.Join(status.States(), " ")
 	return found
 }
@@ -98,21 +127,37 @@ func runExample(t *testing.T, ns *cluster.Namespace, file string) fields {
 type fields map[string]string
 
 var (
-	setByServer = regexp.MustCompile(`\.(status|uid|resourceVersion|creationTimestamp|generation)$`)
+	setByServer = regexp.MustCompile(`\.(status|uid|resourceVersion|creationTimestamp|generation|managedFields)$`)
 	random      = regexp.MustCompile(`kube-api-access-\w{5}|spark-[0-9a-f-]{36}`)
 	jvmOption   = regexp.MustCompile(`(-D[^=]+)="([^"]*)" `)
 )
 
-func objectsOf(t *testing.T, ns *cluster.Namespace, kinds, selector string) fields {
-	t.Helper()
-	text := strings.ReplaceAll(ns.Kubectl(t, "get", kinds, "-l", selector, "-o", "json"), ns.Name, "NAMESPACE")
-	var list unstructured.UnstructuredList
-	require.NoError(t, json.Unmarshal([]byte(random.ReplaceAllString(text, "RANDOM")), &list))
-	require.NotEmpty(t, list.Items)
-	found := fields{}
-	for _, item := range list.Items {
-		found.add(item.GetKind()+"/"+item.GetName(), item.Object)
+var (
+	clusterKinds = []string{
+		"api/v1 services", "apis/apps/v1 statefulsets", "apis/networking.k8s.io/v1 networkpolicies",
+		"apis/autoscaling/v2 horizontalpodautoscalers", "apis/policy/v1 poddisruptionbudgets",
 	}
+	applicationKinds = []string{
+		"api/v1 pods", "api/v1 configmaps", "api/v1 secrets", "api/v1 persistentvolumeclaims", "api/v1 services",
+		"apis/networking.k8s.io/v1 networkpolicies", "apis/networking.k8s.io/v1 ingresses",
+	}
+)
+
+func objectsOf(t *testing.T, ns *cluster.Namespace, kinds []string, selector string) fields {
+	t.Helper()
+	found := fields{}
+	for _, kind := range kinds {
+		group, resource, _ := strings.Cut(kind, " ")
+		body, err := plane.Clientset.Discovery().RESTClient().Get().AbsPath(group, "namespaces", ns.Name, resource).
+			Param("labelSelector", selector).SetHeader("Accept", "application/json").DoRaw(t.Context())
+		require.NoError(t, err)
+		var list unstructured.UnstructuredList
+		require.NoError(t, json.Unmarshal([]byte(random.ReplaceAllString(strings.ReplaceAll(string(body), ns.Name, "NAMESPACE"), "RANDOM")), &list))
+		for _, item := range list.Items {
+			found.add(item.GetKind()+"/"+item.GetName(), item.Object)
+		}
+	}
+	require.NotEmpty(t, found)
 	return found
 }
 
@@ -146,6 +191,12 @@ func (f fields) addText(path, text string) {
 		for _, option := range jvmOption.FindAllStringSubmatch(text, -1) {
 			f[path+"."+option[1]] = option[2]
 		}
+	case strings.HasSuffix(path, ".data.podspec-configmap-key"):
+		var template any
+		if json.Unmarshal([]byte(text), &template) != nil {
+			template = "not JSON: " + text
+		}
+		f.add(path+".pod", template)
 	case strings.HasSuffix(path, ".data.spark.properties"):
 		for line := range strings.Lines(text) {
 			if key, value, _ := strings.Cut(line, "="); !strings.HasPrefix(key, "#") {

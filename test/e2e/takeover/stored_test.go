@@ -3,6 +3,7 @@
 package takeover_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -78,6 +79,8 @@ func storedStatus(t *testing.T, ns *cluster.Namespace, kind cluster.Kind, name s
 func assertHistoryKept(t *testing.T, before, after map[string]javaState) {
 	t.Helper()
 	for key, state := range before {
+		// The Java operator gives an entry without a message one of its own.
+		state.Message = cmp.Or(state.Message, after[key].Message)
 		assert.Equal(t, state, after[key], "history entry %s", key)
 	}
 }
