@@ -137,3 +137,25 @@ func TestPreviewChangesNothing(t *testing.T) {
 	assert.Zero(t, r.saves)
 	assert.Empty(t, r.events)
 }
+
+func TestAnUnreadableClaimOfTheJavaOperatorIsStillReleased(t *testing.T) {
+	r := newRig(t, lifecycle.Application, true, lifecycle.Succeeded)
+	r.resource.Status.Launch, r.resource.Status.Queue = nil, ""
+	r.showsPods()
+	r.quota.EXPECT().Claim(anything, anything, anything).Return(quota.Claim{}, plan.ErrDenied)
+	r.quota.EXPECT().Release(anything, anything).Return(plan.ErrDenied)
+
+	_, err := r.pass()
+	require.ErrorIs(t, err, plan.ErrDenied)
+	assert.Equal(t, lifecycle.Succeeded, r.state())
+}
+
+func TestAClaimLeftByTurningQueueingOffIsReported(t *testing.T) {
+	r := newRig(t, lifecycle.Application, false, lifecycle.Succeeded)
+	r.resource.Status.Queue = "team"
+	r.showsPods()
+
+	_, err := r.pass()
+	require.NoError(t, err)
+	assert.Equal(t, []string{plan.KueueDisabled, "ResourceReleased"}, r.events)
+}

@@ -134,3 +134,19 @@ func TestAStaleReaderDeletesNothing(t *testing.T) {
 	require.ErrorIs(t, err, plan.ErrConflict)
 	assert.Empty(t, r.events)
 }
+
+func TestAnAdoptedClusterStaysWithinItsAdmissionWhateverItsSpecNowSays(t *testing.T) {
+	r := newRig(t, lifecycle.Cluster, true, lifecycle.RunningHealthy)
+	r.resource.Status.Launch, r.resource.Status.Queue = nil, ""
+	r.policy.Demand.PodSets = []quota.PodSet{{Name: quota.Worker, Count: 10}}
+	granted := quota.Placement{{Name: quota.Worker, Count: 2}}
+	r.showsClaim(admitted)
+	r.quota.EXPECT().Placement(anything, anything, admitted.Demand).Return(granted, nil)
+	r.clusters.EXPECT().Objects(anything, anything, anything).Return(cluster.Objects{Master: true, Worker: true}, nil)
+	r.clusters.EXPECT().Apply(anything, anything).Do(func(_ context.Context, resource ports.Resource) {
+		assert.Equal(t, granted, resource.Status.Launch.Placement)
+	})
+
+	_, err := r.pass()
+	require.NoError(t, err)
+}

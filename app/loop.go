@@ -152,7 +152,8 @@ func (p *pass) act(ctx context.Context, effect plan.Effect) (err error) {
 			p.claim = claim
 		}
 	case plan.ReadPlacement:
-		p.placement, err = p.Quota.Placement(ctx, p.resource, p.demand)
+		// The decision was made on this claim, so it must not have changed.
+		p.placement, err = p.Quota.Placement(ctx, p.resource, p.claim.Demand)
 	case plan.RequestQuota:
 		err = p.Quota.Request(ctx, p.resource, p.demand)
 	case plan.ReportPodsReady:

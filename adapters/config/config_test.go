@@ -79,6 +79,9 @@ func TestEveryBadValueIsNamed(t *testing.T) {
 func TestALeaseThatCouldOverlapIsRefused(t *testing.T) {
 	_, _, err := Load(Flags{File: file(t, Prefix+"leaderElection.enabled=TRUE\n"+keyLeaseDuration+"=15")})
 	assert.ErrorContains(t, err, keyRenewDeadline)
+
+	_, _, err = Load(Flags{Set: []string{Prefix + "leaderElection.enabled=true", keyLeaseDuration + "=15", keyRenewDeadline + "=14"}})
+	assert.ErrorContains(t, err, keyRetryPeriod)
 }
 
 func TestANamedFileMustExist(t *testing.T) {

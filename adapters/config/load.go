@@ -140,9 +140,10 @@ func checkLease(l LeaderElection) error {
 	switch {
 	case !l.Enabled:
 		return nil
-	case l.LeaseDuration <= l.RenewDeadline:
-		return fmt.Errorf("setting %s (%v) must be greater than %s (%v), or two leaders could overlap",
-			keyLeaseDuration, l.LeaseDuration.Seconds(), keyRenewDeadline, l.RenewDeadline.Seconds())
+	// A leader that is cut off works on for one retry period and then the deadline.
+	case l.LeaseDuration < l.RenewDeadline+l.RetryPeriod:
+		return fmt.Errorf("setting %s (%v) must be at least %s (%v) plus %s (%v), or two leaders could overlap",
+			keyLeaseDuration, l.LeaseDuration.Seconds(), keyRenewDeadline, l.RenewDeadline.Seconds(), keyRetryPeriod, l.RetryPeriod.Seconds())
 	case l.RenewDeadline.Seconds() <= jitter*l.RetryPeriod.Seconds():
 		return fmt.Errorf("setting %s (%v) must be greater than %v times %s (%v)",
 			keyRenewDeadline, l.RenewDeadline.Seconds(), jitter, keyRetryPeriod, l.RetryPeriod.Seconds())

@@ -87,6 +87,7 @@ func (r *Round) occupied(order release.Order) bool {
 }
 
 func (r *Round) forgetLaunch() {
+	r.abandonClaim()
 	r.Status.Launch, r.Status.Workers = nil, lifecycle.Workers{}
 }
 

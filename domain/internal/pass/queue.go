@@ -19,7 +19,21 @@ func (r *Round) wantsQuota() bool { return r.Settings.Queueing && r.Spec.Demand.
 func (r *Round) Queued() bool { return r.Settings.Queueing && r.Status.Queue != "" }
 
 // MayHoldClaim reports whether there may be a claim to release.
-func (r *Round) MayHoldClaim() bool { return r.Queued() || r.Settings.Queueing && r.Claim.Exists }
+func (r *Round) MayHoldClaim() bool {
+	// The Java operator recorded no queue, so for what it launched only a read can tell.
+	unknown := r.wantsQuota() && r.ClaimErr() != nil && r.Status.Launch == nil && !r.State().Waiting()
+	return r.Queued() || r.Settings.Queueing && r.Claim.Exists || unknown
+}
+
+// abandonClaim warns of a claim that is out of reach because queueing was turned off.
+func (r *Round) abandonClaim() {
+	if r.Settings.Queueing || r.Status.Queue == "" {
+		return
+	}
+	r.Publish(plan.Event{Warning: true, Reason: plan.KueueDisabled, Message: "Its Workload in queue " + r.Status.Queue +
+		" cannot be released while spark.kubernetes.operator.kueue.enabled is off. Remove the Workload's finalizer and delete it."})
+	r.Status.Queue = ""
+}
 
 // LookAtClaim makes sure that the claim was looked up. A failure is left to
 // the steps that depend on the answer.

@@ -53,8 +53,9 @@ func (r *Round) Launch(action plan.Action) plan.Plan {
 		message := "Admitted by queue " + queue + "."
 		r.Set(lifecycle.ConditionAdmitted, true, "Admitted", message)
 		r.Publish(plan.Event{Reason: plan.KueueAdmitted, Message: message})
+	case !r.Settings.Queueing && r.Status.Queue != "":
+		r.abandonClaim()
 	case queue != "":
-		r.Status.Queue = ""
 		r.Publish(plan.Event{Warning: true, Reason: plan.KueueDisabled, Message: "The label asks for queue " + queue +
 			", but spark.kubernetes.operator.kueue.enabled is off, so it starts without being queued."})
 	default:
@@ -120,8 +121,8 @@ func (r *Round) Adopt() (plan.Plan, bool) {
 		// Pods that appeared after their launch was given up have no quota.
 		r.Status.Queue = r.Spec.Demand.Queue
 	}
-	// A cluster's objects are applied again later, and must keep their placement.
-	if r.Kind == lifecycle.Cluster && r.Queued() && r.Claim.Usable() && r.Claim.Demand.SamePods(r.Spec.Demand) {
+	// A cluster's objects are applied again later, and must stay within the admission.
+	if r.Kind == lifecycle.Cluster && r.Queued() && r.Claim.Usable() {
 		if !r.Results.Tried(plan.ReadPlacement) {
 			return r.Ask(plan.ReadPlacement), false
 		}
