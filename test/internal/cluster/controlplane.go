@@ -122,6 +122,9 @@ func (c *Cluster) RestartAPIServer(t TB) {
 	c.StartAPIServer(t)
 }
 
+// EtcdURL is where etcd serves its clients.
+func (c *Cluster) EtcdURL() string { return c.env.ControlPlane.Etcd.URL.String() }
+
 // StopEtcd ends etcd and keeps its data. The caller must not be a parallel test.
 func (c *Cluster) StopEtcd(t TB) {
 	t.Helper()

@@ -46,14 +46,27 @@ func Main(m *testing.M, setup func(t TB)) {
 func Run(program func(t TB)) {
 	isolate.Enter()
 	s := &session{}
-	runToEnd(func() { program(s) })
-	for _, cleanup := range slices.Backward(s.cleanups) {
-		runToEnd(cleanup)
-	}
+	s.run(program)
 	if s.Failed() {
 		os.Exit(1)
 	}
 	os.Exit(0)
+}
+
+// Scoped calls part and cleans up what it started. If part fails, so does t, but it goes on.
+func Scoped(t TB, part func(t TB)) {
+	s := &session{}
+	s.run(part)
+	if s.Failed() {
+		t.Errorf("That part failed.")
+	}
+}
+
+func (s *session) run(program func(t TB)) {
+	runToEnd(func() { program(s) })
+	for _, cleanup := range slices.Backward(s.cleanups) {
+		runToEnd(cleanup)
+	}
 }
 
 // runToEnd gives f its own goroutine, which FailNow may end.

@@ -1,0 +1,98 @@
+//go:build cluster
+
+// Command bench measures the operator, and any peers that it is given, on a real control plane
+// whose pods are played by kwok. docs/performance.md explains the figures.
+package main
+
+import (
+	"flag"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/firesteel-operator/firesteel/test/internal/cluster"
+)
+
+const allScenarios = "alone,burst,executors,stored,kueue"
+
+type options struct {
+	scenarios                               string
+	burst, kubeflowBurst, executors, stored int
+	java, javaFiles, kubeflow, kubeflowCRDs string
+}
+
+func (o options) wants(scenario string) bool {
+	return slices.Contains(strings.Split(o.scenarios, ","), scenario)
+}
+
+func main() {
+	var o options
+	flag.StringVar(&o.scenarios, "scenarios", allScenarios, "what to measure")
+	flag.IntVar(&o.burst, "burst", 1000, "applications in the burst")
+	flag.IntVar(&o.kubeflowBurst, "kubeflow-burst", 10, "applications in Kubeflow's burst")
+	flag.IntVar(&o.executors, "executors", 2000, "executors that come and go")
+	flag.IntVar(&o.stored, "stored", 10000, "finished applications at the restart; five times as many follow")
+	flag.StringVar(&o.java, "java", "", "a program that runs the Java operator with the given -D options")
+	flag.StringVar(&o.javaFiles, "java-files", "", "a folder with the Java operator's CRDs in crds/")
+	flag.StringVar(&o.kubeflow, "kubeflow", "", "Kubeflow's spark-operator program, which needs SPARK_HOME")
+	flag.StringVar(&o.kubeflowCRDs, "kubeflow-crds", "", "a folder with Kubeflow's CRDs")
+	flag.Parse()
+	cluster.Run(func(t cluster.TB) {
+		o.check(t)
+		all := results{firesteel: figures{}, replay: figures{}, java: figures{}, kubeflow: figures{}}
+		measureAll(t, o, all)
+		require.NoError(t, all.print(os.Stdout, o))
+	})
+}
+
+func (o options) check(t cluster.TB) {
+	for scenario := range strings.SplitSeq(o.scenarios, ",") {
+		if !(options{scenarios: allScenarios}).wants(scenario) {
+			t.Fatalf("There is no scenario %q. Choose from %s.", scenario, allScenarios)
+		}
+	}
+	switch {
+	case min(o.burst, o.executors, o.stored) < 10 || o.kubeflowBurst < 1:
+		t.Fatalf("BURST, EXECUTORS and STORED must be at least 10, and KUBEFLOW_BURST at least 1.")
+	case o.java != "" && o.javaFiles == "":
+		t.Fatalf("The Java operator needs its CRDs: set JAVA_OPERATOR_FILES.")
+	case o.kubeflow != "" && (o.kubeflowCRDs == "" || os.Getenv("SPARK_HOME") == ""):
+		t.Fatalf("Kubeflow's operator needs KUBEFLOW_CRDS and SPARK_HOME.")
+	}
+}
+
+// measureAll gives each part a control plane of its own, so that none inherits another's objects.
+func measureAll(t cluster.TB, o options, all results) {
+	if o.wants("alone") || o.wants("burst") {
+		part(t, "Firesteel", func(t cluster.TB) { compete(t, o, firesteel(o), all.firesteel) })
+		if o.wants("burst") {
+			part(t, "Direct replay", func(t cluster.TB) { measureReplay(t, o, all.replay) })
+		}
+		if o.kubeflow != "" {
+			part(t, "Kubeflow", func(t cluster.TB) { compete(t, o, kubeflow(o), all.kubeflow) })
+		}
+		if o.java != "" {
+			part(t, "Java operator", func(t cluster.TB) { compete(t, o, java(o), all.java) })
+		}
+	}
+	if o.wants("executors") {
+		part(t, "Executors", func(t cluster.TB) { measureExecutors(t, o, all.firesteel) })
+	}
+	if o.wants("stored") {
+		part(t, "Stored applications", func(t cluster.TB) { measureStored(t, o, all.firesteel) })
+	}
+	if o.wants("kueue") {
+		part(t, "Kueue", func(t cluster.TB) { measureKueue(t, all.firesteel) })
+	}
+}
+
+// part runs measure and stops what it started. If it fails, the run goes on without its figures.
+func part(t cluster.TB, name string, measure func(cluster.TB)) {
+	began := time.Now()
+	t.Logf("%s (load average %s)", name, strings.Fields(readFile("/proc/loadavg"))[0])
+	cluster.Scoped(t, measure)
+	t.Logf("  took %s", time.Since(began).Round(time.Second))
+}

@@ -1,0 +1,158 @@
+//go:build cluster
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/rest"
+
+	"github.com/firesteel-operator/firesteel/test/internal/cluster"
+)
+
+// replayWorkers is the operator's default parallelism.
+const replayWorkers = 50
+
+var (
+	// quotedVersion is a precondition in a merge patch or a JSON patch.
+	quotedVersion = regexp.MustCompile(`(resourceVersion"(?::|,"value":)")\d+`)
+	storedVersion = regexp.MustCompile(`"resourceVersion":"(\d+)"`)
+)
+
+// measureReplay runs the burst with no operator: what one sent for one application is sent for each.
+// That is the most that this control plane can do with those requests.
+func measureReplay(t cluster.TB, o options, f figures) {
+	p := startPlane(t, "")
+	connection, err := rest.HTTPClientFor(p.account.Config)
+	require.NoError(t, err)
+	r := replayer{script: record(t, p), connection: connection, server: strings.TrimSuffix(p.account.Config.Host, "/")}
+	// The small burst warms the control plane up, as it does for an operator.
+	for _, count := range []int{o.burst / 10, o.burst} {
+		b, start := p.newBatch(t, apacheDialect), time.Now()
+		require.Len(t, b.Name, len(r.script.namespace), "names replace each other inside protobuf")
+		require.NoError(t, r.burst(b, count))
+		awaitBurst(t, b, start, count, f)
+		awaitIdle(t)
+		countRequests(t, p, b, f)
+	}
+}
+
+type replayer struct {
+	script     script
+	connection *http.Client
+	server     string
+}
+
+func (r replayer) burst(b *batch, count int) error {
+	limited, cancel := context.WithTimeout(context.Background(), cluster.Patience+time.Duration(count)*time.Second)
+	defer cancel()
+	lives, ctx := errgroup.WithContext(limited)
+	// Launches queue apart, so that a driver's end never waits behind them, as in the operator.
+	launching, working := make(chan struct{}, replayWorkers), make(chan struct{}, replayWorkers)
+	err := inParallel(count, func(i int) error {
+		application, err := b.submit(i)
+		if err == nil {
+			lives.Go(func() error { return r.live(ctx, b, application, launching, working) })
+		}
+		return err
+	})
+	return errors.Join(err, lives.Wait())
+}
+
+// live sends one application's requests, each once its driver has come as far as in the recording.
+func (r replayer) live(ctx context.Context, b *batch, application *unstructured.Unstructured, launching, working chan struct{}) error {
+	l := life{replayer: r, version: application.GetResourceVersion(), renames: []string{
+		r.script.namespace, b.Name, r.script.name, application.GetName(), r.script.uid, string(application.GetUID()),
+	}}
+	pass := func(after milestone) error {
+		select {
+		case <-b.reached(after, application.GetName()):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if after == submitted {
+			defer occupy(launching)()
+		}
+		defer occupy(working)()
+		for _, e := range r.script.exchanges {
+			if e.after != after {
+				continue
+			}
+			if err := l.send(ctx, e); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	for _, after := range []milestone{submitted, driverRuns, driverEnded} {
+		if err := pass(after); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func occupy(slots chan struct{}) (leave func()) {
+	slots <- struct{}{}
+	return func() { <-slots }
+}
+
+// life is what one application's requests have in place of the recorded names, UIDs and version.
+type life struct {
+	replayer
+
+	renames []string // old and new, in pairs
+	version string
+}
+
+func (l *life) send(ctx context.Context, e exchange) error {
+	rename := func(text string) string {
+		for pair := range slices.Chunk(l.renames, 2) {
+			text = strings.ReplaceAll(text, pair[0], pair[1])
+		}
+		return text
+	}
+	body := rename(string(e.body))
+	ofApplication := e.method == http.MethodPatch && strings.Contains(e.uri, "/sparkapplications/")
+	if ofApplication {
+		body = quotedVersion.ReplaceAllString(body, "${1}"+l.version)
+	}
+	request, err := http.NewRequestWithContext(ctx, e.method, l.server+rename(e.uri), strings.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", e.contentType)
+	request.Header.Set("Accept", e.accept)
+	response, err := l.connection.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	answer, err := io.ReadAll(response.Body)
+	if err != nil {
+		return err
+	}
+	if response.StatusCode != e.code {
+		return fmt.Errorf("%s %s got %d in the recording, but now %s: %q", e.method, request.URL, e.code, response.Status, answer)
+	}
+	if e.uid != "" {
+		l.renames = append(l.renames, e.uid, ownUID(response.Header, answer))
+	}
+	if ofApplication {
+		if match := storedVersion.FindSubmatch(answer); match != nil {
+			l.version = string(match[1])
+		}
+	}
+	return nil
+}

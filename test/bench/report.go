@@ -1,0 +1,112 @@
+//go:build cluster
+
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"text/tabwriter"
+)
+
+// unmeasured spreads through every ratio that is computed from it.
+var unmeasured = math.NaN()
+
+type measure int
+
+const (
+	aloneMillis measure = iota
+	launchRate
+	lifecycleRate
+	burstCPU
+	smallBurstCPU
+	peakMiB
+	deleteSeconds
+	requestsEach
+	writesEach
+	kueueWritesEach
+	endLagSeconds
+	neighborSeconds
+	executorEvents
+	executorPasses
+	statusBytes
+	executorsMiB
+	idleMiB
+	storedMiB
+	largeStoredMiB
+	restartSeconds
+	largeRestartSeconds
+	restartWrites
+	settledRequests
+)
+
+type figures map[measure]float64
+
+func (f figures) get(m measure) float64 {
+	if value, ok := f[m]; ok {
+		return value
+	}
+	return unmeasured
+}
+
+type results struct{ firesteel, replay, kubeflow, java figures }
+
+func (r results) print(to io.Writer, o options) error {
+	var text strings.Builder
+	fmt.Fprintf(&text, "\nBurst of %d (Kubeflow: %d), %d executors, %d stored applications\n\n", o.burst, o.kubeflowBurst, o.executors, o.stored)
+	fmt.Fprintln(&text, "MEASURE\tFIRESTEEL\tREPLAY\tKUBEFLOW\tJAVA")
+	for m, name := range measureNames {
+		fmt.Fprint(&text, name)
+		for _, f := range []figures{r.firesteel, r.replay, r.kubeflow, r.java} {
+			fmt.Fprint(&text, "\t", format(f.get(measure(m))))
+		}
+		fmt.Fprintln(&text)
+	}
+	fmt.Fprintln(&text, "\nTARGET\tBOUND\tFIGURE\tVERDICT")
+	for _, target := range r.targets(o) {
+		fmt.Fprintf(&text, "%s\t%s %g\t%s\t%s\n", target.name, target.relation, target.bound, format(target.figure), target.verdict())
+	}
+	table := tabwriter.NewWriter(to, 0, 0, 2, ' ', 0)
+	if _, err := io.WriteString(table, text.String()); err != nil {
+		return err
+	}
+	return table.Flush()
+}
+
+var measureNames = [...]string{
+	aloneMillis:         "Create to driver pod, alone, median (ms)",
+	launchRate:          "Burst: launches per second",
+	lifecycleRate:       "Burst: whole lifecycles per second",
+	burstCPU:            "Burst: CPU per application (ms)",
+	smallBurstCPU:       "A tenth of the burst: CPU per application (ms)",
+	peakMiB:             "Burst: peak memory (MiB)",
+	deleteSeconds:       "Burst: deleting the finished applications (s)",
+	requestsEach:        "Burst: requests per application",
+	writesEach:          "Burst: writes per application, events aside",
+	kueueWritesEach:     "Writes per application with Kueue",
+	endLagSeconds:       "Burst: driver's end to status, p99 (s)",
+	neighborSeconds:     "Burst: slowest launch in another namespace (s)",
+	executorEvents:      "Executors: pod events",
+	executorPasses:      "Executors: passes",
+	statusBytes:         "Executors: largest status (bytes)",
+	executorsMiB:        "Executors: peak memory (MiB)",
+	idleMiB:             "Idle: peak memory (MiB)",
+	storedMiB:           "Stored: peak memory (MiB)",
+	largeStoredMiB:      "Five times as many stored: peak memory (MiB)",
+	restartSeconds:      "Stored: restart to a new launch (s)",
+	largeRestartSeconds: "Five times as many stored: restart to a new launch (s)",
+	restartWrites:       "Stored: writes after a restart",
+	settledRequests:     "Stored: requests while settled",
+}
+
+func format(value float64) string {
+	switch {
+	case math.IsNaN(value):
+		return ""
+	case value >= 100 || value == math.Trunc(value):
+		return fmt.Sprintf("%.0f", value)
+	default:
+		return fmt.Sprintf("%.3g", value)
+	}
+}
