@@ -285,3 +285,14 @@ func TestAnEndedStatusAnswersEveryGeneration(t *testing.T) {
 	assert.Equal(t, lifecycle.ResourceReleased, ended.Current().State)
 	assert.Zero(t, ended.ObservedGeneration)
 }
+
+func TestAfterASuccessExecutorsGetAMomentToLeaveByThemselves(t *testing.T) {
+	executor := lifecycle.Pod{Name: "e", Role: quota.Executor}
+	s := launched(lifecycle.Succeeded, executor)
+	s.now = since
+	require.Empty(t, s.decide().Stage)
+	require.Empty(t, s.entered(), "they still hold the quota")
+
+	s.now = s.decide().WakeAt
+	assert.Equal(t, plan.Stage{{Action: plan.DeletePods, Pods: []lifecycle.Pod{executor}}}, s.decide().Stage)
+}

@@ -10,13 +10,19 @@ import (
 	"github.com/firesteel-operator/firesteel/domain/restart"
 )
 
+const executorPatience = 2 * time.Second
+
 // stopping releases an attempt that has its outcome, then restarts or ends.
 func (d *decision) stopping() plan.Plan {
 	if d.retains() {
 		d.End(lifecycle.Entry{State: lifecycle.TerminatedWithoutReleaseResources, Message: "Its pods are retained."})
 		return d.ended()
 	}
-	if next, ok := d.Release(d.order(), plan.ReconcileError, d.stopped()); !ok {
+	// After a success the executors are leaving anyway, by themselves or with
+	// their driver. A moment's patience saves a write for each.
+	order := d.order()
+	order.SpareExecutors = d.State() == lifecycle.Succeeded && d.Now.Before(d.Status.Current().At.Add(min(d.Poll, executorPatience)))
+	if next, ok := d.Release(order, plan.ReconcileError, d.stopped()); !ok {
 		return next
 	}
 	attempt, restarts := d.policy.Restart.Next(d.Status)

@@ -22,6 +22,8 @@ type Order struct {
 	Beside []plan.Action
 	// KeepEnded leaves a driver that has ended in place.
 	KeepEnded bool
+	// SpareExecutors waits for executors without deleting them.
+	SpareExecutors bool
 	// StuckAfter is how long a pod may outlast its deletion timestamp before
 	// it stops holding the quota.
 	StuckAfter time.Duration
@@ -119,9 +121,11 @@ func (o Order) stop(pods []lifecycle.Pod, now time.Time) plan.Stage {
 	}
 	var gently, forced []lifecycle.Pod
 	for _, pod := range o.Awaited(pods, now) {
-		if pod.Deletion == nil {
+		switch {
+		case o.SpareExecutors && pod.Role == quota.Executor:
+		case pod.Deletion == nil:
 			gently = append(gently, pod)
-		} else if o.Stuck(pod, now) {
+		case o.Stuck(pod, now):
 			forced = append(forced, pod)
 		}
 	}
