@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -76,7 +77,7 @@ func At(doc manifest.Document, path string) string {
 func (l *List) Decode(doc manifest.Document, into any) (unknown []string, ok bool) {
 	strict, err := strictjson.UnmarshalStrict(doc.JSON, into, strictjson.DisallowUnknownFields)
 	if wrong, is := errors.AsType[*json.UnmarshalTypeError](err); is {
-		l.Refuse("%s: must be of type %s, not %s", At(doc, wrong.Field), wrong.Type.Kind(), wrong.Value)
+		l.Refuse("%s: must be %s, but is written as %s", At(doc, wrong.Field), inWords(wrong.Type.Kind()), wrong.Value)
 	} else if err != nil {
 		l.Refuse("%s: %v", At(doc, ""), err)
 	}
@@ -86,6 +87,22 @@ func (l *List) Decode(doc manifest.Document, into any) (unknown []string, ok boo
 		}
 	}
 	return unknown, err == nil
+}
+
+func inWords(kind reflect.Kind) string {
+	switch kind {
+	case reflect.String:
+		return "text in quotes"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "a list"
+	case reflect.Map, reflect.Struct:
+		return "a mapping"
+	case reflect.Float64:
+		return "a number without quotes"
+	}
+	return "a whole number without quotes"
 }
 
 // OneOf returns value, and records a problem unless it is empty or among the choices.

@@ -107,6 +107,10 @@ func (l *loader) read(ctx context.Context, paths []string, stdin io.Reader) (fil
 			l.found.Refuse("%v", err)
 			continue
 		}
+		if len(bytes.TrimSpace(file.Text)) == 0 {
+			l.found.Refuse("%s: is empty; write it again, or leave it out", file.Name)
+			continue
+		}
 		if isTable(file) {
 			files.tables = append(files.tables, file)
 			continue
@@ -121,7 +125,7 @@ func (l *loader) read(ctx context.Context, paths []string, stdin io.Reader) (fil
 				files.queues = append(files.queues, doc)
 			case strings.HasPrefix(doc.APIVersion, "spark.apache.org/") && (doc.Kind == string(lifecycle.Application) || doc.Kind == string(lifecycle.Cluster)):
 				files.resources = append(files.resources, doc)
-			case doc.Kind == scenarioKind:
+			case doc.Kind == scenarioKind || doc.APIVersion == scenarioVersion:
 				files.scenarios = append(files.scenarios, doc)
 			default:
 				l.found.Warn("%s: is passed over, as the simulator does not read kind %q of %q", findings.At(doc, ""), doc.Kind, doc.APIVersion)
@@ -141,7 +145,7 @@ func isTable(file manifest.File) bool {
 	case ".yaml", ".yml", ".json":
 		return false
 	}
-	return len(bytes.TrimSpace(file.Text)) > 0 && !manifestMark.Match(file.Text)
+	return !manifestMark.Match(file.Text)
 }
 
 func (l *loader) add(j *job) {

@@ -70,6 +70,7 @@ func (l *loader) assemble(docs []manifest.Document) *workload.Workload {
 		}
 		l.found.OneOf(doc, "apiVersion", doc.APIVersion, scenarioVersion)
 		s.doc, s.spec = doc, object.Spec
+		s.required("kind", doc.Kind, scenarioKind)
 	}
 	l.endRuns()
 	s.scriptJobs()

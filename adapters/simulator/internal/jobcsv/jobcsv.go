@@ -63,7 +63,7 @@ func Read(file string, text []byte) (rows []Row, warnings []string, err error) {
 	if err = errors.Join(append(p.problems, err)...); err != nil {
 		return nil, nil, err
 	}
-	return rows, warnings, p.checkArrivals(rows)
+	return rows, append(warnings, p.warnings...), p.checkArrivals(rows)
 }
 
 type parser struct {
@@ -73,6 +73,9 @@ type parser struct {
 	line     int
 	cells    []string
 	problems []error
+	warnings []string
+	// unknowns marks the columns in which a value was said to be unknown.
+	unknowns [columnCount]bool
 }
 
 // survey checks the limits and learns the file's spellings before any row is read.

@@ -22,6 +22,7 @@ var saved = map[string]string{
 	"tabs":            strings.ReplaceAll(clean, ",", "\t"),
 	"decimal commas":  "sep=;\n" + strings.NewReplacer(",", ";", ".", ",").Replace(clean),
 	"upper case":      strings.Replace(clean, "name,arrival,duration", "NAME, Arrival Time ,Duration (s)", 1),
+	"capitals":        strings.NewReplacer("batch", "Batch", "high", "HIGH", "succeeded", "Succeeded").Replace(clean),
 	"blank rows":      strings.ReplaceAll(clean, "\n", "\n\n,,,\n"),
 	"title":           "Jobs of \"Monday\", by arrival\n\n" + clean,
 	"two exports":     strings.Replace(clean, "report", clean[:strings.Index(clean, "etl")]+"report", 1),
@@ -67,10 +68,10 @@ func TestABadFileGetsTheLineAndTheCause(t *testing.T) {
 	}
 }
 
-func TestAnUnknownColumnIsNamedInAWarning(t *testing.T) {
-	_, warnings, err := Read("jobs.csv", []byte("arrival,duration,priorty\n0,1,5\n"))
+func TestAnUnknownColumnOrValueIsNamedInAWarning(t *testing.T) {
+	_, warnings, err := Read("jobs.csv", []byte("arrival,duration,priorty,size\n0,1,5,n/a\n0,1,5,n/a\n"))
 	require.NoError(t, err)
-	assert.Equal(t, []string{`jobs.csv:1: column "priorty" is ignored`}, warnings)
+	assert.Equal(t, []string{`jobs.csv:1: column "priorty" is ignored`, `jobs.csv:2: size "n/a" gets the default, here and below`}, warnings)
 }
 
 func FuzzRead(f *testing.F) {

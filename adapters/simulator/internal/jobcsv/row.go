@@ -23,7 +23,11 @@ const (
 )
 
 func (p *parser) row() Row {
-	row := Row{Line: p.line, Name: p.cell(colName), Namespace: p.cell(colNamespace), Queue: p.optional(colQueue), Priority: p.priority()}
+	// Kubernetes has no capitals in its names, but spreadsheets add them.
+	row := Row{
+		Line: p.line, Name: p.cell(colName), Namespace: strings.ToLower(p.cell(colNamespace)),
+		Queue: strings.ToLower(p.optional(colQueue)), Priority: strings.ToLower(p.priority()),
+	}
 	var err error
 	row.Arrival, err = p.locale.Moment(p.cell(colArrival), p.header.timeUnit(colArrival))
 	p.check(colArrival, err)
@@ -46,10 +50,18 @@ func (p *parser) cell(c column) string {
 	return ""
 }
 
+func (p *parser) title(c column) string { return p.header.cells[p.header.at[c]-1] }
+
 // optional reads the usual marks for a missing value as an empty cell.
 func (p *parser) optional(c column) string {
 	switch text := p.cell(c); text {
-	case "-", "–", "—", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "None":
+	case "-", "–", "—":
+		return ""
+	case "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "None":
+		if !p.unknowns[c] {
+			p.unknowns[c] = true
+			p.warnings = append(p.warnings, p.errorf("%s %q gets the default, here and below", p.title(c), text).Error())
+		}
 		return ""
 	default:
 		return text
@@ -57,8 +69,11 @@ func (p *parser) optional(c column) string {
 }
 
 func (p *parser) check(c column, err error) {
+	if err != nil && p.cell(c) == "" {
+		err = errors.New("is empty; fill it in, or remove the row if it is no job")
+	}
 	if err != nil {
-		p.problems = append(p.problems, p.errorf("%s %.60q %v", p.header.cells[p.header.at[c]-1], p.cell(c), err))
+		p.problems = append(p.problems, p.errorf("%s %.60q %v", p.title(c), p.cell(c), err))
 	}
 }
 
