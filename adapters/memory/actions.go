@@ -24,7 +24,7 @@ func (w *World) CreateCluster(key ports.Key, policy cluster.Policy, script Scrip
 }
 
 func (w *World) create(ref Ref, policy *application.Policy, script Script) bool {
-	s := w.slots[ref]
+	s := w.slotOf(ref)
 	if s == nil {
 		s = &slot{ref: ref}
 		w.slots[ref], w.ordered = s, append(w.ordered, s)

@@ -29,7 +29,7 @@ type Snapshot struct {
 
 // Inspect returns the latest resource of a name, or the zero value if there never was one.
 func (w *World) Inspect(ref Ref) Snapshot {
-	if s := w.slots[ref]; s != nil {
+	if s := w.slotOf(ref); s != nil {
 		return s.owners[len(s.owners)-1].snapshot()
 	}
 	return Snapshot{}
@@ -53,6 +53,19 @@ func (o *owner) snapshot() Snapshot {
 		Resource: o.last.resource, Spec: o.last.policy.Spec, Exists: o.exists(), Pods: o.objects.live.Pods,
 		Parts: slices.Clone(o.parts), Claim: o.readClaim(ports.Live), HoldsQuota: o.workload != nil && o.workload.Counted(), Launches: o.launches,
 	}
+}
+
+// Forget drops every trace of a name, so that a long run need not hold all that has ended. It does nothing, and
+// returns false, while anything is left that a resource of that name owned.
+func (w *World) Forget(ref Ref) bool {
+	s := w.slotOf(ref)
+	if s == nil || slices.ContainsFunc(s.owners, (*owner).leftSomething) {
+		return false
+	}
+	delete(w.slots, ref)
+	w.recent, s.owners = nil, nil
+	s.stored = feed[*record]{sent: s.stored.sent, seen: s.stored.sent}
+	return true
 }
 
 // Usage is how much of one resource of one flavor a ClusterQueue uses.

@@ -68,7 +68,8 @@ type World struct {
 	scheduler *scheduler.Scheduler
 	operator  operator
 
-	slots map[Ref]*slot
+	slots  map[Ref]*slot
+	recent *slot
 	// ordered holds the slots in order of creation, since a map's order would differ between runs.
 	ordered   []*slot
 	claimants map[*scheduler.Workload]*owner

@@ -82,6 +82,15 @@ func TestADriverReplacesExecutorsAndTheCollectorRemovesWhatIsOrphaned(t *testing
 	w.RunFor(time.Hour)
 	require.Equal(t, []string{"etl-0-exec-2"}, podNames(w), "a pod on a lost node stays")
 	require.Len(t, w.Snapshots(), 1)
+	require.False(t, w.Forget(job))
+}
+
+func TestAForgottenNameIsFree(t *testing.T) {
+	w := worldWithJob(memory.Options{Manual: true})
+	require.True(t, w.Forget(job))
+	require.Zero(t, w.Inspect(job))
+	require.Empty(t, w.Snapshots())
+	require.True(t, w.CreateApplication(job.Key, application.DefaultPolicy(), memory.Script{}))
 }
 
 func TestACrashedOperatorDoesNothingUntilItRestarts(t *testing.T) {

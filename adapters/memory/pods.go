@@ -143,7 +143,11 @@ func (w *World) discard(o *owner, pods ...*pod) {
 		}
 	}
 	if o.slot.ref.Kind == lifecycle.Cluster {
-		w.After(0, func() { w.syncStatefulSets(o.slot.owners[len(o.slot.owners)-1]) })
+		w.After(0, func() {
+			for _, each := range o.slot.owners {
+				w.syncStatefulSets(each)
+			}
+		})
 	}
 }
 

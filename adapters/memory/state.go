@@ -106,9 +106,17 @@ func (w *World) nextID() string {
 	return strconv.FormatInt(w.serial, 10)
 }
 
+// slotOf returns nil for an unknown name. A pass asks for the same one many times, so the last is kept at hand.
+func (w *World) slotOf(ref Ref) *slot {
+	if w.recent == nil || w.recent.ref != ref {
+		w.recent = w.slots[ref]
+	}
+	return w.recent
+}
+
 // current returns the resource that has this name now, or nil.
 func (w *World) current(ref Ref) *record {
-	if s := w.slots[ref]; s != nil {
+	if s := w.slotOf(ref); s != nil {
 		return s.stored.live
 	}
 	return nil
@@ -116,7 +124,7 @@ func (w *World) current(ref Ref) *record {
 
 // ownerOf returns a blank owner for a resource that has left nothing.
 func (w *World) ownerOf(resource ports.Resource) *owner {
-	if s := w.slots[Ref{resource.Kind, resource.Key}]; s != nil {
+	if s := w.slotOf(Ref{resource.Kind, resource.Key}); s != nil {
 		for _, o := range s.owners {
 			if o.uid == resource.UID {
 				return o

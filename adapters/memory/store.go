@@ -44,7 +44,7 @@ func (s clusterStore) Get(_ context.Context, key ports.Key) (ports.Resource, clu
 
 func (s store) get(ref Ref) (r *record, err error) {
 	err = s.w.call(Call{Method: "Store.Get", Ref: ref, Cached: true}, func() error {
-		if found := s.w.slots[ref]; found != nil {
+		if found := s.w.slotOf(ref); found != nil {
 			r = found.stored.cached
 		}
 		return nil

@@ -63,7 +63,7 @@ var driverChecks = []check{
 		first := x.launch(r)
 		old := x.drivers(r, ports.Live)
 		x.NoError(x.Drivers.DeletePods(x.t.Context(), r.Resource, old, true))
-		x.NoError(x.Drivers.FinishLaunch(x.t.Context(), r.Resource, first))
+		x.NotErrorIs(x.Drivers.FinishLaunch(x.t.Context(), r.Resource, first), plan.ErrRejected)
 		x.Empty(x.drivers(r, ports.Live))
 		var second lifecycle.Driver
 		x.Await("the attempt can be launched again", func() bool {

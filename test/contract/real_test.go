@@ -149,6 +149,8 @@ spec:
 	if spec.Kind == lifecycle.Cluster {
 		return head + fmt.Sprintf(`  sparkConf: {spark.kubernetes.container.image: spark}
   clusterTolerations: {instanceConfig: {initWorkers: %[1]d, minWorkers: %[1]d, maxWorkers: %[1]d}}
+  masterSpec: {statefulSetSpec: {template: {spec: {terminationGracePeriodSeconds: 30}}}}
+  workerSpec: {statefulSetSpec: {template: {spec: {terminationGracePeriodSeconds: 30}}}}
 `, spec.Workers)
 	}
 	return head + fmt.Sprintf(`  mainClass: org.example.Job

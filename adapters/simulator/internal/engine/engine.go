@@ -61,7 +61,7 @@ func (e *Engine) Run(ctx context.Context, under *setup.Setup) (*result.Run, []st
 	r := &run{Engine: e, setup: under, delays: rand.New(rand.NewPCG(uint64(e.seed), 1)), faults: rand.New(rand.NewPCG(uint64(e.seed), 2))}
 	// Periodic passes find nothing here, where no change is ever missed, and would make a backlog quadratic.
 	settings := plan.DefaultSettings()
-	settings.Interval, settings.HoldInterval = memory.Forever, memory.Forever
+	settings.Interval, settings.HoldInterval = 0, 0
 	options := memory.Options{Start: e.load.Start, Settings: &settings, RestartDelay: 20 * time.Second, Observer: func(c memory.Change) { r.recorder.observe(c) }}
 	if r.queued() {
 		options.Queues = &under.Queues
@@ -135,7 +135,7 @@ func (r *run) arrive(next int) {
 			return
 		}
 		policy := *job.Policy
-		policy.Timeouts.TerminationPoll = memory.Forever
+		policy.Timeouts.TerminationPoll = time.Hour
 		if !r.queued() {
 			policy.Demand.Queue = ""
 		}

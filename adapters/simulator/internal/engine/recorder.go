@@ -154,6 +154,9 @@ func (r *recorder) end(t *track, outcome string) {
 		t.Outcome, t.Reason = result.Deleted, ""
 	}
 	r.ended, r.lastEnd = r.ended+1, r.world.Elapsed()
+	if t.job != r.traced {
+		r.world.After(0, func() { r.world.Forget(t.job.Ref) })
+	}
 }
 
 // enter ends the job's open span, and starts the next unless phase is empty.

@@ -36,8 +36,11 @@ func (r *run) perform(action workload.Action) {
 	before := w.Inspect(action.Job.Ref)
 	ended := before.Resource.Status.Ended(action.Job.Ref.Kind) && action.Verb != workload.Delete
 	if ended || !acts[action.Verb](action.Job.Ref) {
-		state := "does not exist"
-		if before.Exists {
+		state := "has not arrived"
+		if r.recorder.tracks[action.Job.Ref] != nil {
+			state = "has ended"
+		}
+		if before.Exists && !ended {
 			state = "is " + string(before.Resource.Status.Current().State)
 		}
 		r.warnings = append(r.warnings, fmt.Sprintf("%s: %s does nothing in set-up %s, as %s %s at that time", action.Source, action.Verb, r.setup.Name, action.Job.Ref.Key, state))
