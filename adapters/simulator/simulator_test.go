@@ -185,6 +185,14 @@ func TestAClusterIsDeletedAfterItsDuration(t *testing.T) {
 	assert.Equal(t, job{Name: "shared", Outcome: "Deleted", Spans: []span{{"queued", 0, 0}, {"admitted", 0, 3600}}}, r.Jobs[0])
 }
 
+func TestARunLastsWhileAttemptsEndButNotForEver(t *testing.T) {
+	r := runOf(t, fourCores, instant, header+strings.Repeat("a,0,10h,3,team,,failed > succeeded\n", 6))
+	assert.Equal(t, map[string]int{"Succeeded": 6}, r.Outcomes)
+
+	endless := pi + "  applicationTolerations: {restartConfig: {restartPolicy: Always, restartCounterResetMillis: 1}}\n"
+	assert.InDelta(t, 25*3600, runOf(t, fourCores, endless).DurationSeconds, 3600)
+}
+
 func TestUntilStopsTheRun(t *testing.T) {
 	r := runOf(t, fourCores, header+"a,0,100,3,team,,\nb,0,100,3,team,,\n", instant+"  until: 40s\n")
 	assert.Equal(t, map[string]int{"Running": 1, "Waiting": 1}, r.Outcomes)

@@ -21,7 +21,7 @@ type recorder struct {
 	tracks  map[memory.Ref]*track
 	lengths map[string]*result.Series
 	ended   int
-	// lastEnd is when a job last ended, and lastChange when anything last happened to one that counts.
+	// lastEnd is when a job or an attempt last ended, and lastChange when anything last happened to one that counts.
 	lastEnd, lastChange time.Duration
 }
 
@@ -32,6 +32,7 @@ type track struct {
 	// open is set while the last of the job's spans goes on.
 	open       bool
 	milliCores int64
+	attempts   int
 	started    bool
 }
 
@@ -131,6 +132,10 @@ func (r *recorder) stateChanged(t *track, state lifecycle.State, message string)
 		r.world.After(life, func() { r.world.Delete(t.job.Ref) })
 	}
 	if state.Stopping() {
+		// Only scripted attempts count as progress, or a job that restarts for ever would never let the run end.
+		if t.attempts++; t.attempts <= len(t.job.Runs) {
+			r.lastEnd = r.world.Elapsed()
+		}
 		if t.Reason = ""; state.Failure() {
 			t.Reason = string(state) + ": " + message
 		}
