@@ -26,6 +26,8 @@ func storeStates(t *testing.T, ns *cluster.Namespace, states ...string) {
 		entry = fmt.Sprintf(`{"currentStateSummary":%q,"lastTransitionTime":%q,"message":"stored"}`, state, time.Now().UTC().Format(time.RFC3339))
 		history = append(history, fmt.Sprintf(`"%d":%s`, i, entry))
 	}
+	// Tracking who owns each of thousands of fields would take the server most of the test's time.
+	ns.Patch(t, kind, "etl", `{"metadata":{"managedFields":[{}]}}`)
 	patch := `[{"op":"add","path":"/status","value":{"currentState":` + entry + `,"stateTransitionHistory":{` + strings.Join(history, ",") + `}}}]`
 	require.NoError(t, plane.Client.Status().Patch(t.Context(), ns.Object(kind, "etl"), client.RawPatch(types.JSONPatchType, []byte(patch))))
 }
@@ -33,7 +35,7 @@ func storeStates(t *testing.T, ns *cluster.Namespace, states ...string) {
 func TestAnEndedClusterStaysQuietAndCanBeDeleted(t *testing.T) {
 	t.Parallel()
 	for name, ending := range map[string][]string{
-		"thousands of Failed entries": slices.Repeat([]string{"Failed"}, 2000),
+		"thousands of Failed entries": slices.Repeat([]string{"Failed"}, 3000),
 		"released":                    {"ResourceReleased"},
 	} {
 		t.Run(name, func(t *testing.T) {
