@@ -139,7 +139,7 @@ func TestABrokenDocumentIsLocatedAndSpoilsNoOther(t *testing.T) {
 		"a:\n\tb: 1":              ":4: invalid YAML: found character that cannot start any token: indent with spaces",
 		"a:\n  b: 1\n c: 2\nd: 3": ":5: invalid YAML: did not find expected key",
 		"a: 1\nb: c: d\ne: 1":     ":4: invalid YAML: mapping values are not allowed",
-		"a: *nowhere":             ":3: invalid YAML: unknown anchor 'nowhere'",
+		"a: *nowhere":             ":3: invalid YAML: unknown anchor: define it earlier",
 		"a: &a [*a]":              ":3: an alias refers to a value that contains it",
 		"a: {{ .Values.name }}":   "render it first",
 		"```yaml\na: 1\n```":      "remove the Markdown fence",

@@ -72,7 +72,10 @@ func (s *source) syntaxError(err error) error {
 	case strings.HasPrefix(message, "unknown anchor"):
 		_, anchor, _ := strings.Cut(strings.TrimSuffix(message, "' referenced"), "'")
 		line = lineAt(s.text, max(0, bytes.Index(s.text, []byte("*"+anchor))))
-		message += ": define it earlier in the same document"
+		// The name is left out: it may be a password that happens to start with a star.
+		message = "unknown anchor: define it earlier in the same document, or put quotes around a value that starts with *"
+	case strings.HasPrefix(message, "cannot decode"):
+		message = "a value does not fit its !! tag: remove the tag, or put quotes around a value that starts with !"
 	}
 	text, line := lineText(s.text, line)
 	return &Error{s.file, s.line + line - 1, "invalid YAML: " + message + s.likelyCause(text)}

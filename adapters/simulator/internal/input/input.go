@@ -44,6 +44,8 @@ type job struct {
 	file    string
 	line    int
 	arrival spelling.Moment
+	// fromTable is set for a CSV row, whose restart policy follows from its outcomes.
+	fromTable bool
 }
 
 type loader struct {
@@ -91,7 +93,10 @@ func Load(ctx context.Context, sources Sources) (*Input, error) {
 		return nil, err
 	}
 	if len(l.jobs) == 0 {
-		l.found.Refuse("the input has no jobs; give -f a CSV file, or SparkApplication or SparkCluster manifests")
+		l.found.Refuse("the input has no jobs; give -f a CSV file, or SparkApplication or SparkCluster manifests of spark.apache.org")
+		for _, passedOver := range l.found.Warnings() {
+			l.found.Refuse("%s", passedOver)
+		}
 	}
 	load := l.assemble(files.scenarios)
 	if sources.Timeline != "" {
@@ -122,10 +127,12 @@ func (l *loader) read(ctx context.Context, paths []string, stdin io.Reader) (fil
 			case err != nil:
 				l.found.Refuse("%v", err)
 			case setup.Takes(doc):
+				l.noteRepeatedKeys(doc)
 				files.queues = append(files.queues, doc)
 			case strings.HasPrefix(doc.APIVersion, "spark.apache.org/") && (doc.Kind == string(lifecycle.Application) || doc.Kind == string(lifecycle.Cluster)):
 				files.resources = append(files.resources, doc)
 			case doc.Kind == scenarioKind || doc.APIVersion == scenarioVersion:
+				l.noteRepeatedKeys(doc)
 				files.scenarios = append(files.scenarios, doc)
 			default:
 				l.found.Warn("%s: is passed over, as the simulator does not read kind %q of %q", findings.At(doc, ""), doc.Kind, doc.APIVersion)
@@ -133,6 +140,13 @@ func (l *loader) read(ctx context.Context, paths []string, stdin io.Reader) (fil
 		}
 	}
 	return files
+}
+
+func (l *loader) noteRepeatedKeys(doc manifest.Document) {
+	for _, lost := range doc.Overwrites() {
+		l.found.Warn("%s:%d: %s has no effect, because line %d sets it too; keep one, or part two objects with ---",
+			doc.File, lost.Line, strings.Join(lost.Path, "."), lost.WinningLine)
+	}
 }
 
 var manifestMark = regexp.MustCompile(`\b(?:apiVersion|kind)["']?\s*:`)

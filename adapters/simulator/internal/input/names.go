@@ -67,6 +67,10 @@ func (l *loader) namespaceFor(queue string) string {
 func (l *loader) checkQueues() {
 	type use struct{ namespace, queue, class string }
 	seen := map[use]bool{}
+	outside := slices.DeleteFunc(slices.Clone(l.jobs), func(j *job) bool { return j.Policy.Demand.Queue != "" })
+	if len(outside) > 0 && len(l.setups[len(l.setups)-1].Queues.ClusterQueues) > 0 {
+		l.found.Warn("jobs that name no queue (%d, such as %s) run outside any quota; give them a queue column or label", len(outside), outside[0].Ref.Key)
+	}
 	for _, j := range l.jobs {
 		u := use{j.Ref.Key.Namespace, j.Policy.Demand.Queue, j.Policy.Demand.PriorityClass}
 		if seen[u] || u.queue == "" {

@@ -1,14 +1,18 @@
 package input
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/internal/clusterrender"
+	"github.com/firesteel-operator/firesteel/adapters/internal/inspect"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest"
+	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
 	"github.com/firesteel-operator/firesteel/adapters/internal/render"
 	"github.com/firesteel-operator/firesteel/adapters/internal/translate"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
@@ -25,6 +29,9 @@ const maxPods = 10_001
 
 // resource reads a SparkApplication or a SparkCluster through the operator's own translation.
 func (l *loader) resource(doc manifest.Document) {
+	if !l.validate(doc) {
+		return
+	}
 	j := &job{file: doc.File, line: doc.Line("")}
 	var templates map[string]corev1.PodTemplateSpec
 	var status lifecycle.Status
@@ -49,6 +56,10 @@ func (l *loader) resource(doc manifest.Document) {
 		j.Policy = &application.Policy{Spec: translate.ClusterPolicy(&c, translate.InspectCluster(&c, clusterrender.Options{})).Spec}
 		templates, status, j.Parts = rendering.Templates, translate.Cluster(&c).Status, partsOf(rendering)
 		j.Runs = []memory.Run{{Duration: memory.Forever}}
+		if _, failed := status.History.Stop(); failed {
+			l.found.Warn("%s: is left out, because it has failed", findings.At(doc, ""))
+			return
+		}
 	}
 	if invalid := strings.ReplaceAll(j.Policy.Invalid, "\n", "; "); invalid != "" && len(status.History) == 0 {
 		l.found.Refuse("%s: %s", findings.At(doc, ""), invalid)
@@ -64,6 +75,24 @@ func (l *loader) resource(doc manifest.Document) {
 		l.found.Refuse("%s: has %d pods, more than the limit of %d", findings.At(doc, ""), pods, maxPods)
 	}
 	l.add(j)
+}
+
+// validate checks a manifest as "firesteel validate" does. An exported resource has been through the
+// API server already.
+func (l *loader) validate(doc manifest.Document) bool {
+	if bytes.Contains(doc.JSON, []byte(`"currentStateSummary"`)) {
+		return true
+	}
+	l.noteRepeatedKeys(doc)
+	settings := config.Defaults()
+	settings.KueueEnabled = true
+	result := (&inspect.Inspector{Settings: settings, Namespace: "default"}).Inspect(doc)
+	for _, finding := range result.Findings {
+		if !finding.Warning {
+			l.found.Refuse("%s:%d: %s %s: %v", doc.File, finding.Line, doc.Kind, doc.Name, problem.List{finding.Problem})
+		}
+	}
+	return !result.Refused()
 }
 
 // decode reads a resource, and gives the job its name and arrival.

@@ -3,6 +3,7 @@ package input
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -12,12 +13,15 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/jobcsv"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/spelling"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/workload"
+	"github.com/firesteel-operator/firesteel/domain/restart"
 )
 
 const (
 	scenarioKind    = "Simulation"
 	scenarioVersion = "firesteel/v1"
 )
+
+var errClock = errors.New("could be a time of day or the time since the first dated arrival; add the date, or write it as 10h")
 
 // scalar is a value that may be written with or without quotes.
 type scalar string
@@ -85,11 +89,21 @@ func (l *loader) assemble(docs []manifest.Document) *workload.Workload {
 		StopDelay:  s.duration("spec.podStopDelay", s.spec.PodStopDelay, 5*time.Second),
 		Actions:    s.actions(), Faults: s.faults(),
 	}
+	late := 0
 	for _, j := range l.jobs {
 		if j.Arrival = s.sinceStart(j.arrival); j.Arrival > spelling.Longest {
 			l.found.Refuse("%s:%d: the job arrives more than the limit of 366 days after the first, on %s", j.file, j.line, s.start.Format(time.DateOnly))
 		}
+		if j.arrival.Clock && !s.start.IsZero() {
+			l.found.Refuse("%s:%d: the arrival %v", j.file, j.line, errClock)
+		}
+		if load.Until > 0 && j.Arrival > load.Until {
+			late++
+		}
 		load.Jobs = append(load.Jobs, &j.Job)
+	}
+	if late > 0 {
+		l.found.Warn("jobs that arrive after spec.until (%d) are left out", late)
 	}
 	slices.SortStableFunc(load.Jobs, func(a, b *workload.Job) int { return cmp.Compare(a.Arrival, b.Arrival) })
 	return load
@@ -113,6 +127,11 @@ func (s *scenario) scriptJobs() {
 			j.Runs = runs(fallback, failures)
 		} else if entry.Outcome != "" {
 			j.Runs = runs(j.Runs[len(j.Runs)-1].Duration, failures)
+		}
+		if entry.Outcome != "" && j.fromTable {
+			j.Policy = allowing(*j.Policy, len(failures))
+		} else if policy := j.Policy.Restart; len(failures) > 1 && (policy.When != restart.OnFailure && policy.When != restart.Always || policy.MaxAttempts < int64(len(failures)-1)) {
+			s.found.Warn("%s: lists more attempts than the application's restartConfig allows", findings.At(s.doc, path+"outcome"))
 		}
 		for r := range j.Runs {
 			j.Runs[r].Duration = s.duration(path+"duration", entry.Duration, j.Runs[r].Duration)
@@ -168,6 +187,9 @@ func (s *scenario) offset(path string, text scalar) time.Duration {
 		return 0
 	}
 	m := s.moment(path, text)
+	if m.Clock && !s.start.IsZero() {
+		s.check(path, text, errClock)
+	}
 	if since := s.sinceStart(m); since >= 0 && since <= spelling.Longest {
 		return since
 	}

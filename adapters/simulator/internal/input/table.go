@@ -2,11 +2,13 @@ package input
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest"
 	"github.com/firesteel-operator/firesteel/adapters/memory"
+	"github.com/firesteel-operator/firesteel/adapters/memory/queues"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/jobcsv"
 	"github.com/firesteel-operator/firesteel/domain/application"
 	"github.com/firesteel-operator/firesteel/domain/quota"
@@ -34,7 +36,7 @@ func (l *loader) table(file manifest.File) {
 		l.found.Warn("%s", warning)
 	}
 	for _, row := range rows {
-		j := &job{file: file.Name, line: row.Line, arrival: row.Arrival}
+		j := &job{file: file.Name, line: row.Line, arrival: row.Arrival, fromTable: true}
 		s := shape{row.Size, cmp.Or(row.Queue, l.onlyQueue()), row.Priority, len(row.Failures)}
 		if number, err := strconv.ParseInt(row.Priority, 10, 32); err == nil {
 			j.Priority, s.class = new(int32(number)), ""
@@ -48,10 +50,16 @@ func (l *loader) table(file manifest.File) {
 	}
 }
 
-// onlyQueue is the queue of a row that names none: the one LocalQueue, if there is just one.
+// onlyQueue is the queue of a row that names none: the one name of the first set-up that has LocalQueues.
 func (l *loader) onlyQueue() string {
-	if all := l.setups[len(l.setups)-1].Queues.LocalQueues; len(all) == 1 {
-		return all[0].Name
+	for _, s := range l.setups {
+		all := s.Queues.LocalQueues
+		if slices.ContainsFunc(all, func(q queues.LocalQueue) bool { return q.Name != all[0].Name }) {
+			break
+		}
+		if len(all) > 0 {
+			return all[0].Name
+		}
 	}
 	return ""
 }
@@ -87,8 +95,14 @@ func (s shape) policy() *application.Policy {
 	if executors.Count > 0 {
 		policy.Demand.PodSets = append(policy.Demand.PodSets, executors)
 	}
-	if s.attempts > 1 {
-		policy.Restart.When, policy.Restart.MaxAttempts = restart.OnFailure, int64(s.attempts-1)
+	return allowing(policy, s.attempts)
+}
+
+// allowing returns a row's policy with restarts for so many attempts.
+func allowing(policy application.Policy, attempts int) *application.Policy {
+	policy.Restart.When, policy.Restart.MaxAttempts = restart.Never, 0
+	if attempts > 1 {
+		policy.Restart.When, policy.Restart.MaxAttempts = restart.OnFailure, int64(attempts-1)
 	}
 	return &policy
 }

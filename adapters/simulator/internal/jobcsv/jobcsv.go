@@ -138,7 +138,10 @@ func (p *parser) checkArrivals(rows []Row) error {
 		return p.errorf("the header has no jobs below it")
 	}
 	serial, fractional := p.header.unit[colArrival] == "", false
+	// A spreadsheet holds a time of day as a fraction of a day.
+	dayFractions := serial
 	for _, row := range rows {
+		dayFractions = dayFractions && row.Arrival.Offset < time.Second
 		if p.line = row.Line; row.Arrival.Date.IsZero() != rows[0].Arrival.Date.IsZero() {
 			return p.errorf("this arrival and that on line %d must both have a date, or both have none", rows[0].Line)
 		}
@@ -147,7 +150,7 @@ func (p *parser) checkArrivals(rows []Row) error {
 		serial = serial && offset > 40000*time.Second && offset < 60000*time.Second && (offset-rows[0].Arrival.Offset).Abs() < 400*time.Second
 		fractional = fractional || offset%time.Second != 0
 	}
-	if p.line = rows[0].Line; serial && fractional {
+	if p.line = rows[0].Line; (serial || dayFractions) && fractional {
 		return p.errorf("the arrivals could be seconds or a spreadsheet's day numbers; format the column as dates, or name it arrival_seconds")
 	}
 	return nil

@@ -136,6 +136,8 @@ func (p *parser) priority() string {
 	return strconv.FormatInt(int64(n), 10)
 }
 
+var errOutcome = errors.New("is not an outcome; write succeeded, failed, or one for each attempt, as in failed > succeeded")
+
 // Outcomes reads how a job's attempts end, such as "failed > succeeded", as whether each one fails.
 func Outcomes(text string) ([]bool, error) {
 	var failures []bool
@@ -147,11 +149,14 @@ func Outcomes(text string) ([]bool, error) {
 			failures = append(failures, true)
 		case "then":
 		default:
-			return nil, errors.New("is not an outcome; write succeeded, failed, or one for each attempt, as in failed > succeeded")
+			return nil, errOutcome
 		}
 		if n := len(failures); n > maxAttempts || n > 1 && !failures[n-2] {
 			return nil, fmt.Errorf("must list at most %d attempts, of which only the last succeeds", maxAttempts)
 		}
+	}
+	if len(failures) == 0 && strings.Trim(text, " -") != "" {
+		return nil, errOutcome
 	}
 	if len(failures) == 0 {
 		return []bool{false}, nil

@@ -86,11 +86,20 @@ type table struct {
 // queueTable has one row for each queue. With two runs, each cell shows both.
 func queueTable(runs ...*result.Run) table {
 	t := table{1, [][]string{{"queue", "jobs", "wait p50", "p95", "worst", "preemptions", "lost core-hours"}}}
+	// The waits leave out jobs that never start, so without this column starving them would look like a gain.
+	starves := slices.ContainsFunc(runs, func(run *result.Run) bool { return run.Total.NeverAdmitted > 0 })
+	if starves {
+		t.Rows[0] = append(t.Rows[0], "never admitted")
+	}
 	addRow := func(name string, pick func(*result.Run) result.Tally) {
-		row := []string{name, strconv.Itoa(pick(runs[0]).Jobs), "", "", "", "", ""}
+		row := make([]string, len(t.Rows[0]))
+		row[0], row[1] = name, strconv.Itoa(pick(runs[0]).Jobs)
 		for _, run := range runs {
 			tally := pick(run)
 			cells := []string{span(tally.WaitP50), span(tally.WaitP95), span(tally.WaitMax), strconv.Itoa(tally.Preemptions), coreHours(tally.LostCore)}
+			if starves {
+				cells = append(cells, strconv.Itoa(tally.NeverAdmitted))
+			}
 			if tally.NeverAdmitted == tally.Jobs {
 				copy(cells, []string{"-", "-", "-"})
 			}

@@ -83,6 +83,11 @@ func merge(found *findings.List, layers [][]manifest.Document) []manifest.Docume
 				found.Refuse("%s: is missing", findings.At(doc, "metadata.name"))
 			}
 		}
+		// A LocalQueue with no namespace stands in all of them, so it replaces its namesakes.
+		maps.DeleteFunc(merged, func(_ string, earlier manifest.Document) bool {
+			_, replaced := own["LocalQueue "+earlier.Name+" "]
+			return earlier.Kind == "LocalQueue" && replaced
+		})
 		maps.Copy(merged, own)
 	}
 	var docs []manifest.Document

@@ -11,6 +11,8 @@ import (
 type Moment struct {
 	Date   time.Time
 	Offset time.Duration
+	// Clock is set for an offset that was written as a time of day.
+	Clock bool
 }
 
 var (
@@ -18,6 +20,7 @@ var (
 	numericDate = regexp.MustCompile(`^(\d{1,2})([-/.])(\d{1,2})[-/.](\d{4}|\d{2})(?:$|[ ,]+)`)
 	dayThenName = regexp.MustCompile(`^(\d{1,2})(?:st|nd|rd|th|\.)?[ -]?([a-z]{3,9})\.?[ ,-]*(\d{4}|\d{2})(?:$|[ ,]+)`)
 	nameThenDay = regexp.MustCompile(`^([a-z]{3,9})\.? (\d{1,2})(?:st|nd|rd|th)?,? (\d{4})(?:$|[ ,]+)`)
+	packedDate  = regexp.MustCompile(`^20[2-9]\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:[01]\d|2[0-3])(?:[0-5]\d)?$`)
 	weekday     = regexp.MustCompile(`^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? `)
 	timeOfDay   = regexp.MustCompile(`^(?:at )?(\d{1,2}):([0-5]\d)(?::([0-5]\d)(?:[.,](\d{1,9}))?)? ?(?:([ap])\.?m\.?)? ?(?:z|utc|gmt)?(?:([+-])(\d{1,2}):?(\d{2})?)?(?: utc)?$`)
 	errMoment   = errors.New("is not a time; write it as 10m, 08:30:00 or 2026-03-25 08:30:00")
@@ -26,6 +29,9 @@ var (
 // Moment reads a date with a time, a time of day, a Unix time or a duration since the start.
 // A date without a zone is in UTC. A small bare number counts in the given unit.
 func (l Locale) Moment(text string, unit time.Duration) (Moment, error) {
+	if packedDate.MatchString(text) {
+		return Moment{}, errors.New("could be a date without separators or a number; write it as 2026-03-25 08:30:00")
+	}
 	if n, err := l.Number(text); err == nil && n >= 1e9 && n < 1e13 && (n >= 1e12 || unit == time.Second) {
 		if n < 1e12 {
 			n *= 1000
@@ -44,7 +50,7 @@ func (l Locale) Moment(text string, unit time.Duration) (Moment, error) {
 	case !date.IsZero():
 		return Moment{}, errMoment
 	case isTime && since >= 0:
-		return Moment{Offset: since}, nil
+		return Moment{Offset: since, Clock: true}, nil
 	}
 	offset, err := l.Duration(text, unit)
 	if errors.Is(err, errDuration) {
@@ -62,6 +68,8 @@ func (l Locale) date(text string) (date time.Time, rest string, err error) {
 	} else if m = numericDate.FindStringSubmatch(text); m != nil {
 		year, month, dayOfMonth = atoi(m[4]), atoi(m[3]), atoi(m[1])
 		switch {
+		case m[2] == "-" && len(m[4]) == 2:
+			return date, "", errors.New("could have the year first or last; write it as 2026-03-25")
 		case l.DayFirst && l.MonthFirst:
 			return date, "", errors.New("is in a file that has both day-first and month-first dates; write them as 2026-03-25")
 		case l.MonthFirst:
