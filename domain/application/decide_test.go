@@ -276,14 +276,14 @@ func TestARetriedLaunchKeepsSayingWhyItFailed(t *testing.T) {
 	assert.Equal(t, plan.Stage{{Action: plan.LaunchDriver}}, retry.Stage)
 }
 
-func TestAnEndedStatusAnswersEveryGeneration(t *testing.T) {
+func TestAnEndedStatusNamesTheGenerationThatItAnswers(t *testing.T) {
 	s := launched(lifecycle.Succeeded)
-	s.status.ObservedGeneration, s.policy.Generation = 1, 1
+	s.status.ObservedGeneration, s.policy.Generation = 1, 2
 
 	ended := s.decide().Status
 
 	assert.Equal(t, lifecycle.ResourceReleased, ended.Current().State)
-	assert.Zero(t, ended.ObservedGeneration)
+	assert.EqualValues(t, 2, ended.ObservedGeneration)
 }
 
 func TestAfterASuccessExecutorsGetAMomentToLeaveByThemselves(t *testing.T) {

@@ -4,6 +4,7 @@ package translate
 
 import (
 	"fmt"
+	"math"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -111,7 +112,12 @@ func writeStatus(kind lifecycle.Kind, status lifecycle.Status, stored *v1.Status
 			if c.True {
 				truth = metav1.ConditionTrue
 			}
-			return v1.Condition{Type: string(c.Type), Status: string(truth), Reason: c.Reason, Message: c.Message, LastTransitionTime: formatTime(c.Since)}
+			written := v1.Condition{Type: string(c.Type), Status: string(truth), Reason: c.Reason, Message: c.Message, LastTransitionTime: formatTime(c.Since)}
+			if c.Type == lifecycle.ConditionComplete || c.Type == lifecycle.ConditionFailed {
+				// An ended status is never written again, so kubectl wait would distrust these after any edit.
+				written.ObservedGeneration = math.MaxInt32
+			}
+			return written
 		}),
 	}
 	if len(status.History) > 0 {

@@ -40,11 +40,6 @@ func (r *Round) Conclude() {
 // describe brings the conditions in line with the state.
 func (r *Round) describe(why plan.Explanation) {
 	r.Status.ObservedGeneration = r.Spec.Generation
-	if r.Status.Ended(r.Kind) {
-		// This status is never written again. With a generation, kubectl wait
-		// and kstatus would distrust it for ever after any edit.
-		r.Status.ObservedGeneration = 0
-	}
 	current := r.Status.Current()
 
 	switch {

@@ -60,7 +60,8 @@ func TestAJobFromHeldToSucceeded(t *testing.T) {
 	// With its pods gone and its spec edited, it is still complete.
 	ns.WaitUntilGone(t, driver, &corev1.Pod{})
 	ns.Patch(t, cluster.Application, "job", `{"spec": {"mainClass": "Other"}}`)
-	expectHealth(t, ns, cluster.Application, "job", current)
+	// kstatus sees a generation that will never be run.
+	expectHealth(t, ns, cluster.Application, "job", health{inProgress.kstatus, current.argoCD})
 	assert.True(t, holds(t, ns, "sparkapp/job", "Complete"))
 	assert.False(t, holds(t, ns, "sparkapp/job", "Failed"))
 }

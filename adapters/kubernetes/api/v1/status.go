@@ -101,6 +101,8 @@ type Condition struct {
 	Message string `json:"message,omitempty"`
 	// When status last changed, in RFC 3339.
 	LastTransitionTime string `json:"lastTransitionTime,omitempty"`
+	// Set only on Complete and Failed, and then to 2147483647: they are final, so they hold for every later generation.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 }
 
 // DriverInfo identifies a driver pod.

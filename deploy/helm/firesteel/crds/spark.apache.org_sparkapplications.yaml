@@ -408,6 +408,11 @@ spec:
                     message:
                       description: The cause, in a sentence.
                       type: string
+                    observedGeneration:
+                      description: 'Set only on Complete and Failed, and then to 2147483647:
+                        they are final, so they hold for every later generation.'
+                      format: int64
+                      type: integer
                     reason:
                       description: The cause, in one word.
                       type: string
@@ -1054,6 +1059,11 @@ spec:
                     message:
                       description: The cause, in a sentence.
                       type: string
+                    observedGeneration:
+                      description: 'Set only on Complete and Failed, and then to 2147483647:
+                        they are final, so they hold for every later generation.'
+                      format: int64
+                      type: integer
                     reason:
                       description: The cause, in one word.
                       type: string
