@@ -13,11 +13,16 @@ $(AIRFLOW_STAMP):
 	"$(@D)/bin/pip" install --quiet --no-compile --disable-pip-version-check --requirement $(AIRFLOW_REQUIREMENTS)
 	@touch "$@"
 
+# Tests copy this empty database, which is slow to make.
+AIRFLOW_DATABASE := $(CACHE)/airflow/home/airflow.db
+$(AIRFLOW_DATABASE): $(AIRFLOW_STAMP)
+	AIRFLOW_HOME="$(@D)" AIRFLOW__CORE__LOAD_EXAMPLES=false "$(<D)/bin/airflow" db migrate >/dev/null
+
 $(LUA_STAMP):
 	$(call conda-install,$(LUA_PACKAGES))
 
 .PHONY: test-airflow
-test-airflow: $(AIRFLOW_STAMP) control-plane-tools spark-tools build ## Run Airflow's own sensor and the example DAG on a real control plane
+test-airflow: $(AIRFLOW_DATABASE) control-plane-tools spark-tools build ## Run Airflow's own sensor and the example DAG on a real control plane
 	go test -tags cluster,airflow -count 1 -timeout 15m $(TESTFLAGS) ./test/e2e/airflow
 
 .PHONY: lint-airflow lint-lua

@@ -178,8 +178,9 @@ func TestAClusterThatIsQueuedOrRefused(t *testing.T) {
 	expectHealth(t, ns, cluster.SparkCluster, "queued", inProgress)
 	expectExplanation(t, ns, "refused", `Why +SchedulingFailure: .*replicas`)
 	ns.WaitForCurrentState(t, cluster.SparkCluster, "refused", "ResourceReleased")
-	ns.Patch(t, cluster.SparkCluster, "refused", `{"spec": {"masterSpec": null}}`)
 	expectHealth(t, ns, cluster.SparkCluster, "refused", failed)
+	ns.Patch(t, cluster.SparkCluster, "refused", `{"spec": {"masterSpec": null}}`)
+	expectHealth(t, ns, cluster.SparkCluster, "refused", health{inProgress.kstatus, failed.argoCD})
 }
 
 func TestAnOperatorThatIsAbsentAndThenLacksRights(t *testing.T) {
