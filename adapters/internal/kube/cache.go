@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -51,6 +52,8 @@ type Change[T client.Object] struct {
 type Cache[T client.Object] struct {
 	hub    *Hub
 	source Source[T]
+	// own is set for our two kinds, whose watches [watchJSON] decodes.
+	own rest.Interface
 
 	mu     sync.RWMutex
 	stores map[string]*store[T] // by namespace; metav1.NamespaceAll stands for all

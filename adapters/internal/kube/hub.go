@@ -19,8 +19,10 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 )
@@ -53,6 +55,8 @@ type Hub struct {
 	Applications *Resources[*v1.SparkApplication]
 	Clusters     *Resources[*v1.SparkCluster]
 
+	// own is a client for our API group.
+	own     rest.Interface
 	watches watches
 }
 
@@ -74,8 +78,12 @@ func NewHub(config *rest.Config, options Options) (*Hub, error) {
 	if err != nil {
 		return nil, fmt.Errorf("make a client for %s: %w", config.Host, err)
 	}
+	own, err := apiutil.RESTClientForGVK(v1.GroupVersion.WithKind(""), true, false, config, serializer.NewCodecFactory(scheme), httpClient)
+	if err != nil {
+		return nil, fmt.Errorf("make a client for %s: %w", v1.GroupVersion, err)
+	}
 
-	hub := &Hub{Client: live, Config: config, HTTP: httpClient, OperatorName: options.OperatorName, Log: options.Log}
+	hub := &Hub{own: own, Client: live, Config: config, HTTP: httpClient, OperatorName: options.OperatorName, Log: options.Log}
 	if hub.Log == nil {
 		hub.Log = slog.Default()
 	}

@@ -34,10 +34,9 @@ type namespaceFeed[T client.Object] struct {
 }
 
 func (f *namespaceFeed[T]) run(ctx context.Context) {
-	object := reflect.New(reflect.TypeFor[T]().Elem()).Interface()
 	source := &toolscache.ListWatch{ListWithContextFunc: f.list, WatchFuncWithContext: f.watch}
 	options := toolscache.ReflectorOptions{Name: f.cache.source.Name + "/" + f.namespace, Backoff: new(rewatch)}
-	toolscache.NewReflectorWithOptions(source, object, f.store, options).RunWithContext(ctx)
+	toolscache.NewReflectorWithOptions(source, emptyObject[T](), f.store, options).RunWithContext(ctx)
 }
 
 func (f *namespaceFeed[T]) close() {
@@ -66,9 +65,13 @@ func (f *namespaceFeed[T]) list(ctx context.Context, raw metav1.ListOptions) (ru
 	return list, err
 }
 
-func (f *namespaceFeed[T]) watch(ctx context.Context, raw metav1.ListOptions) (watch.Interface, error) {
+func (f *namespaceFeed[T]) watch(ctx context.Context, raw metav1.ListOptions) (events watch.Interface, err error) {
 	raw.Watch = true
-	events, err := f.cache.hub.Client.Watch(ctx, f.emptyList(), f.options(raw))
+	if own := f.cache.own; own != nil {
+		events, err = watchJSON(ctx, own.Get().Resource(f.cache.source.Name), f.options(raw), emptyObject[T])
+	} else {
+		events, err = f.cache.hub.Client.Watch(ctx, f.emptyList(), f.options(raw))
+	}
 	f.note(err)
 	return events, err
 }
@@ -77,6 +80,10 @@ func (f *namespaceFeed[T]) note(err error) {
 	f.store.mu.Lock()
 	defer f.store.mu.Unlock()
 	f.store.failure = err
+}
+
+func emptyObject[T client.Object]() runtime.Object {
+	return reflect.New(reflect.TypeFor[T]().Elem()).Interface().(T)
 }
 
 func (f *namespaceFeed[T]) emptyList() client.ObjectList {

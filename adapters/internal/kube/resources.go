@@ -103,6 +103,7 @@ func newResources[T client.Object](hub *Hub, options Options, kind resourceKind[
 			}
 		},
 	})
+	r.own = hub.own
 	r.Queue = NewQueue(options.Retry, func(key client.ObjectKey) Urgency {
 		resource, found, err := r.Get(key.Namespace, key.Name)
 		if err != nil || !found {
