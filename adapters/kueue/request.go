@@ -2,6 +2,7 @@ package kueue
 
 import (
 	"context"
+	"maps"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -103,9 +104,8 @@ func (q *Quota) express(ctx context.Context, workload *kueuev1.Workload, resourc
 	if string(owner.GetUID()) != resource.UID || owner.GetGeneration() != resource.Generation {
 		return fault(plan.ErrConflict, "the spec has changed")
 	}
-	for key, value := range owner.GetLabels() {
-		metav1.SetMetaDataLabel(&workload.ObjectMeta, key, value)
-	}
+	workload.Labels = maps.Clone(owner.GetLabels())
+	maps.DeleteFunc(workload.Annotations, func(key, _ string) bool { return strings.HasPrefix(key, provisioningPrefix) })
 	metav1.SetMetaDataLabel(&workload.ObjectMeta, labelJobUID, resource.UID)
 	if resource.Kind == lifecycle.Cluster && len(validation.IsValidLabelValue(resource.Key.Name)) == 0 {
 		metav1.SetMetaDataLabel(&workload.ObjectMeta, v1.LabelClusterName, resource.Key.Name)

@@ -138,7 +138,9 @@ func TestPriorityComesFromTheLabelThenFromThePods(t *testing.T) {
 	q.Edit(&kueue.WorkloadPriorityClass{ObjectMeta: metav1.ObjectMeta{Name: class}}, `{"value": 200}`)
 	q.Workload(app, "pi", priority(200))
 	q.Change(app, "pi", queued.Label("priority-class", "null"))
-	assert.Equal(t, first.UID, q.Workload(app, "pi", priority(7)).UID, "it keeps its age in the queue")
+	last := q.Workload(app, "pi", priority(7))
+	assert.Equal(t, first.UID, last.UID, "it keeps its age in the queue")
+	assert.NotContains(t, last.Labels, "kueue.x-k8s.io/priority-class")
 }
 
 func TestAMissingPriorityClassIsNamedAndAwaited(t *testing.T) {
