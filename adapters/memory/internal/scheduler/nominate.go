@@ -9,7 +9,8 @@ import (
 )
 
 // nominate returns the offer for the Workload that the queue would serve next, or nil.
-func (q *queue) nominate() *offer {
+// With headsOnly, a best-effort queue does not search its backlog.
+func (q *queue) nominate(headsOnly bool) *offer {
 	if q.backlog.root == nil || q.Held {
 		return nil
 	}
@@ -21,6 +22,9 @@ func (q *queue) nominate() *offer {
 		q.preemptor = nil
 	}
 	head := q.backlog.root.first()
+	if !q.StrictFIFO && headsOnly {
+		return nil
+	}
 	if !q.StrictFIFO {
 		s := search{queue: q, reach: make([]int64, len(q.resources))}
 		s.measure(head.members[0].Priority)

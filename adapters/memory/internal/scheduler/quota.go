@@ -15,7 +15,9 @@ type cohort struct {
 	pools  map[poolKey]*pool
 	// epoch advances whenever quota returns, which is the only time that a refusal can change.
 	epoch int64
-	dirty bool
+	// served is the epoch of the last scheduling.
+	served int64
+	dirty  bool
 }
 
 type poolKey struct{ flavor, resource string }

@@ -87,19 +87,26 @@ func (s *Scheduler) Usage(yield func(Usage) bool) {
 // anything had changed since the last call.
 func (s *Scheduler) Schedule() (looked bool) {
 	for _, group := range s.cohorts {
-		for group.dirty {
-			group.dirty, looked = s.cycle(group), true
+		// Kueue sets aside what a best-effort queue could not admit, and takes it up a second after quota
+		// returns. Until then the heads of strict queues, and preemptors, have that quota to themselves.
+		for returned := group.served != group.epoch; returned; {
+			returned = s.cycle(group, true)
+			group.dirty = true
 		}
+		for group.dirty {
+			group.dirty, looked = s.cycle(group, false), true
+		}
+		group.served = group.epoch
 	}
 	return looked
 }
 
 // cycle lets each queue of a cohort nominate one Workload, serves them in Kueue's order, and reports
 // whether another cycle could do more.
-func (s *Scheduler) cycle(group *cohort) (again bool) {
+func (s *Scheduler) cycle(group *cohort, headsOnly bool) (again bool) {
 	var offers []*offer
 	for _, q := range group.queues {
-		if o := q.nominate(); o != nil {
+		if o := q.nominate(headsOnly); o != nil {
 			offers = append(offers, o)
 		}
 	}

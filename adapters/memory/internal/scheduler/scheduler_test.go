@@ -112,6 +112,16 @@ func TestBorrowedQuotaIsReclaimed(t *testing.T) {
 	require.False(t, borrower.Counted())
 }
 
+func TestAStrictHeadGetsReturnedQuotaBeforeABestEffortBacklog(t *testing.T) {
+	strict := clusterQueue("a", "c", 2)
+	strict.StrictFIFO = true
+	r := newRig(queues.PodsReady{}, strict, clusterQueue("b", "c", 2))
+	first := r.submit("b", 0, 4)
+	setAside, head := r.submit("b", 9, 3), r.submit("a", 0, 3)
+	r.finish(first)
+	require.Equal(t, []bool{false, true}, []bool{setAside.Counted(), head.Counted()})
+}
+
 func TestLimitsBoundBorrowingAndLending(t *testing.T) {
 	a, b := clusterQueue("a", "c", 4), clusterQueue("b", "c", 4)
 	a.ResourceGroups[0][0].BorrowingLimit, a.ResourceGroups[0][0].LendingLimit = cpu(1), cpu(2)
