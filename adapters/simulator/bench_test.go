@@ -5,9 +5,12 @@ import (
 	"io"
 	"math/rand/v2"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/firesteel-operator/firesteel/adapters/simulator"
@@ -44,24 +47,36 @@ spec:
 	return csv.String(), yaml.String()
 }
 
-// BenchmarkDay runs from files to summary. MiB is all that the process has taken from the system so far,
-// so it bounds the peak from above.
+// BenchmarkDay runs from files to summary, and fails if a target is missed.
 func BenchmarkDay(b *testing.B) {
 	for _, load := range []struct {
 		name     string
 		overload float64
 	}{{"busy", 0.75}, {"backlog", 4}} {
-		for _, jobs := range []int{5_000, 50_000} {
-			b.Run(fmt.Sprintf("%s/%d", load.name, jobs), func(b *testing.B) {
-				table, queues := day(jobs, load.overload)
-				options := simulator.Options{Files: files(b, table, queues), Stdout: io.Discard}
-				for b.Loop() {
-					require.NoError(b, simulator.Run(b.Context(), options))
-				}
-				var memory runtime.MemStats
-				runtime.ReadMemStats(&memory)
-				b.ReportMetric(float64(memory.Sys>>20), "MiB")
-			})
-		}
+		b.Run(load.name, func(b *testing.B) {
+			small, large := timeDay(b, 5_000, load.overload), timeDay(b, 50_000, load.overload)
+			// A size that -bench left out has no time.
+			if small > 0 && large > 12*small {
+				b.Errorf("ten times the jobs took %.1f times as long, which is over 12", float64(large)/float64(small))
+			}
+		})
 	}
+}
+
+// timeDay reports as MiB all that the process has taken from the system so far, which bounds the peak from above.
+func timeDay(b *testing.B, jobs int, overload float64) (each time.Duration) {
+	b.Run(strconv.Itoa(jobs), func(b *testing.B) {
+		table, queues := day(jobs, overload)
+		options := simulator.Options{Files: files(b, table, queues), Stdout: io.Discard}
+		for b.Loop() {
+			require.NoError(b, simulator.Run(b.Context(), options))
+		}
+		each = b.Elapsed() / time.Duration(b.N)
+		var memory runtime.MemStats
+		runtime.ReadMemStats(&memory)
+		b.ReportMetric(float64(memory.Sys>>20), "MiB")
+		assert.LessOrEqual(b, each, 10*time.Second)
+		assert.LessOrEqual(b, memory.Sys, uint64(1<<30))
+	})
+	return each
 }
