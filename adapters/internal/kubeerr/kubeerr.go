@@ -30,6 +30,15 @@ func Wrap(err error, format string, args ...any) error {
 	return As(classOf(err), err, format, args...)
 }
 
+// WrapCreate is Wrap for a create. Its 404 or 409 does not mean a stale view, but a missing
+// namespace or kind, or a webhook's denial: reading again will not help, so it must be reported.
+func WrapCreate(err error, format string, args ...any) error {
+	if err != nil && errors.Is(classOf(err), plan.ErrConflict) && !apierrors.IsAlreadyExists(err) {
+		return As(plan.ErrTransient, err, format, args...)
+	}
+	return Wrap(err, format, args...)
+}
+
 // As is Wrap for a caller who knows the class.
 func As(class, err error, format string, args ...any) error {
 	text := fmt.Sprintf(format, args...) + ": " + describe(err)

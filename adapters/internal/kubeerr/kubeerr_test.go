@@ -50,6 +50,14 @@ func TestEachErrorHasExactlyOneClass(t *testing.T) {
 	assert.NoError(t, kubeerr.Wrap(nil, "create"))
 }
 
+func TestACreateIsARoutineConflictOnlyIfTheObjectExists(t *testing.T) {
+	assert.ErrorIs(t, kubeerr.WrapCreate(apierrors.NewAlreadyExists(pods, "pi"), "create"), plan.ErrConflict)
+	for _, cause := range []error{apierrors.NewNotFound(pods, ""), apierrors.NewConflict(pods, "pi", errors.New("denied"))} {
+		assert.NotEmpty(t, plan.FailureEvents(plan.ReconcileError, kubeerr.WrapCreate(cause, "create")), cause)
+	}
+	assert.NoError(t, kubeerr.WrapCreate(nil, "create"))
+}
+
 func TestTheTextIsStableAndHoldsNoSecret(t *testing.T) {
 	assert.EqualError(t, kubeerr.Wrap(reset(40001), "create"), kubeerr.Wrap(reset(40002), "create").Error())
 	assert.EqualError(t, kubeerr.Wrap(apierrors.NewBadRequest("bad value password=hunter2"), "create pod %s", "pi"),

@@ -64,7 +64,7 @@ func (l *launch) ensure(ctx context.Context, object render.Object) (*metav1.Part
 		}
 		existing.SetGroupVersionKind(kind)
 		if err := l.readObstacle(ctx, client.ObjectKeyFromObject(object), existing, err); err != nil {
-			return nil, kubeerr.Wrap(err, "create %s", what)
+			return nil, kubeerr.WrapCreate(err, "create %s", what)
 		}
 		verdict, err := l.standingOf(ctx, existing)
 		switch {
