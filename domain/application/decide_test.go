@@ -264,6 +264,27 @@ func TestALaunchThatCannotBeFinishedStillStops(t *testing.T) {
 	}
 }
 
+func TestAQueuedLaunchIsFinishedAfterAnEditUnlessThatChangesItsPods(t *testing.T) {
+	executors := func(count int32) quota.Demand {
+		return quota.Demand{Queue: "team", PodSets: []quota.PodSet{{Name: quota.Executor, Count: count}}}
+	}
+	for count, finishes := range map[int32]bool{2: true, 3: false} {
+		s := launched(lifecycle.Submitted, driver(lifecycle.PodPending))
+		s.policy.Settings.Queueing, s.policy.Digest, s.policy.Demand, s.status.Queue = true, "edited", executors(count), "team"
+		s.seen.Claim = quota.Claim{Exists: true, Reserved: true, Admitted: true, Demand: executors(2)}
+		s.seen.Results[plan.LookAtClaim] = nil
+		stage := s.decide().Stage
+		assert.Equal(t, finishes, len(stage) == 1 && stage[0].Action == plan.FinishLaunch, count)
+	}
+}
+
+func TestALaunchThatIsRejectedAfterItsPodStillRecordsTheDriver(t *testing.T) {
+	s := launched(lifecycle.Submitted)
+	s.seen.Launched, s.seen.Results[plan.LaunchDriver] = lifecycle.Driver{Name: "pi-0-driver", UID: "d"}, plan.ErrRejected
+	assert.Equal(t, []lifecycle.State{lifecycle.SchedulingFailure}, s.entered())
+	assert.Equal(t, s.seen.Launched, s.decide().Status.Driver)
+}
+
 func TestARetriedLaunchKeepsSayingWhyItFailed(t *testing.T) {
 	s := launched(lifecycle.Submitted)
 	s.seen.Results[plan.LaunchDriver] = plan.ErrTransient

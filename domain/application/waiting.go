@@ -63,6 +63,10 @@ func (d *decision) refuse() plan.Plan {
 }
 
 func (d *decision) recordLaunch() plan.Plan {
+	// A launch that is rejected after its pod still has executors to wait for.
+	if d.launched.UID != "" {
+		d.Status.Driver = d.launched
+	}
 	if next, ok := d.Launched(plan.LaunchDriver, plan.ReconcileError); !ok {
 		return next
 	}
@@ -74,9 +78,9 @@ func (d *decision) finishLaunch(driver lifecycle.Pod) plan.Plan {
 	if next, ok := d.Adopt(); !ok {
 		return next
 	}
-	// After an edit, the rest would be built from a spec that was never
-	// admitted or cannot be built. The driver's timeouts then decide.
-	buildable := d.Spec.Invalid == "" && (!d.Queued() || !d.Edited())
+	// After an edit, the rest might ask for pods that were never admitted, or
+	// be impossible to build. The driver's timeouts then decide.
+	buildable := d.Spec.Invalid == "" && (!d.Queued() || !d.Edited() || d.Claim.Exists && d.Claim.Demand.SamePods(d.Spec.Demand))
 	if buildable && !driver.Ended() && driver.Deletion == nil && !d.Results.Tried(plan.FinishLaunch) {
 		return d.Do(pass.Launching, plan.Effect{Action: plan.FinishLaunch, Pods: []lifecycle.Pod{driver}})
 	}
