@@ -1,10 +1,7 @@
 package memory
 
 import (
-	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
@@ -55,19 +52,6 @@ func (o *owner) snapshot() Snapshot {
 	}
 }
 
-// Forget drops every trace of a name, so that a long run need not hold all that has ended. It does nothing, and
-// returns false, while anything is left that a resource of that name owned.
-func (w *World) Forget(ref Ref) bool {
-	s := w.slotOf(ref)
-	if s == nil || slices.ContainsFunc(s.owners, (*owner).leftSomething) {
-		return false
-	}
-	delete(w.slots, ref)
-	w.recent, s.owners = nil, nil
-	s.stored = feed[*record]{sent: s.stored.sent, seen: s.stored.sent}
-	return true
-}
-
 // Usage is how much of one resource of one flavor a ClusterQueue uses.
 type Usage struct {
 	ClusterQueue, Flavor, Resource string
@@ -85,82 +69,3 @@ func (w *World) Usage() []Usage {
 
 // Writes counts the port calls so far that ask for a change, whatever came of them. Events are not counted.
 func (w *World) Writes() int { return w.writes }
-
-// Subject is the kind of thing that a Change is about.
-type Subject string
-
-// The subjects of a change.
-const (
-	// OfResource has the verbs created, edited, deleting, removed, and finalizer added or dropped.
-	OfResource Subject = "resource"
-	// OfStatus has a newly stored state as its verb, or "saved" if there is none.
-	OfStatus Subject = "status"
-	// OfPods has the verbs created, running, terminating, ended, lost and gone.
-	OfPods Subject = "pods"
-	// OfPart has the verbs applied and deleted.
-	OfPart Subject = "objects"
-	// OfClaim has the verbs below.
-	OfClaim Subject = "claim"
-	// OfEvent has the event's reason as its verb.
-	OfEvent Subject = "event"
-	// OfOperator has the verbs crashed, restarted and fault.
-	OfOperator Subject = "operator"
-)
-
-// The verbs of a change to a claim.
-const (
-	ClaimRequested = "requested"
-	ClaimUpdated   = "updated"
-	ClaimWaiting   = "waiting"
-	ClaimAdmitted  = "admitted"
-	ClaimReady     = "pods ready"
-	ClaimEvicted   = "evicted"
-	ClaimYielded   = "yielded"
-	ClaimFinished  = "finished"
-	ClaimDeleting  = "deleting"
-	ClaimRemoved   = "removed"
-)
-
-// Change is one thing that happened. Verb and Detail are for people, but for the verbs that have constants.
-type Change struct {
-	// At is the time since the start.
-	At time.Duration
-	// Ref and UID are empty for a change that concerns no one resource.
-	Ref          Ref
-	UID          string
-	Subject      Subject
-	Verb, Detail string
-}
-
-// String gives the change as a line of a transcript.
-func (c Change) String() string {
-	line := fmt.Sprintf("%9s %-12s %s %s", c.At, c.Ref.Key.Name, c.Subject, c.Verb)
-	if c.Detail != "" {
-		line += ": " + strings.ReplaceAll(c.Detail, "\n", " ")
-	}
-	return line
-}
-
-// Transcript returns all changes so far, if Options.Transcript is set.
-func (w *World) Transcript() []Change { return slices.Clip(w.transcript) }
-
-// Publish records an event as a change.
-func (w *World) Publish(resource ports.Resource, event plan.Event) {
-	if !w.operator.down {
-		w.emit(Change{Ref: Ref{resource.Kind, resource.Key}, UID: resource.UID, Subject: OfEvent, Verb: event.Reason, Detail: event.Message})
-	}
-}
-
-func (w *World) note(o *owner, subject Subject, verb, detail string) {
-	w.emit(Change{Ref: o.slot.ref, UID: o.uid, Subject: subject, Verb: verb, Detail: detail})
-}
-
-func (w *World) emit(change Change) {
-	change.At = w.Elapsed()
-	if w.options.Transcript {
-		w.transcript = append(w.transcript, change)
-	}
-	if w.options.Observer != nil {
-		w.options.Observer(change)
-	}
-}

@@ -10,6 +10,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/result"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/workload"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/quota"
 )
 
@@ -94,7 +95,7 @@ func (r *recorder) trace(c memory.Change) {
 }
 
 func repeatsAChange(eventReason string) bool {
-	return lifecycle.State(eventReason).Known() || eventReason == "KueueAdmissionPending" || eventReason == "KueueAdmitted"
+	return lifecycle.State(eventReason).Known() || eventReason == plan.KueueAdmissionPending || eventReason == plan.KueueAdmitted
 }
 
 func (r *recorder) claimChanged(t *track, verb string) {

@@ -2,14 +2,10 @@ package setup
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest"
 	"github.com/firesteel-operator/firesteel/adapters/memory/queues"
@@ -110,18 +106,7 @@ func (b *builder) amount(doc manifest.Document, path, name string, q *quantity, 
 	if into[name] = q.Value(); name == "cpu" {
 		into[name] = q.MilliValue()
 	}
-	if q.err != nil {
-		b.found.Refuse("%s: %q %v", findings.At(doc, path), doc.Written(path), q.err)
+	if !q.valid {
+		b.found.Refuse("%s: %q must be a quantity from 0 to 8Pi, such as 16, 500m or 64Gi", findings.At(doc, path), doc.Written(path))
 	}
-}
-
-// A long exponent would keep the parser busy for minutes.
-var longExponent = regexp.MustCompile(`[eE][+-]?\d{3}`)
-
-func parseQuantity(text []byte) (resource.Quantity, error) {
-	var q resource.Quantity
-	if len(text) > 40 || longExponent.Match(text) || q.UnmarshalJSON(text) != nil || q.Sign() < 0 || q.CmpInt64(8<<50) > 0 {
-		return resource.Quantity{}, errors.New("must be a quantity from 0 to 8Pi, such as 16, 500m or 64Gi")
-	}
-	return q, nil
 }

@@ -1,9 +1,13 @@
 package setup
 
 import (
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/submit"
 )
 
 // These types hold just the fields of Kueue's objects that the model uses, in both served versions.
@@ -58,14 +62,15 @@ type resourceGroup struct {
 	} `json:"flavors"`
 }
 
-// A quantity keeps its error, so that the report can name the field.
+// A quantity never fails to decode, so that the report can name the field.
 type quantity struct {
 	resource.Quantity
-	err error
+	valid bool
 }
 
 func (q *quantity) UnmarshalJSON(text []byte) error {
-	q.Quantity, q.err = parseQuantity(text)
+	parsed, ok := submit.Quantity(strings.TrimSpace(strings.Trim(string(text), `"`)))
+	q.Quantity, q.valid = parsed, ok && parsed.Sign() >= 0 && parsed.CmpInt64(8<<50) <= 0
 	return nil
 }
 
