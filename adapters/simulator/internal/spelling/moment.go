@@ -2,6 +2,7 @@ package spelling
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 	"time"
@@ -21,7 +22,7 @@ var (
 	dayThenName = regexp.MustCompile(`^(\d{1,2})(?:st|nd|rd|th|\.)?[ -]?([a-z]{3,9})\.?[ ,-]*(\d{4}|\d{2})(?:$|[ ,]+)`)
 	nameThenDay = regexp.MustCompile(`^([a-z]{3,9})\.? (\d{1,2})(?:st|nd|rd|th)?,? (\d{4})(?:$|[ ,]+)`)
 	packedDate  = regexp.MustCompile(`^20[2-9]\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:[01]\d|2[0-3])(?:[0-5]\d)?$`)
-	weekday     = regexp.MustCompile(`^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? `)
+	weekday     = regexp.MustCompile(`^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? `)
 	timeOfDay   = regexp.MustCompile(`^(?:at )?(\d{1,2}):([0-5]\d)(?::([0-5]\d)(?:[.,](\d{1,9}))?)? ?(?:([ap])\.?m\.?)? ?(?:z|utc|gmt)?(?:([+-])(\d{1,2}):?(\d{2})?)?(?: utc)?$`)
 	errMoment   = errors.New("is not a time; write it as 10m, 08:30:00 or 2026-03-25 08:30:00")
 )
@@ -38,13 +39,17 @@ func (l Locale) Moment(text string, unit time.Duration) (Moment, error) {
 		}
 		return Moment{Date: time.UnixMilli(int64(n)).UTC()}, nil
 	}
-	text = weekday.ReplaceAllString(strings.ToLower(tidy(text)), "")
+	dayName, text := cutWeekday(text)
 	date, rest, err := l.date(text)
 	if err != nil {
 		return Moment{}, err
 	}
 	since, isTime := sinceMidnight(rest)
 	switch {
+	case dayName != "" && date.IsZero():
+		return Moment{}, errors.New("has a weekday but no date; write it as 2026-03-25 08:30:00")
+	case dayName != "" && !strings.EqualFold(dayName, date.Format("Mon")):
+		return Moment{}, fmt.Errorf("reads as %s, which is a %s; write it as 2026-03-25", date.Format("2 January 2006"), date.Weekday())
 	case !date.IsZero() && (isTime || rest == ""):
 		return Moment{Date: date.Add(since)}, nil
 	case !date.IsZero():
@@ -57,6 +62,15 @@ func (l Locale) Moment(text string, unit time.Duration) (Moment, error) {
 		err = errMoment
 	}
 	return Moment{Offset: offset}, err
+}
+
+// cutWeekday returns the first three letters of a leading weekday, if any, and the rest, tidy and in lower case.
+func cutWeekday(text string) (name, rest string) {
+	text = strings.ToLower(tidy(text))
+	if m := weekday.FindStringSubmatch(text); m != nil {
+		return m[1], text[len(m[0]):]
+	}
+	return "", text
 }
 
 // date cuts a date from the front of text. It returns the zero time if there is none.

@@ -34,7 +34,8 @@ func (l *Locale) Learn(cell string) {
 			l.Decimal = (m[1] + m[2] + m[3])[0]
 		}
 	}
-	if m := numericDate.FindStringSubmatch(cell); m != nil {
+	_, rest := cutWeekday(cell)
+	if m := numericDate.FindStringSubmatch(rest); m != nil {
 		l.DayFirst = l.DayFirst || atoi(m[1]) > 12
 		l.MonthFirst = l.MonthFirst || atoi(m[3]) > 12
 	}

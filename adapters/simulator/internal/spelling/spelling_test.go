@@ -33,10 +33,25 @@ func TestDoubtfulSpellingsAreRefusedWithTheCause(t *testing.T) {
 	for text, cause := range map[string]string{
 		"01/02/2026 10:00": "day or the month", "1,234": "thousands separator", "2026-02-30": "not a date", "-5": "negative",
 		"400d": "366 days", "soon": "not a time", "NaN": "not a time", "": "not a time", "2026-03-25 14:30 CET": "not a time",
+		"Tue 08:00": "weekday but no date", "Thu 04.02.2026": "4 February 2026, which is a Wednesday",
 	} {
 		_, err := Locale{}.Moment(text, time.Second)
 		assert.ErrorContains(t, err, cause, text)
 	}
 	_, err := Locale{}.Duration("1:30", time.Second)
 	assert.ErrorContains(t, err, "minutes and seconds")
+}
+
+func TestADateWithAWeekdayShowsTheOrderOfDayAndMonth(t *testing.T) {
+	for shows, doubtful := range map[string]string{
+		"Wed 25/03/2026 14:30":       "Thu 02/04/2026 08:00",
+		"Wednesday, 3/25/2026 14:30": "Thursday, 4/2/2026 8:00",
+		"WED.\u00a003.25.2026":       "04.02.2026 08:00",
+	} {
+		var l Locale
+		l.Learn(shows)
+		got, err := l.Moment(doubtful, time.Second)
+		assert.NoError(t, err, shows)
+		assert.Equal(t, time.Date(2026, 4, 2, 8, 0, 0, 0, time.UTC), got.Date, shows)
+	}
 }
