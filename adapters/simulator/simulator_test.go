@@ -53,6 +53,7 @@ type (
 		DurationSeconds float64
 		Outcomes        map[string]int
 		Total           tally
+		Queues          []queue
 		Quota           []struct{ Nominal, Mean, Peak int64 }
 		Timeline        []struct{ Text string }
 		Jobs            []job
@@ -60,6 +61,10 @@ type (
 	tally struct {
 		Jobs, NeverAdmitted, Preemptions, LostCoreSeconds int
 		WaitP50Seconds, WaitP95Seconds, WaitMaxSeconds    float64
+	}
+	queue struct {
+		Namespace, Name string
+		tally
 	}
 	job struct {
 		Name, Outcome, Reason string
@@ -127,6 +132,19 @@ func TestUseNeverExceedsAQuotaWithoutACohort(t *testing.T) {
 	for _, quota := range r.Quota {
 		assert.LessOrEqual(t, quota.Peak, quota.Nominal)
 	}
+}
+
+func TestLocalQueuesOfOneNameKeepTheirOwnFigures(t *testing.T) {
+	page := filepath.Join(t.TempDir(), "report.html")
+	options := simulator.Options{Report: page, Files: files(t, fourCores, instant,
+		"{apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: team, namespace: lab}, spec: {clusterQueue: main}}\n",
+		"namespace,arrival,duration,size\njobs,0,100,3\nlab,10,100,3\n")}
+	assert.Equal(t, []queue{
+		{"jobs", "team", tally{Jobs: 1}},
+		{"lab", "team", tally{Jobs: 1, WaitP50Seconds: 90, WaitP95Seconds: 90, WaitMaxSeconds: 90}},
+	}, simulate(t, options).Runs[0].Queues)
+	assert.Regexp(t, `\njobs/team +1 +0s.*\nlab/team +1 +1m30s`, text(t, options))
+	assert.Regexp(t, `(?s)Jobs waiting.*lab/team`, edited(t, page))
 }
 
 func TestAJobThatCanNeverStartSaysWhy(t *testing.T) {
@@ -227,6 +245,8 @@ func TestBadInputNamesItsPlaceAndCause(t *testing.T) {
 		"the input has no jobs":                              {fourCores},
 		`:2: priority class "gold" is not in set-up`:         {fourCores, header + "a,0,1,1,team,gold,\n"},
 		`nominalQuota: "4 cores" must be a quantity`:         {edited(t, fourCores, "nominalQuota: 4", "nominalQuota: 4 cores"), row},
+		`nominalQuota: "1e999999999" must be a quantity`:     {edited(t, fourCores, "nominalQuota: 4", `nominalQuota: "1e999999999"`), row},
+		`nominalQuota: "9Pi" must be a quantity from 0 to`:   {edited(t, fourCores, "64Gi", "9Pi"), row},
 		`withinClusterQueue: "LowerPriorty" is not known`:    {edited(t, fourCores, "LowerPriority", "LowerPriorty"), row},
 		"ClusterQueue main: is also at":                      {fourCores, edited(t, fourCores), row},
 		"SparkApplication default/pi is also at":             {pi, pi},

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -66,7 +67,7 @@ func (e *Engine) Run(ctx context.Context, under *setup.Setup) (*result.Run, []st
 	if r.queued() {
 		options.Queues = &under.Queues
 	}
-	if len(e.load.Faults) > 0 {
+	if len(e.load.Faults) > 0 || slices.ContainsFunc(e.load.Jobs, hasRejection) {
 		options.Hook = r.inject
 	}
 	r.world = memory.New(options)
@@ -149,7 +150,12 @@ func (r *run) arrive(next int) {
 }
 
 func (r *run) script(job *workload.Job) memory.Script {
-	script := memory.Script{Runs: job.Runs, StartDelay: r.vary(r.load.StartDelay), StopDelay: r.vary(r.load.StopDelay)}
+	script := memory.Script{StartDelay: r.vary(r.load.StartDelay), StopDelay: r.vary(r.load.StopDelay)}
+	for _, each := range job.Runs {
+		if each.Rejection == "" {
+			script.Runs = append(script.Runs, each.Run)
+		}
+	}
 	if job.StartDelay != nil {
 		script.StartDelay = *job.StartDelay
 	}

@@ -20,7 +20,7 @@ type recorder struct {
 	traced  *workload.Job
 	run     result.Run
 	tracks  map[memory.Ref]*track
-	lengths map[string]*result.Series
+	lengths map[result.QueueKey]*result.Series
 	ended   int
 	// lastEnd is when a job or an attempt last ended, and lastChange when anything last happened to one that counts.
 	lastEnd, lastChange time.Duration
@@ -38,7 +38,7 @@ type track struct {
 }
 
 func newRecorder(world *memory.World, load *workload.Workload) *recorder {
-	r := &recorder{world: world, traced: load.Traced, tracks: make(map[memory.Ref]*track, len(load.Jobs)), lengths: map[string]*result.Series{}}
+	r := &recorder{world: world, traced: load.Traced, tracks: make(map[memory.Ref]*track, len(load.Jobs)), lengths: map[result.QueueKey]*result.Series{}}
 	r.run.Jobs = make([]result.Job, 0, len(load.Jobs)) // tracks point into it, so it must never move
 	r.run.Quota = []result.Quota{}
 	for _, u := range world.Usage() {
@@ -171,14 +171,14 @@ func (r *recorder) enter(t *track, phase result.Phase) {
 	if t.open {
 		t.close(now)
 		if t.Spans[len(t.Spans)-1].Phase == result.Queued {
-			r.countWaiting(t.Queue, now, -1)
+			r.countWaiting(t.QueueKey(), now, -1)
 		}
 	}
 	if t.open = phase != ""; t.open {
 		t.Spans = append(t.Spans, result.Span{Phase: phase, From: now})
 	}
 	if phase == result.Queued {
-		r.countWaiting(t.Queue, now, +1)
+		r.countWaiting(t.QueueKey(), now, +1)
 	}
 }
 
@@ -192,7 +192,7 @@ func (t *track) close(at result.Seconds) {
 	}
 }
 
-func (r *recorder) countWaiting(queue string, at result.Seconds, change int64) {
+func (r *recorder) countWaiting(queue result.QueueKey, at result.Seconds, change int64) {
 	if r.lengths[queue] == nil {
 		r.lengths[queue] = &result.Series{}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/memory"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/workload"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/quota"
 	"github.com/firesteel-operator/firesteel/ports"
 )
@@ -47,8 +48,25 @@ func (r *run) perform(action workload.Action) {
 	}
 }
 
-// inject fails the calls that a fault covers. Reading a cache needs no request, and never fails.
+// A rejection refuses a launch in the words of a stored history.
+type rejection string
+
+func (r rejection) Error() string { return string(r) }
+func (rejection) Unwrap() error   { return plan.ErrRejected }
+
+func hasRejection(job *workload.Job) bool {
+	return slices.ContainsFunc(job.Runs, func(each workload.Run) bool { return each.Rejection != "" })
+}
+
+// inject fails the launches that were rejected, and the calls that a fault covers. Reading a cache needs no
+// request, and never fails.
 func (r *run) inject(call memory.Call) memory.Fault {
+	if call.Method == "Drivers.Launch" {
+		t := r.recorder.tracks[call.Ref]
+		if why := t.job.Runs[min(t.attempts, len(t.job.Runs)-1)].Rejection; why != "" {
+			return memory.Fault{Err: rejection(why)}
+		}
+	}
 	now := r.world.Elapsed()
 	for _, fault := range r.load.Faults {
 		if call.Cached || now < fault.From || now >= fault.Until || fault.Job != nil && fault.Job.Ref != call.Ref {

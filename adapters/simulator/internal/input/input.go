@@ -60,6 +60,8 @@ type loader struct {
 	// exported is the latest time in any stored history.
 	exported time.Time
 	unended  []unendedRun
+	// untemplated lists the jobs that are replayed without a pod template that they name.
+	untemplated []*job
 }
 
 // sorted holds the input by what it is.

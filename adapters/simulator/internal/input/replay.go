@@ -1,10 +1,12 @@
 package input
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/firesteel-operator/firesteel/adapters/memory"
+	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/workload"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/restart"
 )
@@ -41,7 +43,7 @@ func (l *loader) replay(j *job, status lifecycle.Status) {
 		l.exported = last
 	}
 	if since := j.readRuns(history); !since.IsZero() {
-		j.Runs = append(j.Runs, memory.Run{})
+		j.Runs = append(j.Runs, workload.Run{})
 		l.unended = append(l.unended, unendedRun{j, since})
 	}
 	if missing := int(min(status.Attempt.Restarts+1, maxReplayedRuns)) - len(j.Runs); missing > 0 && len(j.Runs) > 1 {
@@ -50,8 +52,10 @@ func (l *loader) replay(j *job, status lifecycle.Status) {
 	}
 	// Nothing says how it would have gone on, so the replay stops where the history does.
 	if len(j.Runs) > 0 {
-		j.Policy.Suspend = j.Policy.Suspend && !status.Current().State.Terminal()
-		if j.Policy.Restart.When == restart.Always {
+		ended := status.Current().State.Terminal()
+		j.Policy.Suspend = j.Policy.Suspend && !ended
+		// A spec that the operator refuses is final whatever the restart policy, and a refused launch is not.
+		if j.Policy.Restart.When == restart.Always || ended && j.Runs[len(j.Runs)-1].Rejection != "" {
 			j.Policy.Restart.MaxAttempts, j.Policy.Restart.ResetAfter = int64(len(j.Runs)-1), nil
 		}
 	}
@@ -70,8 +74,11 @@ func (j *job) readRuns(history lifecycle.History) (since time.Time) {
 			}
 			since, started = entry.At, true
 		case state.Running():
-		case state.Stopping() && (!since.IsZero() || state == lifecycle.SchedulingFailure || len(j.Runs) == 0):
-			run := memory.Run{Stall: stalls[state]}
+		case state == lifecycle.SchedulingFailure:
+			run := workload.Run{Rejection: cmp.Or(entry.Message, "The export gives no cause.")}
+			j.Runs, since, started = append(j.Runs, run), time.Time{}, false
+		case state.Stopping() && (!since.IsZero() || len(j.Runs) == 0):
+			run := workload.Run{Run: memory.Run{Stall: stalls[state]}}
 			if !since.IsZero() {
 				run.Duration = max(0, entry.At.Sub(since))
 			}

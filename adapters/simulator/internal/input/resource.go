@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/memory"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/findings"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/setup"
+	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/workload"
 	"github.com/firesteel-operator/firesteel/domain/application"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/ports"
@@ -29,7 +31,8 @@ const maxPods = 10_001
 
 // resource reads a SparkApplication or a SparkCluster through the operator's own translation.
 func (l *loader) resource(doc manifest.Document) {
-	if !l.validate(doc) {
+	exported := isExported(doc)
+	if !exported && !l.validate(doc) {
 		return
 	}
 	j := &job{file: doc.File, line: doc.Line("")}
@@ -40,12 +43,15 @@ func (l *loader) resource(doc manifest.Document) {
 		if !l.decode(doc, &app, &app.ObjectMeta, j) {
 			return
 		}
+		status = translate.Application(&app).Status
+		if exported && !refusedAtOnce(status) {
+			l.dropOperatorFiles(j, &app.Spec)
+		}
 		if slices.ContainsFunc(l.setups, (*setup.Setup).ReadsTemplates) {
 			attempt, _ := render.Application(&app, 0, nil, render.Options{}) // its problems are in the policy
 			templates = attempt.Templates
 		}
 		j.Policy = new(translate.ApplicationPolicy(&app, translate.InspectApplication(&app, render.Options{})))
-		status = translate.Application(&app).Status
 		l.replay(j, status)
 	} else {
 		var c v1.SparkCluster
@@ -55,13 +61,13 @@ func (l *loader) resource(doc manifest.Document) {
 		rendering, _ := clusterrender.Cluster(&c, nil, clusterrender.Options{})
 		j.Policy = &application.Policy{Spec: translate.ClusterPolicy(&c, translate.InspectCluster(&c, clusterrender.Options{})).Spec}
 		templates, status, j.Parts = rendering.Templates, translate.Cluster(&c).Status, partsOf(rendering)
-		j.Runs = []memory.Run{{Duration: memory.Forever}}
+		j.Runs = []workload.Run{{Run: memory.Run{Duration: memory.Forever}}}
 		if _, failed := status.History.Stop(); failed {
 			l.found.Warn("%s: is left out, because it has failed", findings.At(doc, ""))
 			return
 		}
 	}
-	if invalid := strings.ReplaceAll(j.Policy.Invalid, "\n", "; "); invalid != "" && len(status.History) == 0 {
+	if invalid := strings.ReplaceAll(j.Policy.Invalid, "\n", "; "); invalid != "" && !exported {
 		l.found.Refuse("%s: %s", findings.At(doc, ""), invalid)
 	} else if invalid != "" {
 		l.found.Warn("%s: fails at once in the replay: %s", findings.At(doc, ""), invalid)
@@ -77,12 +83,17 @@ func (l *loader) resource(doc manifest.Document) {
 	l.add(j)
 }
 
-// validate checks a manifest as "firesteel validate" does. An exported resource has been through the
-// API server already.
-func (l *loader) validate(doc manifest.Document) bool {
+// isExported reports whether a resource has been through the API server, so that its user cannot mend it.
+func isExported(doc manifest.Document) bool {
 	if bytes.Contains(doc.JSON, []byte(`"currentStateSummary"`)) {
 		return true
 	}
+	var object metav1.PartialObjectMetadata
+	return json.Unmarshal(doc.JSON, &object) == nil && object.UID != ""
+}
+
+// validate checks a manifest as "firesteel validate" does.
+func (l *loader) validate(doc manifest.Document) bool {
 	l.noteRepeatedKeys(doc)
 	settings := config.Defaults()
 	settings.KueueEnabled = true

@@ -77,6 +77,7 @@ func (l *loader) assemble(docs []manifest.Document) *workload.Workload {
 		s.required("kind", doc.Kind, scenarioKind)
 	}
 	l.endRuns()
+	l.warnOfTemplateFiles()
 	s.scriptJobs()
 	for _, j := range l.jobs {
 		if date := j.arrival.Date; !date.IsZero() && (s.start.IsZero() || date.Before(s.start)) {

@@ -10,6 +10,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/memory"
 	"github.com/firesteel-operator/firesteel/adapters/memory/queues"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/jobcsv"
+	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/workload"
 	"github.com/firesteel-operator/firesteel/domain/application"
 	"github.com/firesteel-operator/firesteel/domain/quota"
 	"github.com/firesteel-operator/firesteel/domain/restart"
@@ -64,8 +65,8 @@ func (l *loader) onlyQueue() string {
 	return ""
 }
 
-func runs(duration time.Duration, failures []bool) []memory.Run {
-	all := make([]memory.Run, len(failures))
+func runs(duration time.Duration, failures []bool) []workload.Run {
+	all := make([]workload.Run, len(failures))
 	for i, fails := range failures {
 		if all[i].Duration = duration; fails {
 			all[i].ExitCode = 1

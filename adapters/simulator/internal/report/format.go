@@ -60,6 +60,14 @@ func coreHours(seconds int64) string { return decimal(float64(seconds) / 3600) }
 
 func queueName(name string) string { return cmp.Or(name, "(none)") }
 
+// queueLabel adds the namespace only where the name alone would be ambiguous.
+func queueLabel(run *result.Run, q result.Queue) string {
+	if slices.ContainsFunc(run.Queues, func(other result.Queue) bool { return other.Name == q.Name && other.Namespace != q.Namespace }) {
+		return q.Namespace + "/" + q.Name
+	}
+	return queueName(q.Name)
+}
+
 func count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
@@ -113,7 +121,7 @@ func queueTable(runs ...*result.Run) table {
 		t.Rows = append(t.Rows, row)
 	}
 	for i, q := range runs[0].Queues {
-		addRow(queueName(q.Name), func(r *result.Run) result.Tally { return r.Queues[i].Tally })
+		addRow(queueLabel(runs[0], q), func(r *result.Run) result.Tally { return r.Queues[i].Tally })
 	}
 	if len(runs[0].Queues) > 1 {
 		addRow("(all)", func(r *result.Run) result.Tally { return r.Total })

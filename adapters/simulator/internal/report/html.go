@@ -79,7 +79,8 @@ func (p *page) lengthChart(run *result.Run, end result.Seconds) *chart {
 	c := &chart{Title: "Jobs waiting"}
 	for _, q := range run.Queues {
 		if q.Name != "" {
-			c.stack(q.Name, p.colour(q.Name), q.Length.Means(end, chartParts), 1)
+			label := queueLabel(run, q)
+			c.stack(label, p.colour(label), q.Length.Means(end, chartParts), 1)
 		}
 	}
 	return c

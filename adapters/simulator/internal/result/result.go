@@ -49,9 +49,15 @@ type Tally struct {
 	LostCore      int64   `json:"lostCoreSeconds"`
 }
 
-// Queue sums up the jobs that name one LocalQueue. The name is empty for jobs outside any queue.
+// QueueKey identifies a LocalQueue. It is zero for jobs outside any queue.
+type QueueKey struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+}
+
+// Queue sums up the jobs that name one LocalQueue.
 type Queue struct {
-	Name string `json:"name"`
+	QueueKey
 	Tally
 	Length Series `json:"-"`
 }
@@ -83,6 +89,14 @@ type Job struct {
 	// Reason says why a job did not succeed.
 	Reason string `json:"reason,omitempty"`
 	Spans  []Span `json:"spans"`
+}
+
+// QueueKey returns the job's LocalQueue.
+func (j *Job) QueueKey() QueueKey {
+	if j.Queue == "" {
+		return QueueKey{}
+	}
+	return QueueKey{j.Namespace, j.Queue}
 }
 
 // The outcomes of a job. The last three are those of a job that had not ended when the simulation did.
@@ -120,18 +134,22 @@ type Entry struct {
 }
 
 // Summarize fills in all that follows from the run's jobs, quota series and duration.
-func (r *Run) Summarize(lengths map[string]*Series) {
+func (r *Run) Summarize(lengths map[QueueKey]*Series) {
 	r.Outcomes = map[string]int{}
-	byQueue := map[string][]*Job{}
+	byQueue := map[QueueKey][]*Job{}
 	all := make([]*Job, len(r.Jobs))
 	for i := range r.Jobs {
 		all[i] = &r.Jobs[i]
 		r.Outcomes[all[i].Outcome]++
-		byQueue[all[i].Queue] = append(byQueue[all[i].Queue], all[i])
+		key := all[i].QueueKey()
+		byQueue[key] = append(byQueue[key], all[i])
 	}
 	r.Total = tally(all)
-	for _, name := range slices.Sorted(maps.Keys(byQueue)) {
-		r.Queues = append(r.Queues, Queue{Name: name, Tally: tally(byQueue[name]), Length: *cmp.Or(lengths[name], &Series{})})
+	byName := func(a, b QueueKey) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace))
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(byQueue), byName) {
+		r.Queues = append(r.Queues, Queue{QueueKey: key, Tally: tally(byQueue[key]), Length: *cmp.Or(lengths[key], &Series{})})
 	}
 	for i := range r.Quota {
 		q := &r.Quota[i]

@@ -35,7 +35,7 @@ type Job struct {
 	// Policy may be shared between jobs. A cluster uses only its Spec.
 	Policy *application.Policy
 	// Runs gives an application's attempts. A cluster is deleted when its first run is over.
-	Runs []memory.Run
+	Runs []Run
 	// StartDelay is set if a stored history shows it.
 	StartDelay *time.Duration
 	// Priority is set if the input gives a number.
@@ -44,6 +44,13 @@ type Job struct {
 	Pods []*corev1.PodSpec
 	// Parts lists the optional objects that a cluster has.
 	Parts []ports.Part
+}
+
+// Run is one attempt of a job.
+type Run struct {
+	memory.Run
+	// Rejection, if set, is why the attempt's launch is refused. It then has no driver.
+	Rejection string
 }
 
 // Verb is what an Action does.
