@@ -24,7 +24,8 @@ func newValidateCommand() *cobra.Command {
 		Short: "Check manifests without a cluster",
 		Long: `Check SparkApplications and SparkClusters against the CRDs and the operator's
 own rules, and print what each will ask for. Errors and warnings go to standard
-error, each with its line. Only errors make it fail. Other kinds are passed over.`,
+error, each with its line. Only errors make it fail. Other kinds and sentinels are
+passed over.`,
 		Example: `  # Check a folder
   firesteel validate -f jobs/
 

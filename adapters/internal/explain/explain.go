@@ -22,6 +22,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
 	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
+	"github.com/firesteel-operator/firesteel/adapters/internal/sentinel"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 	"github.com/firesteel-operator/firesteel/adapters/kueue"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
@@ -62,6 +63,13 @@ func (e *Explainer) Explain(ctx context.Context, kind lifecycle.Kind, key ports.
 		return Report{}, err
 	}
 	status := view.resource.Status
+	if sentinel.Is(object, len(status.History) > 0) {
+		return Report{
+			Kind: view.resource.Kind, Namespace: key.Namespace, Name: key.Name,
+			Reason: "Sentinel", Message: "The label " + sentinel.Label + " makes it a probe of the operator's health.",
+			Next: "Nothing: a sentinel gets no pods and no status.",
+		}, ctx.Err()
+	}
 	why := view.cause(next)
 	report := Report{
 		Kind: view.resource.Kind, Namespace: key.Namespace, Name: key.Name,

@@ -16,6 +16,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest"
 	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
 	"github.com/firesteel-operator/firesteel/adapters/internal/render"
+	"github.com/firesteel-operator/firesteel/adapters/internal/sentinel"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 	"github.com/firesteel-operator/firesteel/domain/quota"
 )
@@ -34,7 +35,7 @@ type Inspector struct {
 
 // Result is the verdict on one document.
 type Result struct {
-	// Ours is false for a document of another kind.
+	// Ours is false for a document of another kind, and for a sentinel, which runs nothing.
 	Ours bool
 	// Findings are in the order of their lines.
 	Findings []Finding
@@ -84,13 +85,15 @@ func (i *Inspector) inspect(document manifest.Document, root *schema, report *pr
 		return result
 	}
 	meta := i.metadata(document, encode(object["metadata"]), report)
+	status, _ := object["status"].(map[string]any)
+	result.Ours = !sentinel.Is(&meta, status["currentState"] != nil)
 	delete(object, "metadata")
 	delete(object, "status") // The API server ignores it in a manifest.
 	if object["spec"] == nil {
 		report.Refuse(problem.At("spec"), "", "is required", "add it")
 	}
 	admission{document, root, report}.keep(object, root, nil)
-	if object["spec"] == nil {
+	if object["spec"] == nil || !result.Ours {
 		return result
 	}
 

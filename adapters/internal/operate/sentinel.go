@@ -16,13 +16,11 @@ import (
 
 	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
+	"github.com/firesteel-operator/firesteel/adapters/internal/sentinel"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 )
 
-const (
-	sentinelLabel   = "spark.operator/sentinel"
-	sentinelCounter = "sentinel.dummy.number"
-)
+const sentinelCounter = "sentinel.dummy.number"
 
 // sentinels prove that changes still reach the workers: each round edits every
 // sentinel, and the edit must come back as a pass before the next round.
@@ -67,10 +65,11 @@ type sentinelKind[T client.Object] struct {
 	partsOf   func(T) parts
 
 	mu      sync.Mutex
-	tracked map[types.UID]*sentinel[T]
+	tracked map[types.UID]*roundTrip[T]
 }
 
-type sentinel[T client.Object] struct {
+// roundTrip follows the edits of one sentinel.
+type roundTrip[T client.Object] struct {
 	object T
 	// edited and passed are generations.
 	edited, passed int64
@@ -80,15 +79,13 @@ type sentinel[T client.Object] struct {
 }
 
 func newSentinelKind[T client.Object](hub *kube.Hub, resources *kube.Resources[T], kind string, partsOf func(T) parts) *sentinelKind[T] {
-	k := &sentinelKind[T]{hub: hub, resources: resources, kind: kind, partsOf: partsOf, tracked: map[types.UID]*sentinel[T]{}}
+	k := &sentinelKind[T]{hub: hub, resources: resources, kind: kind, partsOf: partsOf, tracked: map[types.UID]*roundTrip[T]{}}
 	resources.Observe(k.observe)
 	return k
 }
 
-// is leaves out a resource that has been served, so that a label cannot orphan its pods and
-// quota, and one that is being deleted, so that it loses its finalizer.
 func (k *sentinelKind[T]) is(object T) bool {
-	return object.GetLabels()[sentinelLabel] == "true" && k.partsOf(object).state == nil && object.GetDeletionTimestamp() == nil
+	return sentinel.Is(object, k.partsOf(object).state != nil)
 }
 
 func (k *sentinelKind[T]) observe(change kube.Change[T]) {
@@ -98,7 +95,7 @@ func (k *sentinelKind[T]) observe(change kube.Change[T]) {
 	case change.Gone || !k.is(change.Object):
 		delete(k.tracked, uid)
 	case k.tracked[uid] == nil:
-		k.tracked[uid] = &sentinel[T]{object: change.Object}
+		k.tracked[uid] = &roundTrip[T]{object: change.Object}
 	default:
 		k.tracked[uid].object = change.Object
 	}
@@ -122,7 +119,7 @@ func (k *sentinelKind[T]) intercept(pass kube.Pass) kube.Pass {
 
 func (k *sentinelKind[T]) round(ctx context.Context, delay time.Duration) {
 	k.mu.Lock()
-	due := slices.DeleteFunc(slices.Collect(maps.Values(k.tracked)), func(s *sentinel[T]) bool { return time.Since(s.editedAt) < delay })
+	due := slices.DeleteFunc(slices.Collect(maps.Values(k.tracked)), func(s *roundTrip[T]) bool { return time.Since(s.editedAt) < delay })
 	k.mu.Unlock()
 	for _, s := range due {
 		k.mu.Lock()

@@ -183,6 +183,13 @@ func TestAClusterThatIsQueuedOrRefused(t *testing.T) {
 	expectHealth(t, ns, cluster.SparkCluster, "refused", health{inProgress.kstatus, failed.argoCD})
 }
 
+func TestASentinelIsNotTakenForUnseen(t *testing.T) {
+	const label = `spark.operator/sentinel: "true"`
+	ns := start(t, application("job", label)+"---"+sparkCluster("shared", label))
+	expectExplanation(t, ns, "job", `Why +Sentinel: `, `Next +Nothing`)
+	expectExplanation(t, ns, "shared", `Why +Sentinel: `)
+}
+
 func TestAnOperatorThatIsAbsentAndThenLacksRights(t *testing.T) {
 	ns := start(t, application("job", "unserved: a")+"---"+application("queued", "unserved: a, "+queued))
 	expectExplanation(t, ns, "job", `job: no state`, `Why +Unseen: `, `You can .*watches namespace `+ns.Name)
