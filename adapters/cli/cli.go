@@ -5,10 +5,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -34,6 +36,7 @@ type Dependencies struct {
 // Run carries out a command line and returns its exit code. As in os.Args,
 // args[0] is the name of the program.
 func Run(ctx context.Context, args []string, deps Dependencies) int {
+	deps.Stdin = interruptible{ctx, cmp.Or[io.Reader](deps.Stdin, os.Stdin)}
 	root, rest := newRoot(deps), []string{}
 	if len(args) > 0 {
 		rest = append(rest, args[1:]...)

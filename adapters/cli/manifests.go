@@ -50,6 +50,9 @@ func (f *manifestFlags) inspectAll(command *cobra.Command, use func(manifest.Doc
 	}
 	inspector := &inspect.Inspector{Settings: settings, Namespace: f.namespace, Preview: f.preview}
 	for file, err := range manifest.Read(f.files, command.InOrStdin()) {
+		if command.Context().Err() != nil {
+			return findings.tally, errInterrupted
+		}
 		if err != nil {
 			findings.unreadable(err)
 			continue
@@ -74,7 +77,7 @@ type findingPrinter struct {
 func (p *findingPrinter) inspectFile(ctx context.Context, file manifest.File, inspector *inspect.Inspector, use func(manifest.Document, inspect.Result) error) error {
 	for document, err := range file.Documents() {
 		if ctx.Err() != nil {
-			return errors.New("interrupted")
+			return errInterrupted
 		}
 		if err != nil {
 			p.unreadable(err)
