@@ -2,16 +2,10 @@ package clusterrender
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
-	"github.com/firesteel-operator/firesteel/adapters/internal/render"
-	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 )
 
 // maxNameLength leaves room for "-worker", a dash and a revision hash of ten
@@ -48,94 +42,4 @@ func (b *builder) checkName() {
 		b.report.Refuse(at, name, "cannot be part of a Service's name",
 			"use lower-case letters, digits and dashes, and begin with a letter")
 	}
-}
-
-func (b *builder) checkVersion() {
-	version, at := b.version(), problem.At("spec", "runtimeVersions", "sparkVersion")
-	switch {
-	case version == "":
-		b.report.Refuse(at, "", "is required", `set it to the image's Spark version, such as "4.2.0"`)
-	case len(validation.IsValidLabelValue(version)) > 0:
-		b.report.Refuse(at, version, "cannot be the value of the label "+render.LabelVersion,
-			"use at most 63 letters, digits, dots, dashes and underscores, with a letter or digit at each end")
-	}
-}
-
-func (b *builder) version() string { return b.cluster.Spec.RuntimeVersions.SparkVersion }
-
-// selector picks the pods of one role in this cluster.
-func (b *builder) selector(role string) map[string]string {
-	return map[string]string{render.LabelCluster: b.cluster.Name, render.LabelRole: role}
-}
-
-// meta returns the metadata of an object that the cluster controls.
-func (b *builder) meta(name string) metav1.ObjectMeta {
-	return metav1.ObjectMeta{
-		Name:      name,
-		Namespace: b.cluster.Namespace,
-		Labels: map[string]string{
-			render.LabelOperator: b.options.OperatorName,
-			render.LabelCluster:  b.cluster.Name,
-			render.LabelVersion:  b.version(),
-		},
-		OwnerReferences: []metav1.OwnerReference{
-			*metav1.NewControllerRef(b.cluster, v1.GroupVersion.WithKind(v1.ClusterKind)),
-		},
-	}
-}
-
-// customMeta lays the operator's metadata over the user's. Fields that the API
-// server sets, such as uid, are left behind.
-func (b *builder) customMeta(name, role string, raw *runtime.RawExtension, at problem.Path) metav1.ObjectMeta {
-	custom := decode[metav1.ObjectMeta](b, raw, at)
-	b.checkLabels(custom.Labels, at.Child("labels"))
-	if custom.Name != "" && custom.Name != name {
-		b.report.Warn(at.Child("name"), custom.Name, "is ignored: the name is always "+name, "remove it")
-	}
-	for i, owner := range custom.OwnerReferences {
-		if owner.Controller != nil && *owner.Controller {
-			b.report.Refuse(at.Child("ownerReferences").Index(i).Child("controller"), "true",
-				"the SparkCluster is the controller", "remove it")
-		}
-	}
-	meta := b.meta(name)
-	meta.Labels = overlay(custom.Labels, meta.Labels)
-	meta.Labels[render.LabelRole] = role
-	meta.Annotations = custom.Annotations
-	meta.Finalizers = custom.Finalizers
-	meta.OwnerReferences = append(custom.OwnerReferences, meta.OwnerReferences...)
-	return meta
-}
-
-func (b *builder) checkLabels(labels map[string]string, at problem.Path) {
-	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		if len(validation.IsQualifiedName(key)) > 0 || len(validation.IsValidLabelValue(labels[key])) > 0 {
-			b.report.Refuse(at.Child(key), labels[key], "not a valid label",
-				"use at most 63 letters, digits, dots, dashes and underscores in its name and in its value")
-		}
-	}
-}
-
-// overlay returns a new map in which later layers win.
-func overlay(layers ...map[string]string) map[string]string {
-	merged := map[string]string{}
-	for _, layer := range layers {
-		maps.Copy(merged, layer)
-	}
-	return merged
-}
-
-func decode[T any](b *builder, raw *runtime.RawExtension, at problem.Path) (value T) {
-	if raw != nil {
-		value, _ = render.Decode[T](raw.Raw, at, &b.report)
-	}
-	return value
-}
-
-func decodeEach[T any](b *builder, raws []runtime.RawExtension, at problem.Path) []T {
-	var values []T
-	for i := range raws {
-		values = append(values, decode[T](b, &raws[i], at.Index(i)))
-	}
-	return values
 }

@@ -1,0 +1,23 @@
+package clusterrender
+
+import (
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
+	"github.com/firesteel-operator/firesteel/adapters/internal/render"
+)
+
+func decode[T any](b *builder, raw *runtime.RawExtension, at problem.Path) (value T) {
+	if raw != nil {
+		value, _ = render.Decode[T](raw.Raw, at, &b.report)
+	}
+	return value
+}
+
+func decodeEach[T any](b *builder, raws []runtime.RawExtension, at problem.Path) []T {
+	var values []T
+	for i := range raws {
+		values = append(values, decode[T](b, &raws[i], at.Index(i)))
+	}
+	return values
+}
