@@ -70,7 +70,10 @@ func Decide(policy Policy, status lifecycle.Status, observed Observed, now time.
 
 func (d *decision) submitted() plan.Plan {
 	if d.Results.Tried(plan.ApplyCluster) {
-		if next, ok := d.Launched(plan.ApplyCluster, plan.ClusterRequestFailed); !ok {
+		// Retrying must not keep the pods that exist from their suspension.
+		if err := d.Results[plan.ApplyCluster]; err != nil && d.Spec.Suspend {
+			d.Note(plan.ClusterRequestFailed, err)
+		} else if next, ok := d.Launched(plan.ApplyCluster, plan.ClusterRequestFailed); !ok {
 			return next
 		}
 		return d.started()

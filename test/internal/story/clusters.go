@@ -49,6 +49,31 @@ var clusters = []Story{
 		Want: spark("Submitted RunningHealthy Suspended"),
 	},
 	{
+		Name: "a cluster that cannot finish its start is suspended all the same",
+		Play: func(s *Stage) {
+			s.Inject(func(call memory.Call) memory.Fault {
+				if call.Method == "Clusters.Apply" {
+					return memory.Fault{Err: plan.ErrTransient, When: memory.Midway}
+				}
+				return memory.Fault{}
+			})
+			s.At(20*time.Second, s.Suspend, s.Start("spark", runs()))
+		},
+		Want: spark("Submitted RunningHealthy Suspended"),
+	},
+	{
+		Name: "an invalid edit fails a cluster at its next start",
+		Play: func(s *Stage) {
+			ref := s.Start("spark", runs())
+			s.After(time.Minute, func() {
+				s.EditCluster(ref.Key, func(p *cluster.Policy) { p.Invalid = "minWorkers is above maxWorkers" })
+			})
+			s.At(2*time.Minute, s.Suspend, ref)
+			s.At(5*time.Minute, s.Resume, ref)
+		},
+		Want: spark("Submitted RunningHealthy Suspended Submitted SchedulingFailure ResourceReleased"),
+	},
+	{
 		Name: "an invalid edit leaves a cluster running",
 		Play: func(s *Stage) {
 			ref := s.Start("spark", runs())
