@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -105,6 +106,25 @@ func TestAClusterThatHasBegunStartsDespiteSuspendAndWithoutAskingAgain(t *testin
 	_, err := r.pass()
 	require.NoError(t, err)
 	assert.Equal(t, lifecycle.RunningHealthy, r.state())
+}
+
+func TestTheWaitForQuotaStartsAnewAfterARelease(t *testing.T) {
+	earlier := now.Add(-time.Hour)
+	for reason, since := range map[string]time.Time{"Released": now, "Queued": earlier, "Preempted": earlier} {
+		for _, requestErr := range []error{nil, plan.ErrTransient} {
+			r := newRig(t, lifecycle.Cluster, true, lifecycle.Submitted)
+			r.resource.Status.Launch = nil
+			r.resource.Status.SetCondition(lifecycle.Condition{Type: lifecycle.ConditionAdmitted, Reason: reason}, earlier)
+			r.showsClaim(quota.Claim{})
+			r.clusters.EXPECT().Objects(anything, anything, anything).AnyTimes()
+			r.quota.EXPECT().Request(anything, anything, anything).Return(requestErr)
+
+			_, err := r.pass()
+			require.ErrorIs(t, err, requestErr)
+			waiting, _ := r.resource.Status.Condition(lifecycle.ConditionAdmitted)
+			assert.Equal(t, since, waiting.Since, "after %s, request error %v", reason, requestErr)
+		}
+	}
 }
 
 func TestOnlyARejectionFailsACluster(t *testing.T) {

@@ -13,6 +13,9 @@ import (
 // podsReadyPause is the wait after a report that met a conflict or no answer.
 const podsReadyPause = 5 * time.Second
 
+// released is the Admitted condition's reason while a resource is out of the queue.
+const released = "Released"
+
 func (r *Round) wantsQuota() bool { return r.Settings.Queueing && r.Spec.Demand.Queue != "" }
 
 // Queued reports whether quota was asked for and not yet released.
@@ -128,7 +131,7 @@ func (r *Round) checkQuotaCall(action plan.Action, onFailure string) (plan.Plan,
 		return r.Reject(lifecycle.SchedulingFailure, err.Error()), false
 	default:
 		if !errors.Is(err, plan.ErrConflict) {
-			r.Set(lifecycle.ConditionAdmitted, false, onFailure, err.Error())
+			r.notAdmitted(onFailure, err.Error())
 		}
 		return r.Fail(onFailure, err), false
 	}
@@ -177,8 +180,17 @@ func (r *Round) awaitQueue() plan.Explanation {
 	} else {
 		why.Message += "."
 	}
-	r.Set(lifecycle.ConditionAdmitted, false, why.Reason, why.Message)
+	r.notAdmitted(why.Reason, why.Message)
 	return why
+}
+
+// notAdmitted records a wait for the queue. The condition's time is when that wait began, so
+// it leaves out the backoff or suspension that followed a release.
+func (r *Round) notAdmitted(reason, message string) {
+	if last, _ := r.Status.Condition(lifecycle.ConditionAdmitted); last.Reason == released {
+		r.Status.DropCondition(lifecycle.ConditionAdmitted)
+	}
+	r.Set(lifecycle.ConditionAdmitted, false, reason, message)
 }
 
 // Evicted reports whether running pods have lost their quota. That stops a
