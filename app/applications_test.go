@@ -118,6 +118,7 @@ func TestAnAttemptDoesNotEndWhileItsQuotaIsHeld(t *testing.T) {
 	r.quota.EXPECT().Release(anything, anything).Return(plan.ErrTransient)
 	_, err := r.pass()
 	require.ErrorIs(t, err, plan.ErrTransient)
+	require.ErrorIs(t, err, plan.ErrUnreleased)
 	require.Equal(t, lifecycle.Succeeded, r.state())
 
 	r.quota.EXPECT().Release(anything, anything)

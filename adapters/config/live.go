@@ -80,7 +80,7 @@ func (l *Live) Override(overrides map[string]string) (changed, refused []string)
 }
 
 func (k key) reload(s *Settings, value string) error {
-	if k.name == keyWatched && s.WatchesAllNamespaces() != (value == AllNamespaces) {
+	if k.name == keyWatched && slices.Contains(s.WatchedNamespaces, allNamespaces) != (value == allNamespaces) {
 		return fmt.Errorf("setting %s cannot change to or from * while running", k.name)
 	}
 	if err := k.store(s, value); err != nil {

@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// AllNamespaces is the value of watchedNamespaces that watches the whole cluster.
-const AllNamespaces = "*"
+// allNamespaces is the value of watchedNamespaces that watches the whole cluster.
+const allNamespaces = "*"
 
 // Settings is one consistent set of values. Treat its slices as read-only.
 // docs/settings.md describes the key behind each field.
@@ -22,7 +22,7 @@ type Settings struct {
 	Name string
 	// Namespace holds the lease and the dynamic configuration.
 	Namespace string
-	// WatchedNamespaces is sorted and distinct, or holds only AllNamespaces.
+	// WatchedNamespaces is sorted and distinct, or holds only "*".
 	WatchedNamespaces []string
 	// ClusterDomain is the cluster's DNS domain.
 	ClusterDomain string
@@ -133,18 +133,8 @@ type Logging struct {
 	JSON  bool
 	// LogSettings asks for every setting to be logged at start-up.
 	LogSettings bool
-	// Redaction matches the keys and values that must not be shown.
+	// Redaction matches the keys whose values must not be shown.
 	Redaction *regexp.Regexp
-}
-
-// WatchesAllNamespaces reports whether the whole cluster is watched.
-func (s Settings) WatchesAllNamespaces() bool {
-	return slices.Contains(s.WatchedNamespaces, AllNamespaces)
-}
-
-// Watches reports whether resources in the namespace are served.
-func (s Settings) Watches(namespace string) bool {
-	return s.WatchesAllNamespaces() || slices.Contains(s.WatchedNamespaces, namespace)
 }
 
 // LogValue lists the keys that have an effect, with their values. It does not redact them; the logger does.

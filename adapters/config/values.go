@@ -119,11 +119,11 @@ func namespace(v string) (string, error) {
 }
 
 func namespaces(v string) ([]string, error) {
-	if v == AllNamespaces {
-		return []string{AllNamespaces}, nil
+	if v == allNamespaces {
+		return []string{allNamespaces}, nil
 	}
 	names := list(v)
-	if len(names) == 0 || slices.Contains(names, AllNamespaces) {
+	if len(names) == 0 || slices.Contains(names, allNamespaces) {
 		return nil, errors.New("use either * alone or a comma-separated list of namespaces")
 	}
 	for _, name := range names {

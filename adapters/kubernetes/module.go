@@ -1,9 +1,8 @@
 // Package kubernetes runs the rules against a Kubernetes API server.
 //
 // [Module] provides the ports and an [Operator] to an fx application. It needs
-// a *rest.Config, a *config.Live, a *slog.Logger, a *telemetry.Metrics and a
-// ports.Clock, and the loops *app.Applications and *app.Clusters that are made
-// from those ports.
+// a *rest.Config, a *config.Live, a *slog.Logger and a ports.Clock, and the
+// loops *app.Applications and *app.Clusters that are made from those ports.
 package kubernetes
 
 import (
@@ -23,13 +22,13 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/clusterrender"
 	"github.com/firesteel-operator/firesteel/adapters/internal/clusters"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
+	"github.com/firesteel-operator/firesteel/adapters/internal/metrics"
 	"github.com/firesteel-operator/firesteel/adapters/internal/render"
 	"github.com/firesteel-operator/firesteel/adapters/internal/version"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/drivers"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/events"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/stores"
 	"github.com/firesteel-operator/firesteel/adapters/kueue"
-	"github.com/firesteel-operator/firesteel/adapters/telemetry"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/ports"
 )
@@ -37,7 +36,7 @@ import (
 // Module provides both stores, Drivers, Clusters, the Reporter, the *Operator,
 // and a Quota, which is nil while Kueue is off.
 var Module = fx.Module("kubernetes",
-	fx.Provide(fx.Private, newHub, newPublisher, newKueue, applicationOptions, clusterOptions, stores.NewApplications, stores.NewClusters),
+	fx.Provide(fx.Private, newMetrics, newHub, newPublisher, newKueue, applicationOptions, clusterOptions, stores.NewApplications, stores.NewClusters),
 	fx.Provide(
 		func(store *stores.Applications) ports.ApplicationStore { return store },
 		func(store *stores.Clusters) ports.ClusterStore { return store },
@@ -49,7 +48,9 @@ var Module = fx.Module("kubernetes",
 	),
 )
 
-func newHub(connection *rest.Config, live *config.Live, metrics *telemetry.Metrics, log *slog.Logger) (*kube.Hub, error) {
+func newMetrics(live *config.Live) *metrics.Metrics { return metrics.New(live.Current().Metrics) }
+
+func newHub(connection *rest.Config, live *config.Live, meters *metrics.Metrics, log *slog.Logger) (*kube.Hub, error) {
 	settings := live.Current()
 	selector, err := labels.Parse(settings.Reconciler.LabelSelector)
 	if err != nil {
@@ -57,7 +58,7 @@ func newHub(connection *rest.Config, live *config.Live, metrics *telemetry.Metri
 	}
 	connection = rest.CopyConfig(connection)
 	connection.UserAgent = "firesteel/" + version.Get().Version
-	connection.Wrap(metrics.CountRequests)
+	connection.Wrap(meters.CountRequests)
 	return kube.NewHub(connection, kube.Options{
 		OperatorName: settings.Name, Selector: selector, Log: log,
 		Retry: func(failures int) time.Duration { return live.Current().Reconciler.RetryDelay(failures) },

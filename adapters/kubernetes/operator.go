@@ -14,10 +14,10 @@ import (
 
 	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
+	"github.com/firesteel-operator/firesteel/adapters/internal/metrics"
 	"github.com/firesteel-operator/firesteel/adapters/internal/operate"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/crds"
 	"github.com/firesteel-operator/firesteel/adapters/kueue"
-	"github.com/firesteel-operator/firesteel/adapters/telemetry"
 	"github.com/firesteel-operator/firesteel/app"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
@@ -37,7 +37,7 @@ type Operator struct {
 }
 
 func newOperator(
-	hub *kube.Hub, settings *config.Live, metrics *telemetry.Metrics, clock ports.Clock,
+	hub *kube.Hub, settings *config.Live, meters *metrics.Metrics, clock ports.Clock,
 	applications *app.Applications, clusters *app.Clusters, quota *kueue.Quota,
 ) (*Operator, error) {
 	server, err := discovery.NewDiscoveryClientForConfigAndClient(hub.Config, hub.HTTP)
@@ -52,7 +52,7 @@ func newOperator(
 		return quota.Sweeping(kind, plain)
 	}
 	return &Operator{process: operate.Process{
-		Hub: hub, Settings: settings, Metrics: metrics,
+		Hub: hub, Settings: settings, Metrics: meters,
 		Applications: pass(lifecycle.Application, applications.Reconcile),
 		Clusters:     pass(lifecycle.Cluster, clusters.Reconcile),
 		Preflight:    func(ctx context.Context) error { return crds.Check(ctx, server.RESTClient()) },

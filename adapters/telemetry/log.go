@@ -1,4 +1,4 @@
-// Package telemetry is how the operator is watched from outside: its log, probes and metrics.
+// Package telemetry makes the operator's log.
 package telemetry
 
 import (
@@ -53,14 +53,6 @@ func (h withoutTraces) WithGroup(name string) slog.Handler {
 	return withoutTraces{h.Handler.WithGroup(name)}
 }
 
-var (
-	// A key and its separator inside a text: key=, or "key": as in JSON.
-	assignment = regexp.MustCompile(`([\w.\-]+)(?:\s?=\s?|\\?":\s?)`)
-	// A quoted or bare value at the start of a text.
-	assigned = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|\\".*?\\"|'[^']*'|\S+)`)
-	bearer   = regexp.MustCompile(`\b(Bearer|Basic) [\w.~+/=\-]{8,}`)
-)
-
 // A redactor hides values, not whole lines: "secrets is forbidden" must stay readable.
 type redactor struct{ secret *regexp.Regexp }
 
@@ -73,7 +65,7 @@ func (r redactor) attr(groups []string, a slog.Attr) slog.Attr {
 	}
 	switch a.Value.Kind() {
 	case slog.KindString, slog.KindDuration:
-		return slog.String(a.Key, r.text(a.Value.String()))
+		return slog.String(a.Key, problem.RedactText(a.Value.String(), r.secret))
 	case slog.KindAny:
 		if pairs, isMap := a.Value.Any().(map[string]string); isMap {
 			// The handler passes each member of a group through attr in turn.
@@ -83,26 +75,8 @@ func (r redactor) attr(groups []string, a slog.Attr) slog.Attr {
 			}
 			return slog.GroupAttrs(a.Key, members...)
 		}
-		return slog.String(a.Key, r.text(fmt.Sprintf("%+v", a.Value.Any())))
+		return slog.String(a.Key, problem.RedactText(fmt.Sprintf("%+v", a.Value.Any()), r.secret))
 	default:
 		return a
-	}
-}
-
-func (r redactor) text(text string) string {
-	text = bearer.ReplaceAllString(text, "$1 "+problem.Redacted)
-	var out strings.Builder
-	for {
-		at := assignment.FindStringSubmatchIndex(text)
-		if at == nil {
-			return problem.RedactText(out.String() + text)
-		}
-		key := text[at[2]:at[3]]
-		out.WriteString(text[:at[1]])
-		text = text[at[1]:]
-		if value := assigned.FindString(text); value != "" && r.secret.MatchString(key) {
-			out.WriteString(problem.Redacted)
-			text = text[len(value):]
-		}
 	}
 }

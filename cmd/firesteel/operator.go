@@ -52,10 +52,9 @@ func runOperator(ctx context.Context, options cli.OperatorOptions) error {
 func operatorWiring(connection *rest.Config, live *config.Live, log *slog.Logger) fx.Option {
 	return fx.Options(
 		fx.NopLogger,
-		fx.Supply(connection, live, log, live.Current().Metrics),
+		fx.Supply(connection, live, log),
 		fx.Provide(
 			func() ports.Clock { return clock.RealClock{} },
-			telemetry.NewMetrics,
 			newEnvironment,
 			app.NewApplications,
 			app.NewClusters,

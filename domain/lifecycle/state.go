@@ -61,6 +61,9 @@ func (s State) Terminal() bool {
 	return s == ResourceReleased || s == TerminatedWithoutReleaseResources
 }
 
+// Ends reports whether a resource of that kind is done for good in this state.
+func (s State) Ends(kind Kind) bool { return s.Terminal() || kind == Cluster && s == Failed }
+
 // Known reports whether s is one of the states above.
 func (s State) Known() bool {
 	return s.Waiting() || s.Running() || s == Suspended || s.Stopping() || s.Terminal()

@@ -94,6 +94,5 @@ func (s Status) Current() Entry {
 
 // Ended reports whether a resource of this kind will never run again.
 func (s Status) Ended(kind Kind) bool {
-	state := s.Current().State
-	return state.Terminal() || kind == Cluster && state == Failed
+	return s.Current().State.Ends(kind)
 }

@@ -19,6 +19,10 @@ var (
 	ErrRejected = errors.New("rejected")
 )
 
+// ErrUnreleased is found in Plan.Retry, beside the class of the failure, when
+// pods, quota or other objects could not be released.
+var ErrUnreleased = errors.New("release failed")
+
 // FailureEvents returns the warning for a failed call, if it deserves one. A
 // conflict is routine. An unanswered call usually means that the event could
 // not be stored either, so only the general reasons report it.

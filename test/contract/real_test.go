@@ -22,7 +22,6 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes"
 	"github.com/firesteel-operator/firesteel/adapters/memory"
 	"github.com/firesteel-operator/firesteel/adapters/memory/queues"
-	"github.com/firesteel-operator/firesteel/adapters/telemetry"
 	"github.com/firesteel-operator/firesteel/app"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/ports"
@@ -69,10 +68,10 @@ func startAdapters(t cluster.TB) {
 	idle := app.Environment{Reporter: empty, Clock: empty}
 	var operator *kubernetes.Operator
 	wiring := fx.New(fx.NopLogger, kubernetes.Module,
-		fx.Supply(plane.Admin.Config, config.NewLive(settings), settings.Metrics,
+		fx.Supply(plane.Admin.Config, config.NewLive(settings),
 			slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
 			app.NewApplications(empty.ApplicationStore(), empty.Drivers(), idle), app.NewClusters(empty.ClusterStore(), empty.Clusters(), idle)),
-		fx.Provide(telemetry.NewMetrics, func() ports.Clock { return clock.RealClock{} }),
+		fx.Provide(func() ports.Clock { return clock.RealClock{} }),
 		fx.Populate(&operator, &realPorts.ApplicationStore, &realPorts.ClusterStore, &realPorts.Drivers, &realPorts.Clusters, &realPorts.Quota))
 	ctx, stop := context.WithCancel(context.Background())
 	require.NoError(t, wiring.Start(ctx))

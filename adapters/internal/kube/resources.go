@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 )
 
 // Resources holds the cached resources of one of our two kinds, and the queue
@@ -44,12 +45,13 @@ var applicationKind = resourceKind[*v1.SparkApplication]{
 	name: "sparkapplications",
 	list: &v1.SparkApplicationList{},
 	urgency: func(app *v1.SparkApplication) Urgency {
-		return urgencyOf(app.Status.CurrentState.Summary(), app.DeletionTimestamp != nil)
+		state := lifecycle.State(app.Status.CurrentState.Summary())
+		return urgencyOf(state, state.Terminal(), app.DeletionTimestamp != nil)
 	},
 	trim: func(app *v1.SparkApplication) {
 		// An application that has ended is never rendered again, and there may be
 		// tens of thousands of them.
-		if slices.Contains(endedStates, app.Status.CurrentState.Summary()) {
+		if lifecycle.State(app.Status.CurrentState.Summary()).Terminal() {
 			app.Spec = v1.ApplicationSpec{ApplicationTolerations: app.Spec.ApplicationTolerations, Suspend: app.Spec.Suspend}
 		}
 	},
@@ -59,22 +61,17 @@ var clusterKind = resourceKind[*v1.SparkCluster]{
 	name: "sparkclusters",
 	list: &v1.SparkClusterList{},
 	urgency: func(cluster *v1.SparkCluster) Urgency {
-		return urgencyOf(cluster.Status.CurrentState.Summary(), cluster.DeletionTimestamp != nil)
+		state := lifecycle.State(cluster.Status.CurrentState.Summary())
+		return urgencyOf(state, state.Ends(lifecycle.Cluster), cluster.DeletionTimestamp != nil)
 	},
 	trim: func(*v1.SparkCluster) {},
 }
 
-var (
-	waitingStates = []string{"", "Submitted", "ScheduledToRestart"}
-	endedStates   = []string{"ResourceReleased", "TerminatedWithoutReleaseResources"}
-)
-
-func urgencyOf(state string, deleting bool) Urgency {
-	ended := slices.Contains(endedStates, state)
+func urgencyOf(state lifecycle.State, ended, deleting bool) Urgency {
 	switch {
 	case ended && !deleting:
 		return Ended
-	case ended || slices.Contains(waitingStates, state):
+	case ended || state == "" || state.Waiting():
 		return Waiting
 	default:
 		return Running

@@ -14,9 +14,9 @@ import (
 
 	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
+	"github.com/firesteel-operator/firesteel/adapters/internal/metrics"
 	"github.com/firesteel-operator/firesteel/adapters/internal/version"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
-	"github.com/firesteel-operator/firesteel/adapters/telemetry"
 )
 
 // Process is what [Run] needs.
@@ -24,7 +24,7 @@ type Process struct {
 	// Hub has all its caches, and has not been started.
 	Hub      *kube.Hub
 	Settings *config.Live
-	Metrics  *telemetry.Metrics
+	Metrics  *metrics.Metrics
 	// Applications and Clusters make one pass over a resource of their kind.
 	Applications, Clusters kube.Pass
 	// Preflight may refuse the start. It runs once the probes answer. Optional.
@@ -49,7 +49,7 @@ func Run(ctx context.Context, parts Process) error {
 	}
 
 	p.Metrics.Observe(p.Hub)
-	closeServers, err := telemetry.Serve(settings, p.Metrics, telemetry.Probes{Ready: p.ready, Healthy: p.healthy})
+	closeServers, err := metrics.Serve(settings, p.Metrics, metrics.Probes{Ready: p.ready, Healthy: p.healthy})
 	if err != nil {
 		return err
 	}

@@ -21,21 +21,21 @@ import (
 
 	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
-	"github.com/firesteel-operator/firesteel/adapters/telemetry"
+	"github.com/firesteel-operator/firesteel/adapters/internal/metrics"
 )
 
 type reloader struct {
-	live    *config.Live
-	metrics *telemetry.Metrics
-	log     *slog.Logger
+	live   *config.Live
+	meters *metrics.Metrics
+	log    *slog.Logger
 
 	mu      sync.Mutex
 	refused []string
 }
 
 // startReloading returns after the first load, and goes on loading until ctx ends.
-func startReloading(ctx context.Context, hub *kube.Hub, live *config.Live, metrics *telemetry.Metrics) error {
-	r := &reloader{live: live, metrics: metrics, log: hub.Log}
+func startReloading(ctx context.Context, hub *kube.Hub, live *config.Live, meters *metrics.Metrics) error {
+	r := &reloader{live: live, meters: meters, log: hub.Log}
 	switch source := live.Current().DynamicConfig; {
 	case !source.Enabled:
 		return nil
@@ -63,7 +63,7 @@ func (r *reloader) load(read func() (map[string]string, error)) {
 		}
 	}
 	r.refused = refused
-	r.metrics.SetRefusedOverrides(len(refused))
+	r.meters.SetRefusedOverrides(len(refused))
 	if len(changed) > 0 {
 		r.log.Info("settings reloaded", "changed", changed)
 	}

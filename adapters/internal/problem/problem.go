@@ -66,7 +66,7 @@ type Problem struct {
 
 // New returns a problem whose value is safe to show.
 func New(field Path, value, reason, fix string) Problem {
-	return Problem{Field: field, Value: shorten(Redact(field.String(), value)), Reason: reason, Fix: fix}
+	return Problem{Field: field, Value: Shorten(Redact(field.String(), value), maxShown), Reason: reason, Fix: fix}
 }
 
 // String gives the problem on one line: field: "value": reason; fix.

@@ -28,19 +28,24 @@ func Redact(key, value string) string {
 	if secretWords.MatchString(key) || secretWords.MatchString(value) {
 		return Redacted
 	}
-	value = urlUser.ReplaceAllString(value, "://"+Redacted+"@")
-	return urlQuery.ReplaceAllString(value, "${1}?"+Redacted)
+	return redactURLs(value)
 }
 
-func shorten(text string) string {
-	if len(text) <= maxShown {
+func redactURLs(text string) string {
+	text = urlUser.ReplaceAllString(text, "://"+Redacted+"@")
+	return urlQuery.ReplaceAllString(text, "${1}?"+Redacted)
+}
+
+// Shorten cuts text to at most limit bytes, of which the last are an ellipsis.
+func Shorten(text string, limit int) string {
+	if len(text) <= limit {
 		return text
 	}
-	return strings.ToValidUTF8(text[:maxShown], "") + "..."
+	return strings.ToValidUTF8(text[:limit-len("...")], "") + "..."
 }
 
 // printable keeps a user's key from breaking a line or steering a terminal.
 func printable(text string) string {
-	quoted := strconv.Quote(shorten(text))
+	quoted := strconv.Quote(Shorten(text, maxShown))
 	return quoted[1 : len(quoted)-1]
 }

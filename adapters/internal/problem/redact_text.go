@@ -1,16 +1,43 @@
 package problem
 
-import "regexp"
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
 
-// secretSetting matches KEY=VALUE where the key holds a secret word. A colon
-// does not count, as in the kubelet's `secret "tls" not found: retrying`.
-var secretSetting = regexp.MustCompile(`((?:` + secretWords.String() + `)[\w.-]*=)(?:"[^"]*"|'[^']*'|[^\s"',;&]+)`)
+const quotedValue = `"(?:[^"\\]|\\.)*"|\\".*?\\"`
 
-// RedactText hides the secrets in a sentence, such as a message of the API
-// server or of a driver, and leaves the rest readable: the value of KEY=VALUE
-// with a secret word in the key, and the password and query of a URL.
-func RedactText(text string) string {
-	text = secretSetting.ReplaceAllString(text, "${1}"+Redacted)
-	text = urlUser.ReplaceAllString(text, "://"+Redacted+"@")
-	return urlQuery.ReplaceAllString(text, "${1}?"+Redacted)
+var (
+	// A key and its separator: key=, or "key": as in JSON. A bare colon does not
+	// count, as in the kubelet's `secret "tls" not found: retrying`.
+	assignment = regexp.MustCompile(`([\w.\-]+)(?:\s?=\s?|(\\?":\s?))`)
+	// The value at the start of a text. The punctuation that ends a bare one belongs to the sentence.
+	settingValue = regexp.MustCompile(`^(?:` + Redacted + `|` + quotedValue + `|'[^']*'|\S*[^\s"',;])`)
+	jsonValue    = regexp.MustCompile(`^(?:` + quotedValue + `|\d+)`)
+	// Base64 soon has a capital or a digit, unlike the word in "Basic authentication".
+	authorization = regexp.MustCompile(`\b(?:(Bearer) [\w.~+/=\-]{8,}|(Basic) [a-z]*[A-Z\d][\w+/=]{4,})`)
+)
+
+// RedactText hides the secrets in a sentence, such as a message of the API server or of a driver,
+// and leaves the rest readable. It hides the value of a key that holds a secret word or matches
+// one of moreKeys, the password and query of a URL, and the credential of an Authorization header.
+func RedactText(text string, moreKeys ...*regexp.Regexp) string {
+	var out strings.Builder
+	for at := assignment.FindStringSubmatchIndex(text); at != nil; at = assignment.FindStringSubmatchIndex(text) {
+		key, value := text[at[2]:at[3]], settingValue
+		if at[4] >= 0 {
+			value = jsonValue
+		}
+		out.WriteString(text[:at[1]])
+		text = text[at[1]:]
+		if !secretWords.MatchString(key) && !slices.ContainsFunc(moreKeys, func(keys *regexp.Regexp) bool { return keys.MatchString(key) }) {
+			continue
+		}
+		if hidden := value.FindString(text); hidden != "" {
+			out.WriteString(Redacted)
+			text = text[len(hidden):]
+		}
+	}
+	return redactURLs(authorization.ReplaceAllString(out.String()+text, "$1$2 "+Redacted))
 }

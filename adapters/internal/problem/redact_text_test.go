@@ -12,6 +12,10 @@ func TestRedactTextHidesValuesAndKeepsTheSentence(t *testing.T) {
 		`DB_PASSWORD="two words" is wrong`:                 `DB_PASSWORD=<redacted> is wrong`,
 		`cannot reach jdbc://bob:hunter2@db/x?sig=1 now`:   `cannot reach jdbc://<redacted>@db/x?<redacted> now`,
 		`secret "tls" not found: retrying`:                 `secret "tls" not found: retrying`,
+		`bad body {"apiToken": "x \" y","a":"b"}`:          `bad body {"apiToken": <redacted>,"a":"b"}`,
+		`password=a,b&c was refused`:                       `password=<redacted> was refused`,
+		`sent Bearer abcdefghij and Basic Ym9iOmh1`:        `sent Bearer <redacted> and Basic <redacted>`,
+		`Basic authentication for "my-token": refused`:     `Basic authentication for "my-token": refused`,
 	} {
 		assert.Equal(t, want, RedactText(text))
 		assert.Equal(t, want, RedactText(want), "redacting twice changes nothing")

@@ -18,8 +18,6 @@ type Object = submit.Object
 // Options are the operator's settings that shape objects. The zero value gives the defaults.
 type Options struct {
 	OperatorName string
-	// MasterURLPrefix is the default of spark.master.url.prefix.
-	MasterURLPrefix string
 	// FileFolders are the only folders whose files a spec may name.
 	FileFolders []string
 	// Unqueued says that Kueue is off, so what a queue would refuse is only warned of.

@@ -61,7 +61,7 @@ func (r *rendering) forceSettings(conf map[string]string, name string) {
 func (r *rendering) defaultSettings(conf map[string]string) {
 	masterPrefix, ok := conf["spark.master.url.prefix"]
 	if !ok {
-		masterPrefix = cmp.Or(r.options.MasterURLPrefix, "k8s://")
+		masterPrefix = "k8s://"
 	}
 	// Inside a pod Spark asks its own environment for the address, and ignores this one.
 	setDefault(conf, "spark.master", masterPrefix+"https://$KUBERNETES_SERVICE_HOST:$KUBERNETES_SERVICE_PORT")

@@ -18,8 +18,13 @@ import (
 // OwnBy makes the created driver pod the owner of the objects in After.
 func (a *Attempt) OwnBy(driver types.UID) {
 	for _, object := range a.After {
-		object.SetOwnerReferences(controlledBy("v1", "Pod", a.DriverName, driver))
+		object.SetOwnerReferences(a.DriverReference(driver))
 	}
+}
+
+// DriverReference makes the created driver pod an object's owner.
+func (a *Attempt) DriverReference(driver types.UID) []metav1.OwnerReference {
+	return controlledBy("v1", "Pod", a.DriverName, driver)
 }
 
 func controlledBy(apiVersion, kind, name string, uid types.UID) []metav1.OwnerReference {

@@ -148,8 +148,5 @@ func podMessage(text string) string {
 	if text == "" {
 		return ""
 	}
-	if text = problem.RedactText(text); len(text) > maxPodMessageBytes {
-		return strings.ToValidUTF8(text[:maxPodMessageBytes], "") + "..."
-	}
-	return text
+	return problem.Shorten(problem.RedactText(text), maxPodMessageBytes)
 }

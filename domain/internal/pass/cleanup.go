@@ -132,9 +132,14 @@ func (r *Round) step(order release.Order, action plan.Action, onFailure string, 
 
 // failCleanUp keeps the error out of the conditions, so that retries write nothing.
 func (r *Round) failCleanUp(reason string, err error, why plan.Explanation) plan.Plan {
-	r.Note(reason, err)
+	r.Note(reason, unreleased{err})
 	return r.Wait(why)
 }
+
+// unreleased marks an error and keeps its text.
+type unreleased struct{ error }
+
+func (e unreleased) Unwrap() []error { return []error{e.error, plan.ErrUnreleased} }
 
 func (r *Round) noteFreed(action plan.Action) {
 	if action != plan.ReleaseQuota {

@@ -126,12 +126,7 @@ func (l *launch) handOver(ctx context.Context, object *metav1.PartialObjectMetad
 		return nil
 	}
 	// The UID, which cannot change, keeps the patch off a namesake.
-	patch, err := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{
-		UID: object.UID,
-		OwnerReferences: []metav1.OwnerReference{{
-			APIVersion: "v1", Kind: "Pod", Name: l.DriverName, UID: l.driver, Controller: new(true), BlockOwnerDeletion: new(true),
-		}},
-	}})
+	patch, err := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{UID: object.UID, OwnerReferences: l.DriverReference(l.driver)}})
 	if err == nil {
 		err = l.client.Patch(ctx, object, client.RawPatch(types.MergePatchType, patch))
 	}

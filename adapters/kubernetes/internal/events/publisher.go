@@ -188,20 +188,13 @@ func (e *pending) object() *corev1.Event {
 		InvolvedObject:      e.About,
 		Type:                eventType,
 		Reason:              e.Reason,
-		Message:             shorten(problem.RedactText(e.Message)),
+		Message:             problem.Shorten(problem.RedactText(e.Message), maxMessageLength),
 		Count:               1,
 		FirstTimestamp:      metav1.NewTime(e.at),
 		LastTimestamp:       metav1.NewTime(e.at),
 		Source:              corev1.EventSource{Component: component},
 		ReportingController: component,
 	}
-}
-
-func shorten(message string) string {
-	if len(message) <= maxMessageLength {
-		return message
-	}
-	return strings.ToValidUTF8(message[:maxMessageLength-len("...")], "") + "..."
 }
 
 func hash(text string) uint64 {

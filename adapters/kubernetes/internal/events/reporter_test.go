@@ -10,7 +10,6 @@ import (
 
 	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/events"
-	"github.com/firesteel-operator/firesteel/adapters/telemetry"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/ports"
@@ -22,11 +21,11 @@ func TestTheReporterFollowsTheCurrentSettings(t *testing.T) {
 	}})
 	require.NoError(t, err)
 	live, f := config.NewLive(settings), publisherOn(fake.NewFakeClient())
-	reporter := events.NewReporter(f.Publisher, live, telemetry.NewMetrics(settings.Metrics))
+	reporter := events.NewReporter(f.Publisher, live)
 	app := ports.Resource{Kind: lifecycle.Application, Key: ports.Key{Namespace: "jobs", Name: "pi"}, UID: "1"}
 
 	reporter.Publish(app, plan.Event{Reason: "DriverReady"})
-	reporter.Publish(app, plan.Event{Reason: "Failed", Warning: true, Message: "card.pin=1234 and cores=2 are wrong"})
+	reporter.Publish(app, plan.Event{Reason: "Failed", Warning: true, Message: `card.pin="12 34" and cores=2 are wrong`})
 	live.Override(map[string]string{config.Prefix + "events.enabled": "false"})
 	reporter.Publish(app, plan.Event{Reason: "ResourceReleased"})
 

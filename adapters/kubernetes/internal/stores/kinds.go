@@ -115,7 +115,7 @@ func applicationEnded(app *v1.SparkApplication) bool {
 }
 
 func clusterEnded(c *v1.SparkCluster) bool {
-	return translate.Cluster(c).Status.Ended(lifecycle.Cluster)
+	return lifecycle.State(c.Status.CurrentState.Summary()).Ends(lifecycle.Cluster)
 }
 
 func invalid(problems error) error {

@@ -1,7 +1,6 @@
-package telemetry
+package metrics
 
 import (
-	"context"
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
@@ -9,28 +8,25 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	dto "github.com/prometheus/client_model/go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	"github.com/firesteel-operator/firesteel/adapters/config"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
+	"github.com/firesteel-operator/firesteel/domain/plan"
 )
 
 // everyFamily makes each metric appear once. Those that need a cluster are taken from their descriptions.
 func everyFamily(t *testing.T) []*dto.MetricFamily {
-	m := NewMetrics(config.Defaults().Metrics)
+	m := New(config.Defaults().Metrics)
 	story := history(0, entry{"Submitted", 1}, entry{"DriverRequested", 2}, entry{"Failed", 3}, entry{"ScheduledToRestart", 4})
 	m.recordChange(v1.ApplicationKind, &metav1.ObjectMeta{}, &v1.Status{}, admitted(story, metav1.ConditionTrue, 1), created)
-	m.CountReleaseFailure("kind", "namespace")
-	_, err := m.TimePasses("kind", func(context.Context, client.ObjectKey) (time.Duration, error) { return 0, nil })(t.Context(), client.ObjectKey{})
-	require.NoError(t, err)
+	failPass(t, m, plan.ErrUnreleased)
 	server := httptest.NewServer(http.NotFoundHandler())
 	defer server.Close()
 	response, err := (&http.Client{Transport: m.CountRequests(server.Client().Transport)}).Get(server.URL)
@@ -54,7 +50,7 @@ func labelsOf(family *dto.MetricFamily) (names []string) {
 }
 
 func read(t *testing.T, path string) []byte {
-	data, err := os.ReadFile("../../" + path)
+	data, err := os.ReadFile("../../../" + path)
 	require.NoError(t, err)
 	return data
 }

@@ -1,6 +1,7 @@
-package telemetry
+package metrics
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -11,9 +12,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/firesteel-operator/firesteel/adapters/config"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
+	"github.com/firesteel-operator/firesteel/domain/plan"
 )
 
 var created = time.Date(2026, time.March, 1, 0, 0, 0, 0, time.UTC)
@@ -48,7 +51,7 @@ func get(handler http.Handler, method, path string) *httptest.ResponseRecorder {
 func scrape(m *Metrics) string { return get(m.handler(), http.MethodGet, "/").Body.String() }
 
 func scrapeAfter(writes ...*v1.Status) string {
-	m := NewMetrics(config.Defaults().Metrics)
+	m := New(config.Defaults().Metrics)
 	resource := &metav1.ObjectMeta{Namespace: "etl", CreationTimestamp: metav1.NewTime(created)}
 	for i := 1; i < len(writes); i++ {
 		m.recordChange(v1.ApplicationKind, resource, writes[i-1], writes[i], at(1))
@@ -80,11 +83,25 @@ func TestStatesTrimmedAwayInTheSameWriteAreCountedOnce(t *testing.T) {
 	assert.Contains(t, text, `firesteel_restarts_total{cause="Failed",namespace="etl"} 1`+"\n")
 }
 
+func failPass(t *testing.T, m *Metrics, failure error) {
+	pass := m.TimePasses(v1.ApplicationKind, func(context.Context, client.ObjectKey) (time.Duration, error) { return 0, failure })
+	_, err := pass(t.Context(), client.ObjectKey{Namespace: "etl", Name: "pi"})
+	require.ErrorIs(t, err, failure)
+}
+
+func TestOnlyAPassThatFailsToReleaseCountsAsAReleaseFailure(t *testing.T) {
+	m := New(config.Defaults().Metrics)
+	failPass(t, m, plan.ErrTransient)
+	failPass(t, m, errors.Join(plan.ErrTransient, plan.ErrUnreleased))
+	assert.Contains(t, scrape(m), `firesteel_passes_total{kind="SparkApplication",result="error"} 2`+"\n")
+	assert.Contains(t, scrape(m), `firesteel_release_failures_total{kind="SparkApplication",namespace="etl"} 1`+"\n")
+}
+
 func TestRequestsAreCountedWithoutObjectNames(t *testing.T) {
 	server := httptest.NewServer(http.NotFoundHandler())
 	defer server.Close()
 	for byCode, code := range map[bool]string{true: "404", false: "4xx"} {
-		m := NewMetrics(config.Metrics{Client: true, ClientByResponseCode: byCode})
+		m := New(config.Metrics{Client: true, ClientByResponseCode: byCode})
 		client := http.Client{Transport: m.CountRequests(server.Client().Transport)}
 		for path, labels := range map[string]string{
 			"/api/v1/namespaces/api/pods/pi-driver":                             `method="GET",resource="pods"`,
@@ -104,7 +121,7 @@ func TestProbesAnswerAsTheJavaOperatorsDo(t *testing.T) {
 	var failure error
 	check := func() error { return failure }
 	settings := config.Defaults()
-	served := routes(settings, NewMetrics(settings.Metrics), Probes{check, check})
+	served := routes(settings, New(settings.Metrics), Probes{check, check})
 	probes := served[":19091"]
 
 	assert.Equal(t, 200, get(probes, http.MethodGet, "/healthz").Code)
@@ -117,5 +134,5 @@ func TestProbesAnswerAsTheJavaOperatorsDo(t *testing.T) {
 	assert.Equal(t, 500, get(probes, http.MethodGet, "/healthz").Code)
 
 	settings.Health.Address, settings.Metrics.Address = "", ""
-	assert.Empty(t, routes(settings, NewMetrics(settings.Metrics), Probes{}))
+	assert.Empty(t, routes(settings, New(settings.Metrics), Probes{}))
 }

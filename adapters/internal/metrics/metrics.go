@@ -1,7 +1,9 @@
-package telemetry
+// Package metrics serves the operator's Prometheus metrics and its probes.
+package metrics
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
@@ -14,6 +16,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
 	"github.com/firesteel-operator/firesteel/adapters/internal/version"
+	"github.com/firesteel-operator/firesteel/domain/plan"
 )
 
 var (
@@ -34,8 +37,8 @@ type Metrics struct {
 	stateTime, discovery, queueWait, launch, passTime, requestTime *prometheus.HistogramVec
 }
 
-// NewMetrics returns metrics with a registry of their own.
-func NewMetrics(settings config.Metrics) *Metrics {
+// New returns metrics with a registry of their own.
+func New(settings config.Metrics) *Metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	add := promauto.With(registry)
@@ -81,11 +84,6 @@ func (m *Metrics) SetLeading(leading bool) { m.leader.Set(oneIf(leading)) }
 // SetRefusedOverrides records how many overrides the last reload refused.
 func (m *Metrics) SetRefusedOverrides(count int) { m.refusedOverrides.Set(float64(count)) }
 
-// CountReleaseFailure records a failed try to release what a resource holds.
-func (m *Metrics) CountReleaseFailure(kind, namespace string) {
-	m.releaseFailures.WithLabelValues(kind, namespace).Inc()
-}
-
 // TimePasses counts and times the passes over one kind.
 func (m *Metrics) TimePasses(kind string, pass kube.Pass) kube.Pass {
 	ok, failed := m.passes.WithLabelValues(kind, "ok"), m.passes.WithLabelValues(kind, "error")
@@ -96,6 +94,9 @@ func (m *Metrics) TimePasses(kind string, pass kube.Pass) kube.Pass {
 			failed.Inc()
 		} else {
 			ok.Inc()
+		}
+		if errors.Is(err, plan.ErrUnreleased) {
+			m.releaseFailures.WithLabelValues(kind, key.Namespace).Inc()
 		}
 		return after, err
 	}

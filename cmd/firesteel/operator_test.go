@@ -1,0 +1,14 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/firesteel-operator/firesteel/adapters/config"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+)
+
+func TestTheOperatorAndTheSimulatorShareTheirDefaults(t *testing.T) {
+	assert.Equal(t, plan.DefaultSettings(), newEnvironment(nil, nil, nil, config.NewLive(config.Defaults())).Settings())
+}
