@@ -12,14 +12,17 @@ import (
 func TestInputThatCouldBeMisreadIsRefused(t *testing.T) {
 	arrivals := func(first, second string) string { return "arrival,duration\n" + first + ",1h\n" + second + ",1h\n" }
 	for message, inputs := range map[string][]string{
-		"could be a date without separators": {arrivals("202603250800", "202603250900")},
-		"could have the year first or last":  {arrivals("26-03-25 08:00", "26-03-26 08:00")},
-		"a spreadsheet's day numbers":        {arrivals("0.354166667", "0.375")},
-		"the arrival could be a time of day": {"testdata/export.yaml", arrivals("08:30:00", "09:00:00")},
-		"is not an outcome":                  {header + "a,0,1,1,,,✗\n"},
-		"Onfailure":                          {pi + "  applicationTolerations: {restartConfig: {restartPolicy: Onfailure}}\n"},
-		"spark.executor.instances":           {pi + "    spark.executor.instances: 5\n"},
-		"sparkoperator.k8s.io/v1beta2":       {strings.Replace(pi, "spark.apache.org/v1", "sparkoperator.k8s.io/v1beta2", 1)},
+		"could be a date without separators":                           {arrivals("202603250800", "202603250900")},
+		"could have the year first or last":                            {arrivals("26-03-25 08:00", "26-03-26 08:00")},
+		"a spreadsheet's day numbers":                                  {arrivals("0.354166667", "0.375")},
+		"the arrival could be a time of day":                           {"testdata/export.yaml", arrivals("08:30:00", "09:00:00")},
+		`restartPolicy: "ONFAILURE" is not known`:                      {edited(t, "testdata/export.yaml", "OnFailure", "ONFAILURE")},
+		`"2026-03-25 08:01:00Z" is not a time as Kubernetes writes it`: {edited(t, "testdata/export.yaml", "25T08:01", "25 08:01")},
+		":1: kind: is missing":                                         {header + "a,0,1,1,,,\n", "apiVersion: firesteel/v1\n"},
+		"is not an outcome":                                            {header + "a,0,1,1,,,✗\n"},
+		"Onfailure":                                                    {pi + "  applicationTolerations: {restartConfig: {restartPolicy: Onfailure}}\n"},
+		"spark.executor.instances":                                     {pi + "    spark.executor.instances: 5\n"},
+		"sparkoperator.k8s.io/v1beta2":                                 {strings.Replace(pi, "spark.apache.org/v1", "sparkoperator.k8s.io/v1beta2", 1)},
 	} {
 		assert.ErrorContains(t, simulator.Run(t.Context(), simulator.Options{Files: files(t, inputs...)}), message)
 	}
@@ -29,6 +32,8 @@ func TestWhatIsLeftOutOfARunIsNamed(t *testing.T) {
 	row := header + "a,0,1,1,team,,\n"
 	failedCluster := standalone + "status: {stateTransitionHistory: {'0': {currentStateSummary: Failed}}}\n"
 	for warning, inputs := range map[string][]string{
+		`:31: SparkApplication retried: status.stateTransitionHistory[7].lastTransitionTime: "2026-03-25 09:46:20Z" is not a time`: {edited(t, "testdata/export.yaml", "25T09:46", "25 09:46")},
+		`previousAttemptSummary.stateTransitionHistory[3].currentStateSummary: "FAILED" is not a known state`:                      {edited(t, "testdata/export.yaml", "Failed", "FAILED")},
 		"run outside any quota":             {"../../examples/simulate/queues.yaml", "arrival,duration\n0,1h\n"},
 		"nominalQuota has no effect":        {edited(t, fourCores, "nominalQuota: 4", "nominalQuota: 4, nominalQuota: 40"), row},
 		"arrive after spec.until (1)":       {fourCores, row + "b,1h,1,1,team,,\n", instant + "  until: 30m\n"},

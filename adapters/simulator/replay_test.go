@@ -87,3 +87,25 @@ func TestAnExportedJobWithoutAStatusDoesNotStopTheReplay(t *testing.T) {
 	require.NotEmpty(t, out.Warnings)
 	assert.Contains(t, out.Warnings[0], "fails at once in the replay")
 }
+
+func TestASentinelIsPassedOver(t *testing.T) {
+	for _, stored := range []string{"", "uid: 9a2e, "} {
+		for kind, more := range map[string]string{
+			"SparkApplication": "",
+			"SparkCluster":     ", clusterTolerations: {instanceConfig: {initWorkers: 0, minWorkers: 0, maxWorkers: 0}}",
+		} {
+			sentinel := fmt.Sprintf(`apiVersion: spark.apache.org/v1
+kind: %s
+metadata: {name: probe, %screationTimestamp: "2024-01-01T00:00:00Z", labels: {spark.operator/sentinel: "true"}}
+spec: {runtimeVersions: {sparkVersion: dummy}%s}
+`, kind, stored, more)
+			out := simulate(t, simulator.Options{Files: files(t, fourCores, sentinel, "testdata/export.yaml")})
+			assert.Equal(t, map[string]int{"Succeeded": 2}, out.Runs[0].Outcomes)
+			assert.Equal(t, "2026-03-25T08:00:00Z", out.Start)
+			require.Len(t, out.Warnings, 1)
+			assert.Contains(t, out.Warnings[0], kind+" probe: is passed over, as it is a sentinel")
+		}
+	}
+	served := strings.Replace(exported("", ranOnce), "labels: {", `labels: {spark.operator/sentinel: "true", `, 1)
+	assert.Equal(t, map[string]int{"Succeeded": 1}, runOf(t, fourCores, served).Outcomes, "the label came too late to make it one")
+}

@@ -44,6 +44,12 @@ type Options struct {
 // Run carries out a simulation. The same files and seed give the same bytes. An error about the input has
 // one line for each problem.
 func Run(ctx context.Context, options Options) error {
+	if options.Stdin == nil {
+		options.Stdin = bytes.NewReader(nil)
+	}
+	if options.Stdout == nil {
+		options.Stdout = io.Discard
+	}
 	s, err := newSimulation(ctx, options)
 	if err != nil {
 		return err

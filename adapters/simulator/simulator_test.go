@@ -290,3 +290,10 @@ func TestACancelledRunStops(t *testing.T) {
 	cancel()
 	assert.ErrorIs(t, simulator.Run(ctx, simulator.Options{Files: []string{"../../examples/simulate"}}), context.Canceled)
 }
+
+func TestTheStreamsMayBeLeftOut(t *testing.T) {
+	page := filepath.Join(t.TempDir(), "report.html")
+	require.NoError(t, simulator.Run(t.Context(), simulator.Options{Files: files(t, pi), Report: page}))
+	assert.FileExists(t, page)
+	assert.ErrorContains(t, simulator.Run(t.Context(), simulator.Options{Files: []string{"-"}}), "<stdin>: is empty")
+}

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	strictjson "sigs.k8s.io/json"
 
@@ -65,7 +66,7 @@ func withTail(list []string, more bool) []string {
 
 // At names a field of a document, with its file and line.
 func At(doc manifest.Document, path string) string {
-	where := strings.TrimSpace(fmt.Sprintf("%s:%d: %s %s", doc.File, doc.Line(path), doc.Kind, doc.Name))
+	where := strings.TrimRight(fmt.Sprintf("%s:%d: %s %s", doc.File, doc.Line(path), doc.Kind, doc.Name), ": ")
 	if path == "" {
 		return where
 	}
@@ -78,6 +79,8 @@ func (l *List) Decode(doc manifest.Document, into any) (unknown []string, ok boo
 	strict, err := strictjson.UnmarshalStrict(doc.JSON, into, strictjson.DisallowUnknownFields)
 	if wrong, is := errors.AsType[*json.UnmarshalTypeError](err); is {
 		l.Refuse("%s: must be %s, but is written as %s", At(doc, wrong.Field), inWords(wrong.Type.Kind()), wrong.Value)
+	} else if wrong, is := errors.AsType[*time.ParseError](err); is {
+		l.Refuse("%s: %.60q is not a time as Kubernetes writes it, such as 2026-03-25T08:30:00Z", At(doc, ""), wrong.Value)
 	} else if err != nil {
 		l.Refuse("%s: %v", At(doc, ""), err)
 	}

@@ -2,10 +2,14 @@ package input
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
+	"github.com/firesteel-operator/firesteel/adapters/internal/manifest"
+	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 	"github.com/firesteel-operator/firesteel/adapters/memory"
+	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/findings"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/workload"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/restart"
@@ -24,6 +28,27 @@ var stalls = map[lifecycle.State]memory.Stall{
 	lifecycle.DriverStartTimedOut:    memory.DriverPending,
 	lifecycle.DriverReadyTimedOut:    memory.DriverUnready,
 	lifecycle.ExecutorsStartTimedOut: memory.ExecutorsPending,
+}
+
+var restartPolicies = []string{string(restart.Never), string(restart.Always), string(restart.OnFailure), string(restart.OnInfrastructureFailure)}
+
+// checkHistory names the entries that the operator's reader would silently repair, since that changes a duration or an outcome.
+func (l *loader) checkHistory(doc manifest.Document, stored *v1.Status) {
+	check := func(path string, history map[string]v1.State) {
+		for _, key := range slices.Sorted(maps.Keys(history)) {
+			entry := history[key]
+			if !lifecycle.State(entry.CurrentStateSummary).Known() {
+				l.found.Warn("%s: %.60q is not a known state, so the entry is left out", findings.At(doc, path+"["+key+"].currentStateSummary"), entry.CurrentStateSummary)
+			} else if _, err := time.Parse(time.RFC3339, entry.LastTransitionTime); err != nil {
+				l.found.Warn("%s: %.60q is not a time such as 2026-03-25T08:30:00Z, so that of the entry before stands in",
+					findings.At(doc, path+"["+key+"].lastTransitionTime"), entry.LastTransitionTime)
+			}
+		}
+	}
+	if previous := stored.PreviousAttemptSummary; previous != nil {
+		check("status.previousAttemptSummary.stateTransitionHistory", previous.StateTransitionHistory)
+	}
+	check("status.stateTransitionHistory", stored.StateTransitionHistory)
 }
 
 // replay turns a stored history into runs. The time spent waiting, and in runs that a suspension or an

@@ -15,6 +15,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest"
 	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
 	"github.com/firesteel-operator/firesteel/adapters/internal/render"
+	"github.com/firesteel-operator/firesteel/adapters/internal/sentinel"
 	"github.com/firesteel-operator/firesteel/adapters/internal/translate"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 	"github.com/firesteel-operator/firesteel/adapters/memory"
@@ -43,7 +44,10 @@ func (l *loader) resource(doc manifest.Document) {
 		if !l.decode(doc, &app, &app.ObjectMeta, j) {
 			return
 		}
-		status = translate.Application(&app).Status
+		if status = translate.Application(&app).Status; l.passesOver(doc, &app, status) {
+			return
+		}
+		l.checkHistory(doc, &app.Status.Status)
 		if exported && !refusedAtOnce(status) {
 			l.dropOperatorFiles(j, &app.Spec)
 		}
@@ -52,15 +56,21 @@ func (l *loader) resource(doc manifest.Document) {
 			templates = attempt.Templates
 		}
 		j.Policy = new(translate.ApplicationPolicy(&app, translate.InspectApplication(&app, render.Options{})))
+		if exported {
+			l.found.OneOf(doc, "spec.applicationTolerations.restartConfig.restartPolicy", string(j.Policy.Restart.When), restartPolicies...)
+		}
 		l.replay(j, status)
 	} else {
 		var c v1.SparkCluster
 		if !l.decode(doc, &c, &c.ObjectMeta, j) {
 			return
 		}
+		if status = translate.Cluster(&c).Status; l.passesOver(doc, &c, status) {
+			return
+		}
 		rendering, _ := clusterrender.Cluster(&c, nil, clusterrender.Options{})
 		j.Policy = &application.Policy{Spec: translate.ClusterPolicy(&c, translate.InspectCluster(&c, clusterrender.Options{})).Spec}
-		templates, status, j.Parts = rendering.Templates, translate.Cluster(&c).Status, partsOf(rendering)
+		templates, j.Parts = rendering.Templates, partsOf(rendering)
 		j.Runs = []workload.Run{{Run: memory.Run{Duration: memory.Forever}}}
 		if _, failed := status.History.Stop(); failed {
 			l.found.Warn("%s: is left out, because it has failed", findings.At(doc, ""))
@@ -83,6 +93,15 @@ func (l *loader) resource(doc manifest.Document) {
 	l.add(j)
 }
 
+// passesOver warns of a sentinel, and reports whether the resource is one.
+func (l *loader) passesOver(doc manifest.Document, object metav1.Object, status lifecycle.Status) bool {
+	is := sentinel.Is(object, len(status.History) > 0)
+	if is {
+		l.found.Warn("%s: is passed over, as it is a sentinel of the operator and runs nothing", findings.At(doc, ""))
+	}
+	return is
+}
+
 // isExported reports whether a resource has been through the API server, so that its user cannot mend it.
 func isExported(doc manifest.Document) bool {
 	if bytes.Contains(doc.JSON, []byte(`"currentStateSummary"`)) {
@@ -100,7 +119,7 @@ func (l *loader) validate(doc manifest.Document) bool {
 	result := (&inspect.Inspector{Settings: settings, Namespace: "default"}).Inspect(doc)
 	for _, finding := range result.Findings {
 		if !finding.Warning {
-			l.found.Refuse("%s:%d: %s %s: %v", doc.File, finding.Line, doc.Kind, doc.Name, problem.List{finding.Problem})
+			l.found.Refuse("%s:%d: %s: %v", doc.File, finding.Line, strings.TrimSpace(doc.Kind+" "+doc.Name), problem.List{finding.Problem})
 		}
 	}
 	return !result.Refused()

@@ -139,10 +139,16 @@ func (h *header) timeUnit(c column) time.Duration {
 	return cmp.Or(unit, time.Second)
 }
 
-// skips reports whether a row is blank, a comment, or the header again.
+// skips reports whether a row is blank, a comment, a Markdown fence, or the header again.
 func (h *header) skips(cells []string) bool {
 	return !slices.ContainsFunc(cells, isFilled) || slices.Equal(cells, h.cells) ||
-		strings.HasPrefix(cells[0], "#") && !slices.ContainsFunc(cells[1:], isFilled)
+		(strings.HasPrefix(cells[0], "#") || cells[0] == "```") && !slices.ContainsFunc(cells[1:], isFilled)
+}
+
+// namesTotals reports whether a row that is not blank starts as a spreadsheet's summary does.
+func namesTotals(cells []string) bool {
+	label := strings.TrimSuffix(cells[slices.IndexFunc(cells, isFilled)], ":")
+	return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum"}, func(word string) bool { return strings.EqualFold(word, label) })
 }
 
 func isFilled(cell string) bool { return cell != "" }

@@ -57,6 +57,10 @@ func Read(file string, text []byte) (rows []Row, warnings []string, err error) {
 		return nil, nil, err
 	}
 	err = p.eachRow(body, func() bool {
+		if p.line == p.totalsLine {
+			p.warnings = append(p.warnings, p.errorf("is left out as a row of totals; if it is a job, rename it").Error())
+			return false
+		}
 		rows = append(rows, p.row())
 		return len(p.problems) < maxProblems
 	})
@@ -76,6 +80,10 @@ type parser struct {
 	warnings []string
 	// unknowns marks the columns in which a value was said to be unknown.
 	unknowns [columnCount]bool
+	// totalsLine is the line of the last row, if that sums up the others.
+	totalsLine int
+	// spelledArrival is set once an arrival is more than a bare number.
+	spelledArrival bool
 }
 
 // survey checks the limits and learns the file's spellings before any row is read.
@@ -92,6 +100,9 @@ func (p *parser) survey(body string) error {
 	err := p.eachRow(body, func() bool {
 		for _, c := range []column{colArrival, colDuration, colCores, colMemory, colDriverCores, colDriverMemory} {
 			p.locale.Learn(p.cell(c))
+		}
+		if p.totalsLine = 0; namesTotals(p.cells) {
+			p.totalsLine = p.line
 		}
 		return true
 	})
@@ -137,7 +148,7 @@ func (p *parser) checkArrivals(rows []Row) error {
 		p.line = p.header.line
 		return p.errorf("the header has no jobs below it")
 	}
-	serial, fractional := p.header.unit[colArrival] == "", false
+	serial, fractional := p.header.unit[colArrival] == "" && !p.spelledArrival, false
 	// A spreadsheet holds a time of day as a fraction of a day.
 	dayFractions := serial
 	for _, row := range rows {
@@ -150,7 +161,7 @@ func (p *parser) checkArrivals(rows []Row) error {
 		serial = serial && offset > 40000*time.Second && offset < 60000*time.Second && (offset-rows[0].Arrival.Offset).Abs() < 400*time.Second
 		fractional = fractional || offset%time.Second != 0
 	}
-	if p.line = rows[0].Line; (serial || dayFractions) && fractional {
+	if p.line = rows[0].Line; serial || dayFractions && fractional {
 		return p.errorf("the arrivals could be seconds or a spreadsheet's day numbers; format the column as dates, or name it arrival_seconds")
 	}
 	return nil

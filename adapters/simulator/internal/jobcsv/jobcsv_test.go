@@ -25,6 +25,7 @@ var saved = map[string]string{
 	"capitals":        strings.NewReplacer("batch", "Batch", "high", "HIGH", "succeeded", "Succeeded").Replace(clean),
 	"blank rows":      strings.ReplaceAll(clean, "\n", "\n\n,,,\n"),
 	"title":           "Jobs of \"Monday\", by arrival\n\n" + clean,
+	"Markdown fence":  "```csv\n" + clean + "```\n",
 	"two exports":     strings.Replace(clean, "report", clean[:strings.Index(clean, "etl")]+"report", 1),
 	"units":           strings.NewReplacer("600,3600", "10 min,01:00:00", "90.5", `"1m 30,5s"`, "1.5g", "1536 MiB").Replace(clean),
 }
@@ -55,6 +56,7 @@ func TestABadFileGetsTheLineAndTheCause(t *testing.T) {
 		"arrival,duration\n01/02/2026 10:00,1\n":             "jobs.csv:2: arrival \"01/02/2026 10:00\" could have the day or the month first",
 		"arrival,duration\n0,1\n2026-03-25,1\n":              "jobs.csv:3: this arrival and that on line 2",
 		"arrival,duration\n46106.25,1\n46106.5,1\n":          "day numbers",
+		"arrival,duration\n46106,1\n46107,1\n":               "jobs.csv:2: the arrivals could be seconds or a spreadsheet's day numbers",
 		"arrival,duration,size,executors\n0,1,2,3\n":         "both give the executors",
 		"arrival,duration,size\n0,1,2.5\n":                   "whole number",
 		"arrival,duration,memory\n0,1,4\n":                   "has no unit",
@@ -72,6 +74,26 @@ func TestAnUnknownColumnOrValueIsNamedInAWarning(t *testing.T) {
 	_, warnings, err := Read("jobs.csv", []byte("arrival,duration,priorty,size\n0,1,5,n/a\n0,1,5,n/a\n"))
 	require.NoError(t, err)
 	assert.Equal(t, []string{`jobs.csv:1: column "priorty" is ignored`, `jobs.csv:2: size "n/a" gets the default, here and below`}, warnings)
+}
+
+func TestArrivalsWithAUnitAreNoDayNumbers(t *testing.T) {
+	for _, text := range []string{"arrival,duration\n12:00:00.5,1\n", "arrival,duration\n12h,1\n", "arrival_seconds,duration\n43200,1\n"} {
+		rows, _, err := Read("jobs.csv", []byte(text))
+		require.NoError(t, err, text)
+		assert.Equal(t, 12*time.Hour, rows[0].Arrival.Offset.Truncate(time.Second), text)
+	}
+}
+
+func TestALastRowOfTotalsIsNoJob(t *testing.T) {
+	for _, last := range []string{"Total,600,3690.5,4,,,,", "Grand total:,,3690.5,,,,,\n,,,\n", ",SUM,3690.5,,,,,"} {
+		rows, warnings, err := Read("jobs.csv", []byte(clean+last))
+		require.NoError(t, err, last)
+		assert.Len(t, rows, 2, last)
+		assert.Equal(t, []string{"jobs.csv:4: is left out as a row of totals; if it is a job, rename it"}, warnings, last)
+	}
+	rows, _, err := Read("jobs.csv", []byte(strings.Replace(clean, "etl", "total", 1)))
+	require.NoError(t, err)
+	assert.Len(t, rows, 2, "only the last row can hold totals")
 }
 
 func FuzzRead(f *testing.F) {

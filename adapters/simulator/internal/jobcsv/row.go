@@ -31,6 +31,7 @@ func (p *parser) row() Row {
 	var err error
 	row.Arrival, err = p.locale.Moment(p.cell(colArrival), p.header.timeUnit(colArrival))
 	p.check(colArrival, err)
+	p.spelledArrival = p.spelledArrival || strings.Trim(p.cell(colArrival), "0123456789.,' \u00a0\u202f") != ""
 	row.Duration, err = p.locale.Duration(p.cell(colDuration), p.header.timeUnit(colDuration))
 	p.check(colDuration, err)
 	row.Size = Size{
