@@ -45,6 +45,9 @@ A Simulation object adds timed actions and faults.`,
 			if err == nil {
 				return nil
 			}
+			if command.Context().Err() != nil {
+				return errInterrupted
+			}
 			for _, line := range strings.Split(err.Error(), "\n") {
 				findings.print("", false, line)
 			}
