@@ -38,7 +38,7 @@ func (v *view) cause(next plan.Plan) plan.Explanation {
 	if slices.ContainsFunc(v.gaps, func(g gap) bool { return strings.Contains(next.Why.Message, g.err.Error()) }) {
 		return stored
 	}
-	return next.Why
+	return v.sharpen(next.Why, next.Status)
 }
 
 func (v *view) notes(next plan.Plan, why plan.Explanation) []string {
@@ -49,6 +49,9 @@ func (v *view) notes(next plan.Plan, why plan.Explanation) []string {
 	}
 	if note := v.troubledPods(why); note != "" {
 		notes = append(notes, note)
+	}
+	if starved := v.starvedExecutors(); !strings.Contains(why.Message, starved) {
+		notes = append(notes, starved+" "+executorMemoryAdvice)
 	}
 	if due := next.Status.Current().State; len(status.History) > 0 && due != status.Current().State {
 		notes = append(notes, fmt.Sprintf("The operator has yet to move it to %s. If this lasts, check that the operator runs.", due))

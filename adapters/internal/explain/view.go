@@ -19,6 +19,7 @@ import (
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/quota"
+	"github.com/firesteel-operator/firesteel/domain/restart"
 	"github.com/firesteel-operator/firesteel/ports"
 )
 
@@ -28,6 +29,10 @@ type view struct {
 	resource ports.Resource
 	pods     []lifecycle.Pod
 	gaps     []gap
+
+	// These are for applications only. outOfMemory is by pod name, and nil until the pods are listed.
+	restart     restart.Policy
+	outOfMemory map[string]bool
 }
 
 // gap is something that could not be read.
@@ -48,7 +53,13 @@ func (v *view) preview(ctx context.Context, object client.Object) (plan.Plan, er
 		findings := translate.InspectApplication(stored, render.Options{})
 		environment := v.environment(ctx, &findings)
 		store := store[application.Policy]{resource: v.resource, policy: translate.ApplicationPolicy(stored, findings)}
-		return app.NewApplications(store, drivers{view: v}, environment).Preview(ctx, v.resource.Key)
+		v.restart = store.policy.Restart
+		next, err := app.NewApplications(store, drivers{view: v}, environment).Preview(ctx, v.resource.Key)
+		if v.outOfMemory == nil && v.resource.Status.Current().State == lifecycle.TerminatedWithoutReleaseResources {
+			// The operator has no more use for retained pods, but they may show the cause.
+			_, _ = drivers{view: v}.Pods(ctx, v.resource, ports.Live) // A failure is kept as a gap.
+		}
+		return next, err
 	}
 	stored := object.(*v1.SparkCluster)
 	v.resource = translate.Cluster(stored)
@@ -112,6 +123,7 @@ func (d drivers) Pods(ctx context.Context, resource ports.Resource, _ ports.Fres
 	if len(validation.IsValidLabelValue(resource.Key.Name)) > 0 {
 		return nil, nil // No pod can carry this name in a label.
 	}
+	d.view.outOfMemory = map[string]bool{}
 	var list corev1.PodList
 	err := d.view.hub.Client.List(ctx, &list, client.InNamespace(resource.Key.Namespace), client.MatchingLabels{v1.LabelApplicationName: resource.Key.Name})
 	if err = kubeerr.Wrap(err, "list pods"); err != nil {
@@ -121,6 +133,7 @@ func (d drivers) Pods(ctx context.Context, resource ports.Resource, _ ports.Fres
 	labelled := make([]*corev1.Pod, len(list.Items))
 	for i := range list.Items {
 		labelled[i] = &list.Items[i]
+		d.view.outOfMemory[labelled[i].Name] = killedForMemory(labelled[i])
 	}
 	d.view.pods = translate.ApplicationPods(resource, labelled)
 	return d.view.pods, nil

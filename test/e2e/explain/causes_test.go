@@ -3,6 +3,7 @@
 package explain_test
 
 import (
+	"maps"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -102,27 +103,56 @@ func TestADriverThatCannotStart(t *testing.T) {
 	expectExplanation(t, ns, "job", `job: Failed, `, `Why +DriverStartTimedOut: .*ImagePullBackOff`)
 }
 
-func TestExecutorsThatCannotStartUnderAHealthyDriver(t *testing.T) {
-	ns := start(t, application("job", "", "applicationTolerations: {restartConfig: {restartPolicy: Always}}"))
-	owner := ns.Set(t, driver, cluster.Ready)
-	owner.Labels["spark-role"] = "executor"
+// addExecutor creates an executor as the driver would.
+func addExecutor(t *testing.T, owner *corev1.Pod, name string) {
+	labels := maps.Clone(owner.Labels)
+	labels["spark-role"] = "executor"
 	require.NoError(t, plane.Client.Create(t.Context(), &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: ns.Name, Name: "exec-1", Labels: owner.Labels,
-			OwnerReferences: []metav1.OwnerReference{{APIVersion: "v1", Kind: "Pod", Name: driver, UID: owner.UID}},
+			Namespace: owner.Namespace, Name: name, Labels: labels,
+			OwnerReferences: []metav1.OwnerReference{{APIVersion: "v1", Kind: "Pod", Name: owner.Name, UID: owner.UID}},
 		},
 		Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "spark", Image: "spark"}}},
 	}))
+}
+
+func TestExecutorsThatCannotStartUnderAHealthyDriver(t *testing.T) {
+	ns := start(t, application("job", "", "applicationTolerations: {restartConfig: {restartPolicy: Always}}"))
+	addExecutor(t, ns.Set(t, driver, cluster.Ready), "exec-1")
 	ns.Set(t, "exec-1", cluster.Unschedulable("Insufficient nvidia.com/gpu"))
 
 	expectExplanation(t, ns, "job", `RunningHealthy`, `Unschedulable: .*Insufficient nvidia.com/gpu`)
 	expectHealth(t, ns, cluster.Application, "job", health{inProgress.kstatus, "Healthy"})
 }
 
+func TestExecutorsThatRunOutOfMemory(t *testing.T) {
+	ns := start(t, application("job", "", "applicationTolerations: {resourceRetainPolicy: OnFailure, instanceConfig: {initExecutors: 1, minExecutors: 1, maxExecutors: 1}}"))
+	owner, killed := ns.Set(t, driver, cluster.Ready), cluster.ExitContainer("spark", 137, "OOMKilled")
+	addExecutor(t, owner, "exec-1")
+	ns.Set(t, "exec-1", cluster.Ready)
+	ns.WaitForCurrentState(t, cluster.Application, "job", "RunningHealthy")
+	ns.Set(t, "exec-1", killed)
+	expectExplanation(t, ns, "job", `job: RunningWithBelowThresholdExecutors`, `Why +ExecutorOOMKilled: .*exec-1 ran out`, `You can .*spark.executor.memory`)
+
+	addExecutor(t, owner, "exec-2")
+	ns.Set(t, "exec-2", cluster.Ready)
+	expectExplanation(t, ns, "job", `Why +RunningHealthy: `, `Note +Executor exec-1 ran out of memory.*spark.executor.memory`)
+
+	ns.Set(t, "exec-2", killed)
+	ns.Set(t, driver, cluster.Fail)
+	expectExplanation(t, ns, "job", `job: Failed, TerminatedWithout`, `Why +ExecutorOOMKilled: .*code 1.*exec-1 and 1 more ran out`)
+}
+
 func TestADriverThatItsNodeEvicted(t *testing.T) {
-	ns := start(t, application("job", ""))
-	ns.Set(t, driver, cluster.Evicted("The node was low on resource: ephemeral-storage."))
-	expectExplanation(t, ns, "job", `Why +DriverEvicted: .*ephemeral-storage`, `You can .*restartPolicy`)
+	restarting := func(name, config string) string {
+		return "---" + application(name, "", "applicationTolerations: {restartConfig: {"+config+"}}")
+	}
+	ns := start(t, application("job", "")+restarting("uncovered", "restartPolicy: OnInfrastructureFailure")+
+		restarting("spent", "restartPolicy: OnFailure, maxRestartAttempts: 0"))
+	for name, advice := range map[string]string{"job": "OnFailure or Always", "uncovered": "OnFailure or Always", "spent": "raise maxRestartAttempts"} {
+		ns.Set(t, name+"-0-driver", cluster.Evicted("The node was low on resource: ephemeral-storage."))
+		expectExplanation(t, ns, name, `: Failed, ResourceReleased`, `Why +DriverEvicted: .*ephemeral-storage`, `You can .*create it anew.*`+advice)
+	}
 }
 
 func TestASpecThatIsRefused(t *testing.T) {
@@ -188,6 +218,8 @@ func TestASentinelIsNotTakenForUnseen(t *testing.T) {
 	ns := start(t, application("job", label)+"---"+sparkCluster("shared", label))
 	expectExplanation(t, ns, "job", `Why +Sentinel: `, `Next +Nothing`)
 	expectExplanation(t, ns, "shared", `Why +Sentinel: `)
+	expectHealth(t, ns, cluster.Application, "job", current)
+	expectHealth(t, ns, cluster.SparkCluster, "shared", current)
 }
 
 func TestAnOperatorThatIsAbsentAndThenLacksRights(t *testing.T) {
