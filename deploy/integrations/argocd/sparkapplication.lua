@@ -3,6 +3,10 @@
 ---@type SparkStatus
 local status = obj.status or {}
 local spec = obj.spec or {}
+local state = (status.currentState or {}).currentStateSummary
+
+---@type table<string, boolean>
+local terminal = { ResourceReleased = true, TerminatedWithoutReleaseResources = true }
 
 ---@type table<string, Condition>
 local holds = {}
@@ -18,9 +22,23 @@ end
 local function health(name, condition)
   local message = condition and condition.message
   if message == nil or message == "" then
-    message = (status.currentState or {}).currentStateSummary
+    message = state
   end
   return { status = name, message = message }
+end
+
+-- The latest state before the clean-up. The history's keys are numbers in text.
+---@return string?
+local function last_before_release()
+  local last_key = -1 ---@type number
+  local last = nil ---@type string?
+  for text, entry in pairs(status.stateTransitionHistory or {}) do
+    local key = tonumber(text)
+    if key and key > last_key and not terminal[entry.currentStateSummary] then
+      last_key, last = key, entry.currentStateSummary
+    end
+  end
+  return last
 end
 
 -- An outcome is final, whatever is edited later.
@@ -29,6 +47,15 @@ if holds.Complete then
 end
 if holds.Failed then
   return health("Degraded", holds.Failed)
+end
+-- One that ended under the Java operator has no conditions.
+if state and terminal[state] then
+  local outcome = last_before_release()
+  return { status = outcome == "Succeeded" and "Healthy" or "Degraded", message = outcome or state }
+end
+-- A sentinel runs nothing, and never gets a status.
+if (obj.metadata.labels or {})["spark.operator/sentinel"] == "true" and state == nil then
+  return { status = "Healthy", message = "It is a sentinel." }
 end
 if (status.observedGeneration or 0) < (obj.metadata.generation or 1) then
   return { status = "Progressing", message = "Waiting for the operator to see this spec." }

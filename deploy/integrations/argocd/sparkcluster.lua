@@ -3,6 +3,7 @@
 ---@type SparkStatus
 local status = obj.status or {}
 local spec = obj.spec or {}
+local state = (status.currentState or {}).currentStateSummary
 
 ---@type table<string, Condition>
 local holds = {}
@@ -18,7 +19,7 @@ end
 local function health(name, condition)
   local message = condition and condition.message
   if message == nil or message == "" then
-    message = (status.currentState or {}).currentStateSummary
+    message = state
   end
   return { status = name, message = message }
 end
@@ -26,6 +27,14 @@ end
 -- A failure is final, whatever is edited later.
 if holds.Failed then
   return health("Degraded", holds.Failed)
+end
+-- One that ended under the Java operator has no conditions, and a cluster ends only by failing.
+if state == "Failed" or state == "ResourceReleased" then
+  return health("Degraded", nil)
+end
+-- A sentinel runs nothing, and never gets a status.
+if (obj.metadata.labels or {})["spark.operator/sentinel"] == "true" and state == nil then
+  return { status = "Healthy", message = "It is a sentinel." }
 end
 if (status.observedGeneration or 0) < (obj.metadata.generation or 1) then
   return { status = "Progressing", message = "Waiting for the operator to see this spec." }

@@ -12,17 +12,21 @@
 ---@field status "True"|"False"|"Unknown"
 ---@field message string?
 
+---@class (exact) State
+---@field currentStateSummary string
+
 ---@class (exact) SparkStatus
 ---@field observedGeneration integer?
 ---@field conditions Condition[]?
----@field currentState { currentStateSummary: string? }?
+---@field currentState State?
+---@field stateTransitionHistory table<string, State>?
 
 ---@class (exact) SparkSpec
 ---@field suspend boolean?
 ---@field applicationTolerations { restartConfig: { restartPolicy: string? }? }?
 
 ---@class (exact) SparkResource
----@field metadata { generation: integer? }
+---@field metadata { generation: integer?, labels: table<string, string>? }
 ---@field spec SparkSpec?
 ---@field status SparkStatus?
 

@@ -5,6 +5,7 @@ package explain_test
 import (
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -86,6 +87,36 @@ func toLua(state *lua.LState, value any) lua.LValue {
 		}
 	}
 	return table
+}
+
+func TestArgoCDReadsTheHistoryOfWhatEndedUnderTheJavaOperator(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		kind         cluster.Kind
+		states, want string
+	}{
+		{cluster.Application, "RunningHealthy Succeeded ResourceReleased", "Healthy"},
+		{cluster.Application, "Succeeded TerminatedWithoutReleaseResources ResourceReleased", "Healthy"},
+		{cluster.Application, "Failed ScheduledToRestart Succeeded ResourceReleased", "Healthy"},
+		{cluster.Application, "Succeeded ScheduledToRestart DriverEvicted ResourceReleased", "Degraded"},
+		{cluster.Application, "Failed TerminatedWithoutReleaseResources", "Degraded"},
+		{cluster.Application, "ResourceReleased", "Degraded"},
+		{cluster.Application, "RunningHealthy Failed", "Progressing"}, // It may yet restart.
+		{cluster.SparkCluster, "SchedulingFailure Failed", "Degraded"},
+		{cluster.SparkCluster, "SchedulingFailure ResourceReleased", "Degraded"},
+		{cluster.SparkCluster, "Submitted RunningHealthy", "Progressing"},
+	} {
+		object := &unstructured.Unstructured{}
+		object.SetKind(string(c.kind))
+		object.SetGeneration(1)
+		for i, state := range strings.Fields(c.states) {
+			// The keys pass from 9 to 10, where text sorts wrongly.
+			for _, place := range [][]string{{"status", "currentState"}, {"status", "stateTransitionHistory", strconv.Itoa(8 + i)}} {
+				require.NoError(t, unstructured.SetNestedStringMap(object.Object, map[string]string{"currentStateSummary": state}, place...))
+			}
+		}
+		assert.Equal(t, c.want, argoHealth(t, object), "%s: %s", c.kind, c.states)
+	}
 }
 
 func TestTheArgoCDComponentAddsBothChecksAndKeepsOtherSettings(t *testing.T) {
