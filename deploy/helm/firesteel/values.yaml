@@ -86,8 +86,11 @@ operatorRbac:
     roleName: spark-operator-config-monitor
     roleBindingName: spark-operator-config-monitor-role-binding
   kueue:
-    # Turns on queueing, grants the rights for it, and guards the queue label of running resources.
+    # Turns on queueing and grants the rights for it. The cluster-wide ones follow
+    # clusterRole and clusterRoleBinding, under their names with "-kueue" added.
     enabled: false
+    # A ValidatingAdmissionPolicy that guards the queue label of running resources.
+    queueLabelPolicy: {create: true}
   # Further RBAC rules, such as for Secrets or Volcano's PodGroups.
   extraRules: []
   labels:

@@ -5,6 +5,7 @@ package install_test
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -94,6 +95,27 @@ func TestRightsReachNoFurtherThanTheSettingsNeed(t *testing.T) {
 		rolesOnly + listed + `operatorDeployment: {replicas: 2}`: {"a/spark-operator-role", "b/spark-operator-role", "ops/" + operatorName + "-lease"},
 	} {
 		assert.ElementsMatch(t, grants, render(t, values).grants(t), values)
+	}
+}
+
+func TestKueuesClusterScopedObjectsFollowTheirSwitches(t *testing.T) {
+	t.Parallel()
+	const (
+		role          = "ClusterRole /spark-operator-clusterrole-kueue"
+		binding       = "ClusterRoleBinding /spark-operator-clusterrolebinding-kueue"
+		policy        = "ValidatingAdmissionPolicy /r-spark-kueue-queue-name"
+		policyBinding = "ValidatingAdmissionPolicyBinding /r-spark-kueue-queue-name"
+	)
+	for values, want := range map[string][]string{
+		`kueue: {enabled: false}`:                                     nil,
+		`kueue: {enabled: true}`:                                      {role, binding, policy, policyBinding},
+		`kueue: {enabled: true, queueLabelPolicy: null}`:              {role, binding, policy, policyBinding},
+		`kueue: {enabled: true, queueLabelPolicy: {create: false}}`:   {role, binding},
+		`kueue: {enabled: true}, clusterRole: {create: false}`:        {binding, policy, policyBinding},
+		`kueue: {enabled: true}, clusterRoleBinding: {create: false}`: {role, policy, policyBinding},
+	} {
+		keys := slices.Collect(maps.Keys(render(t, "operatorRbac: {"+values+"}")))
+		assert.ElementsMatch(t, want, slices.DeleteFunc(keys, func(key string) bool { return !strings.Contains(key, "kueue") }), values)
 	}
 }
 

@@ -52,6 +52,10 @@ kind: ServiceAccount
 {{- if include "firesteel.on" (list . "kueue.enabled") }}
 {{- $name := printf "%s-kueue" $rbac.clusterRole.name }}
 {{- $kueue := merge (dict "name" $name "roleKind" "ClusterRole" "role" $name "rules" (include "firesteel.kueueClusterRules" .)) $common }}
+{{- if $rbac.clusterRole.create }}
 {{- include "firesteel.role" $kueue }}
-{{- include "firesteel.binding" $kueue }}
+{{- end }}
+{{- if $rbac.clusterRoleBinding.create }}
+{{- include "firesteel.binding" (merge (dict "name" (printf "%s-kueue" $rbac.clusterRoleBinding.name)) $kueue) }}
+{{- end }}
 {{- end }}

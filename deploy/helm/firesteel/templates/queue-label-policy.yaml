@@ -1,4 +1,6 @@
-{{- if include "firesteel.on" (list . "kueue.enabled") }}
+{{- /* With --reuse-values the switch may be missing, which means on. */}}
+{{- $wanted := ne (toString ((.Values.operatorRbac.kueue).queueLabelPolicy).create) "false" }}
+{{- if and $wanted (include "firesteel.on" (list . "kueue.enabled")) }}
 {{- $common := dict "root" $ "name" (printf "%s-spark-kueue-queue-name" .Release.Name) -}}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
