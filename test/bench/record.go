@@ -8,15 +8,10 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/stretchr/testify/require"
-	"k8s.io/client-go/rest"
 
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
 )
@@ -51,16 +46,9 @@ func ownUID(header http.Header, answer []byte) string {
 // record runs one application under the operator, behind a proxy that notes its requests.
 func record(t cluster.TB, p *plane) (s script) {
 	b := p.newBatch(t, apacheDialect)
-	server, err := url.Parse(p.account.Config.Host)
-	require.NoError(t, err)
-	proxy := httputil.NewSingleHostReverseProxy(server)
-	proxy.Transport, err = rest.TransportFor(p.account.Config)
-	require.NoError(t, err)
-	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
-
 	var oneAtATime sync.Mutex
 	var exchanges []exchange
-	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	recorded := p.account.Through(t, func(w http.ResponseWriter, r *http.Request, proxy http.Handler) {
 		if !strings.Contains(r.URL.Path, "/namespaces/"+b.Name+"/") {
 			proxy.ServeHTTP(w, r)
 			return
@@ -68,13 +56,8 @@ func record(t cluster.TB, p *plane) (s script) {
 		oneAtATime.Lock()
 		defer oneAtATime.Unlock()
 		exchanges = append(exchanges, forward(proxy, w, r, b.driverProgress(jobName(0))))
-	}))
-	defer front.Close()
-	operator := p.StartOperator(t, cluster.OperatorOptions{Identity: cluster.Identity{
-		Name: p.account.Name,
-		Kubeconfig: cluster.WriteFile(t, "kubeconfig", `{apiVersion: v1, kind: Config, current-context: proxy,
- contexts: [{name: proxy, context: {cluster: proxy}}], clusters: [{name: proxy, cluster: {server: "`+front.URL+`"}}]}`),
-	}})
+	})
+	operator := p.StartOperator(t, cluster.OperatorOptions{Identity: recorded})
 	defer operator.Kill()
 
 	application := b.runOne(t, finished)

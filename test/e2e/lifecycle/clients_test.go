@@ -18,15 +18,6 @@ import (
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
 )
 
-func javaOperatorFiles(t *testing.T, folder string) string {
-	t.Helper()
-	root := os.Getenv("JAVA_OPERATOR_FILES")
-	if root == "" {
-		t.Skip("set JAVA_OPERATOR_FILES to a folder with the Java operator's crds/ and examples/")
-	}
-	return filepath.Join(root, folder)
-}
-
 func TestKubectlShowsTheOutcomeAndAttemptAndExplainsFields(t *testing.T) {
 	j := newJob(t, retryAtOnce)
 	j.submit().driver(0, cluster.Fail)
@@ -69,7 +60,7 @@ driverServiceIngressList:
 
 func TestAllExamplesOfTheJavaOperatorAreAccepted(t *testing.T) {
 	t.Parallel()
-	files, err := filepath.Glob(filepath.Join(javaOperatorFiles(t, "examples"), "*.yaml"))
+	files, err := filepath.Glob(filepath.Join(cluster.JavaOperatorFiles(t, "examples"), "*.yaml"))
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
 	var manifests []string
@@ -87,7 +78,7 @@ func TestAllExamplesOfTheJavaOperatorAreAccepted(t *testing.T) {
 // This test has a control plane of its own, because CRDs are shared by all namespaces.
 func TestTheOperatorRefusesTheJavaCRDsUntilThePrintedCommandIsRun(t *testing.T) {
 	t.Parallel()
-	other := cluster.Start(t, cluster.Options{WithoutSparkCRDs: true, CRDs: []string{javaOperatorFiles(t, "crds")}})
+	other := cluster.Start(t, cluster.Options{WithoutSparkCRDs: true, CRDs: []string{cluster.JavaOperatorFiles(t, "crds")}})
 	operator := other.StartOperator(t, cluster.OperatorOptions{NoWait: true})
 	assert.Equal(t, 1, operator.Wait(t))
 	assert.Contains(t, operator.Log(), "kubectl apply -f deploy/helm/firesteel/crds/")

@@ -3,7 +3,6 @@
 package operate_test
 
 import (
-	"io"
 	"net/http"
 	"strconv"
 	"sync"
@@ -48,27 +47,30 @@ func TestTheChartsSentinelsAreEditedAndNeverRun(t *testing.T) {
 	waitUntilHealthy(t, operator)
 }
 
-// While stall is locked, a watch stays open and delivers nothing: the fault that only a sentinel reveals.
-type stalledBody struct {
-	io.ReadCloser
+// stalledStream passes nothing on while stall is locked, and stays open.
+type stalledStream struct {
+	http.ResponseWriter
 	stall *sync.RWMutex
 }
 
-func (b stalledBody) Read(p []byte) (int, error) {
-	n, err := b.ReadCloser.Read(p)
-	b.stall.RLock()
-	defer b.stall.RUnlock()
-	return n, err
+func (s stalledStream) Write(p []byte) (int, error) {
+	s.stall.RLock()
+	defer s.stall.RUnlock()
+	return s.ResponseWriter.Write(p)
 }
+
+// Unwrap lets the proxy flush each event.
+func (s stalledStream) Unwrap() http.ResponseWriter { return s.ResponseWriter }
 
 func TestAStalledWatchFailsLivenessAndAGoneSentinelDoesNot(t *testing.T) {
 	t.Parallel()
 	ns, stall := plane.Namespace(t), new(sync.RWMutex)
 	ns.Apply(t, application("canary", `spark.operator/sentinel: "true"`))
-	stalling := proxied(t, func(response *http.Response) {
-		if response.Request.URL.Query().Has("watch") {
-			response.Body = stalledBody{response.Body, stall}
+	stalling := plane.Admin.Through(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if r.URL.Query().Has("watch") {
+			w = stalledStream{w, stall}
 		}
+		server.ServeHTTP(w, r)
 	})
 	operator := plane.StartOperator(t, cluster.OperatorOptions{Identity: stalling, Namespaces: []string{ns.Name}, Settings: quickSentinels})
 	waitForRounds(t, ns, cluster.Application, "canary", 1)

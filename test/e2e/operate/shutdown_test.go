@@ -4,9 +4,6 @@ package operate_test
 
 import (
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"strings"
 	"sync"
 	"syscall"
@@ -14,37 +11,29 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"k8s.io/client-go/rest"
 
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
 )
 
-// proxied is an identity whose answers from the API server pass through meddle.
-func proxied(t *testing.T, meddle func(*http.Response)) cluster.Identity {
-	target, err := url.Parse(plane.Admin.Config.Host)
-	require.NoError(t, err)
-	proxy := httputil.NewSingleHostReverseProxy(target)
-	proxy.Transport, err = rest.TransportFor(plane.Admin.Config)
-	require.NoError(t, err)
-	proxy.ModifyResponse = func(response *http.Response) error {
-		meddle(response)
-		return nil
-	}
-	server := httptest.NewServer(proxy)
-	t.Cleanup(server.Close)
-	return cluster.Identity{Name: "proxied", Kubeconfig: cluster.WriteFile(t, "kubeconfig", `
-clusters: [{name: c, cluster: {server: "`+server.URL+`"}}]
-contexts: [{name: c, context: {cluster: c}}]
-current-context: c`)}
+// heldAnswer keeps an answer back until held is closed.
+type heldAnswer struct {
+	http.ResponseWriter
+	held <-chan struct{}
+}
+
+func (a heldAnswer) WriteHeader(code int) {
+	<-a.held
+	a.ResponseWriter.WriteHeader(code)
 }
 
 // stopMidLaunch sends SIGTERM while the answer to the driver's creation is held back.
 func stopMidLaunch(t *testing.T, ns *cluster.Namespace, timeoutSeconds string) (operator *cluster.Operator, answer func()) {
 	held := make(chan struct{})
-	slow := proxied(t, func(response *http.Response) {
-		if request := response.Request; request.Method == http.MethodPost && strings.HasSuffix(request.URL.Path, "/pods") {
-			<-held
+	slow := plane.Admin.Through(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/pods") {
+			w = heldAnswer{w, held}
 		}
+		server.ServeHTTP(w, r)
 	})
 	answer = sync.OnceFunc(func() { close(held) })
 	t.Cleanup(answer)

@@ -38,7 +38,7 @@ var documented = regexp.MustCompile(strings.Join([]string{
 
 func TestBothOperatorsMakeTheSameOfTheExamples(t *testing.T) {
 	javaCommand(t)
-	files, err := filepath.Glob(javaFiles(t, "examples/*.yaml"))
+	files, err := filepath.Glob(cluster.JavaOperatorFiles(t, "examples/*.yaml"))
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
 

@@ -40,7 +40,7 @@ func TestV1beta1ManifestsStillRun(t *testing.T) {
 
 func TestTheJavaCRDsAreRefusedWithACommandThatWorks(t *testing.T) {
 	t.Parallel()
-	old := cluster.Start(t, cluster.Options{WithoutSparkCRDs: true, CRDs: []string{javaFiles(t, "crds")}})
+	old := cluster.Start(t, cluster.Options{WithoutSparkCRDs: true, CRDs: []string{cluster.JavaOperatorFiles(t, "crds")}})
 	ns := old.Namespace(t)
 	applyV1beta1(t, ns)
 

@@ -9,7 +9,6 @@ package takeover_test
 import (
 	"errors"
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
@@ -19,16 +18,6 @@ var plane *cluster.Cluster
 
 func TestMain(m *testing.M) {
 	cluster.Main(m, func(t cluster.TB) { plane = cluster.Start(t, cluster.Options{Controllers: true}) })
-}
-
-// javaFiles returns a path below the folder that holds the Java operator's crds/ and examples/.
-func javaFiles(t *testing.T, name string) string {
-	t.Helper()
-	folder := os.Getenv("JAVA_OPERATOR_FILES")
-	if folder == "" {
-		t.Skip("set JAVA_OPERATOR_FILES to a folder with the Java operator's crds/ and examples/")
-	}
-	return filepath.Join(folder, name)
 }
 
 // javaCommand returns a program that runs the Java operator and passes its arguments to the JVM.

@@ -55,7 +55,7 @@ func finish(t *testing.T, ns *cluster.Namespace, suffix string, swap func()) {
 
 func TestWorkPassesFromTheJavaOperatorAndBack(t *testing.T) {
 	javaCommand(t)
-	javaCRDs := javaFiles(t, "crds")
+	javaCRDs := cluster.JavaOperatorFiles(t, "crds")
 	shared := cluster.Start(t, cluster.Options{Controllers: true, WithoutSparkCRDs: true, CRDs: []string{javaCRDs}})
 	ns := shared.Namespace(t)
 	ns.SetPolicy(cluster.Always(cluster.Ready))

@@ -115,13 +115,6 @@ func (c *Cluster) StartAPIServer(t TB) {
 	waitUntilReady(t, c.Clientset)
 }
 
-// RestartAPIServer stops and starts the API server.
-func (c *Cluster) RestartAPIServer(t TB) {
-	t.Helper()
-	c.StopAPIServer(t)
-	c.StartAPIServer(t)
-}
-
 // EtcdURL is where etcd serves its clients.
 func (c *Cluster) EtcdURL() string { return c.env.ControlPlane.Etcd.URL.String() }
 

@@ -7,12 +7,24 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"testing"
 )
 
 // Path joins parts to the root of the repository.
 func Path(parts ...string) string {
 	_, source, _, _ := runtime.Caller(0)
 	return filepath.Join(append([]string{filepath.Dir(source), "..", "..", ".."}, parts...)...)
+}
+
+// JavaOperatorFiles returns a path below the folder that holds the Java operator's crds/ and
+// examples/. Without that folder it skips the test, and says why.
+func JavaOperatorFiles(t *testing.T, name string) string {
+	t.Helper()
+	folder := os.Getenv("JAVA_OPERATOR_FILES")
+	if folder == "" {
+		t.Skip("set JAVA_OPERATOR_FILES to a folder with the Java operator's crds/ and examples/")
+	}
+	return filepath.Join(folder, name)
 }
 
 func cachePath(parts ...string) string {

@@ -4,11 +4,12 @@ package cluster
 
 import (
 	"cmp"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/firesteel-operator/firesteel/test/internal/processnode"
 )
 
 // Step edits a pod's status, and may set its node name to have it bound. Applying a step twice
@@ -27,7 +28,7 @@ func Steps(steps ...Step) Step {
 // Unschedulable leaves the pod unbound, with the scheduler's explanation.
 func Unschedulable(message string) Step {
 	return func(pod *corev1.Pod) {
-		setCondition(pod, corev1.PodScheduled, false, corev1.PodReasonUnschedulable, message)
+		processnode.SetCondition(&pod.Status, corev1.PodScheduled, false, corev1.PodReasonUnschedulable, message)
 	}
 }
 
@@ -118,10 +119,10 @@ func place(pod *corev1.Pod, phase corev1.PodPhase, ready bool) {
 			pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses, corev1.ContainerStatus{Name: container.Name, Image: container.Image})
 		}
 	}
-	setCondition(pod, corev1.PodScheduled, true, "", "")
-	setCondition(pod, corev1.PodInitialized, true, "", "")
-	setCondition(pod, corev1.ContainersReady, ready, "", "")
-	setCondition(pod, corev1.PodReady, ready, "", "")
+	processnode.SetCondition(&pod.Status, corev1.PodScheduled, true, "", "")
+	processnode.SetCondition(&pod.Status, corev1.PodInitialized, true, "", "")
+	processnode.SetCondition(&pod.Status, corev1.ContainersReady, ready, "", "")
+	processnode.SetCondition(&pod.Status, corev1.PodReady, ready, "", "")
 }
 
 func terminate(status *corev1.ContainerStatus, code int32, reason string) {
@@ -136,20 +137,4 @@ func terminate(status *corev1.ContainerStatus, code int32, reason string) {
 		end.StartedAt = status.State.Running.StartedAt
 	}
 	status.State, status.Ready, status.Started = corev1.ContainerState{Terminated: end}, false, ptr.To(false)
-}
-
-func setCondition(pod *corev1.Pod, kind corev1.PodConditionType, holds bool, reason, message string) {
-	next := corev1.PodCondition{Type: kind, Status: corev1.ConditionFalse, Reason: reason, Message: message, LastTransitionTime: metav1.Now()}
-	if holds {
-		next.Status = corev1.ConditionTrue
-	}
-	i := slices.IndexFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == kind })
-	if i < 0 {
-		pod.Status.Conditions = append(pod.Status.Conditions, next)
-		return
-	}
-	if old := pod.Status.Conditions[i]; old.Status == next.Status {
-		next.LastTransitionTime = old.LastTransitionTime
-	}
-	pod.Status.Conditions[i] = next
 }

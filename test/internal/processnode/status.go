@@ -69,9 +69,9 @@ func (p *pod) describe(status *corev1.PodStatus) {
 	status.HostIP, status.HostIPs = hostIP, []corev1.HostIP{{IP: hostIP}}
 	status.PodIP, status.PodIPs = p.ip, []corev1.PodIP{{IP: p.ip}}
 	status.InitContainerStatuses, status.ContainerStatuses = statuses(p.initContainers), statuses(p.containers)
-	setCondition(status, corev1.PodInitialized, p.initialized)
-	setCondition(status, corev1.ContainersReady, p.readyLocked())
-	setCondition(status, corev1.PodReady, p.readyLocked())
+	SetCondition(status, corev1.PodInitialized, p.initialized, "", "")
+	SetCondition(status, corev1.ContainersReady, p.readyLocked(), "", "")
+	SetCondition(status, corev1.PodReady, p.readyLocked(), "", "")
 }
 
 func statuses(containers []*container) []corev1.ContainerStatus {
@@ -82,17 +82,21 @@ func statuses(containers []*container) []corev1.ContainerStatus {
 	return all
 }
 
-func setCondition(status *corev1.PodStatus, kind corev1.PodConditionType, holds bool) {
-	next := corev1.PodCondition{Type: kind, Status: corev1.ConditionFalse, LastTransitionTime: metav1.Now()}
+// SetCondition sets a pod's condition as a kubelet does: its time moves only when its truth does.
+func SetCondition(status *corev1.PodStatus, kind corev1.PodConditionType, holds bool, reason, message string) {
+	next := corev1.PodCondition{Type: kind, Status: corev1.ConditionFalse, Reason: reason, Message: message, LastTransitionTime: metav1.Now()}
 	if holds {
 		next.Status = corev1.ConditionTrue
 	}
 	i := slices.IndexFunc(status.Conditions, func(c corev1.PodCondition) bool { return c.Type == kind })
 	if i < 0 {
 		status.Conditions = append(status.Conditions, next)
-	} else if status.Conditions[i].Status != next.Status {
-		status.Conditions[i] = next
+		return
 	}
+	if old := status.Conditions[i]; old.Status == next.Status {
+		next.LastTransitionTime = old.LastTransitionTime
+	}
+	status.Conditions[i] = next
 }
 
 func (p *pod) ready() bool {
