@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	kubejson "sigs.k8s.io/json"
 
@@ -103,6 +104,9 @@ func (i *Inspector) inspect(document manifest.Document, root *schema, report *pr
 	if document.Kind == v1.ApplicationKind {
 		app := &v1.SparkApplication{ObjectMeta: meta}
 		app.Spec, _ = render.Decode[v1.ApplicationSpec](spec, at, report)
+		if class := app.Spec.MainClass; class != strings.TrimSpace(class) {
+			report.Warn(at.Child("mainClass"), class, "the space around it is taken as part of the class name", "remove it")
+		}
 		var attempt *render.Attempt
 		attempt, err = render.Application(app, 0, nil, i.applicationOptions())
 		result.Objects, result.Demand, warnings = attempt.Objects(), attempt.Demand, attempt.Warnings
