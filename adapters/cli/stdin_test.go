@@ -29,7 +29,7 @@ func TestAnInterruptEndsTheWaitForStandardInput(t *testing.T) {
 			interrupt()
 
 			assert.Equal(t, 1, <-code, command)
-			assert.Regexp(t, `^error: (interrupted|context canceled)\n$`, stderr.String(), command)
+			assert.Regexp(t, `^error: interrupted\n$`, stderr.String(), command)
 			assert.Empty(t, stdout.String(), command)
 		})
 	}
