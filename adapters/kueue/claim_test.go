@@ -86,14 +86,29 @@ func TestYieldingRequeuesAsKueueExpectsForEachEviction(t *testing.T) {
 	}
 }
 
-func TestYieldingDropsTheDeactivationTargetOnlyOnceItHasTakenEffect(t *testing.T) {
-	for eviction, kept := range map[string]bool{deactivatedByTimeLimit: false, "Preempted": true} {
-		w := evictedFor(eviction)
-		setCondition(w, kueuev1.WorkloadDeactivationTarget, true, kueuev1.WorkloadMaximumExecutionTimeExceeded, "", noon)
+// outOfTime is an evicted Workload that Kueue has also marked for exceeding its time limit.
+func outOfTime(eviction string) *kueuev1.Workload {
+	w := evictedFor(eviction)
+	setCondition(w, kueuev1.WorkloadDeactivationTarget, true, kueuev1.WorkloadMaximumExecutionTimeExceeded, "", noon)
+	return w
+}
+
+func TestYieldingLeavesNothingThatWouldUndoAReactivation(t *testing.T) {
+	for _, eviction := range []string{deactivatedByTimeLimit, "Deactivated", "Preempted", "ClusterQueueStopped"} {
+		w := outOfTime(eviction)
+		w.Spec.Active = new(false)
+		require.False(t, awaitsDeactivation(w), eviction)
 		clearReservation(w, noon)
-		assert.Equal(t, kept, trueCondition(w, kueuev1.WorkloadDeactivationTarget) != nil, eviction)
-		assert.Equal(t, kept, w.Status.AccumulatedPastExecutionTimeSeconds != nil, eviction)
+		assert.Nil(t, trueCondition(w, kueuev1.WorkloadDeactivationTarget), eviction)
+		assert.Nil(t, w.Status.AccumulatedPastExecutionTimeSeconds, eviction)
+		assert.Equal(t, kueuev1.WorkloadDeactivated, meta.FindStatusCondition(w.Status.Conditions, kueuev1.WorkloadRequeued).Reason, eviction)
 	}
+}
+
+func TestYieldingWaitsOnlyForADeactivationThatIsStillToCome(t *testing.T) {
+	assert.True(t, awaitsDeactivation(outOfTime("Preempted")))
+	assert.False(t, awaitsDeactivation(evictedFor("Preempted")))
+	assert.False(t, awaitsDeactivation(outOfTime(deactivatedByTimeLimit)), "it was reactivated already")
 }
 
 func TestYieldingLeavesAWorkloadThatIsNotEvicted(t *testing.T) {

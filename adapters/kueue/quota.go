@@ -19,6 +19,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/quota"
 	"github.com/firesteel-operator/firesteel/ports"
 )
@@ -81,6 +82,9 @@ func (q *Quota) Yield(ctx context.Context, resource ports.Resource) error {
 	workload, err := q.find(ctx, resource, ports.Live)
 	if workload == nil {
 		return err
+	}
+	if awaitsDeactivation(workload) {
+		return fault(plan.ErrConflict, "Kueue is about to deactivate Workload %s", workload.Name)
 	}
 	return q.editStatus(ctx, workload, "give back the quota of", func(w *kueuev1.Workload) { clearReservation(w, q.clock.Now()) })
 }

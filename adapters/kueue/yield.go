@@ -12,6 +12,20 @@ import (
 
 const deactivatedByTimeLimit = kueuev1.WorkloadDeactivated + "DueTo" + kueuev1.WorkloadMaximumExecutionTimeExceeded
 
+// awaitsDeactivation reports whether Kueue has marked an evicted Workload for a deactivation that
+// it has yet to carry out. It never removes that mark from an evicted Workload, so a yield that
+// came first would leave it there to undo every reactivation.
+func awaitsDeactivation(workload *kueuev1.Workload) bool {
+	return claimOf(workload).OwesYield() && trueCondition(workload, kueuev1.WorkloadDeactivationTarget) != nil && !wasDeactivated(workload)
+}
+
+// wasDeactivated also covers a Workload that keeps the reason of an earlier eviction, and one
+// that is active again already.
+func wasDeactivated(workload *kueuev1.Workload) bool {
+	claim := claimOf(workload)
+	return claim.Deactivated || strings.HasPrefix(claim.Eviction, kueuev1.WorkloadDeactivated)
+}
+
 // clearReservation edits the status of an evicted Workload whose pods are gone, so that Kueue
 // counts its quota as free and keeps its backoff and its age. Any other Workload is left as it is.
 func clearReservation(workload *kueuev1.Workload, now time.Time) {
@@ -21,7 +35,8 @@ func clearReservation(workload *kueuev1.Workload, now time.Time) {
 	}
 	status, reason, message := &workload.Status, evicted.Reason, evicted.Message
 
-	if reason == deactivatedByTimeLimit {
+	target := trueCondition(workload, kueuev1.WorkloadDeactivationTarget)
+	if reason == deactivatedByTimeLimit || target != nil && target.Reason == kueuev1.WorkloadMaximumExecutionTimeExceeded {
 		// With the used-up time on record, a reactivated Workload would be deactivated at once.
 		status.AccumulatedPastExecutionTimeSeconds = nil
 	} else if admitted := trueCondition(workload, kueuev1.WorkloadAdmitted); admitted != nil {
@@ -29,7 +44,7 @@ func clearReservation(workload *kueuev1.Workload, now time.Time) {
 		status.AccumulatedPastExecutionTimeSeconds = ptr.To(ptr.Deref(status.AccumulatedPastExecutionTimeSeconds, 0) + ran)
 	}
 
-	if strings.HasPrefix(reason, kueuev1.WorkloadDeactivated) {
+	if wasDeactivated(workload) {
 		// Kueue requeues a reactivated Workload only for the plain reason, and deactivates it
 		// again if the target condition is still there.
 		reason = kueuev1.WorkloadDeactivated

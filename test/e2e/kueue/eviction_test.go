@@ -6,8 +6,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"github.com/firesteel-operator/firesteel/test/e2e/kueue/internal/queued"
@@ -145,6 +149,24 @@ func TestTheTimeLimitDeactivatesAndReactivationStartsItAfresh(t *testing.T) {
 	q.Edit(stopped, `{"spec": {"active": true}}`)
 	assert.Equal(t, stopped.UID, q.Workload(app, "pi", podsReady).UID)
 	q.finish("pi")
+}
+
+func TestATimeLimitThatRunsOutDuringAPreemptionDoesNotUndoTheReactivation(t *testing.T) {
+	t.Parallel()
+	q := withRoom(t, 2)
+	workload := q.run(app, "slow", queued.Label("max-exec-time-seconds", `"3600"`))
+	letGo := q.SlowToStop(nil)
+	q.Submit(app, "urgent", queued.Label("priority-class", q.AddPriority(100)))
+	q.WaitForCurrentState(t, app, "slow", "Suspended")
+	usedUp := client.RawPatch(types.MergePatchType, []byte(`{"status": {"accumulatedPastExecutionTimeSeconds": 3600}}`))
+	require.NoError(t, plane.Client.Status().Patch(t.Context(), workload, usedUp))
+	q.Workload(app, "slow", queued.Is(kueue.WorkloadDeactivationTarget), func(w *kueue.Workload) bool { return !ptr.Deref(w.Spec.Active, true) })
+
+	letGo()
+	require.Zero(t, condition(q.Workload(app, "slow", pending), kueue.WorkloadDeactivationTarget))
+	q.finish("urgent")
+	q.Edit(workload, `{"spec": {"active": true}}`)
+	assert.Equal(t, workload.UID, q.Workload(app, "slow", admitted, podsReady).UID)
 }
 
 func TestAnEvictedResourceKeepsItsQuotaUntilItsLastPodIsGone(t *testing.T) {
