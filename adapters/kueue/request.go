@@ -86,7 +86,7 @@ func (q *Quota) create(ctx context.Context, resource ports.Resource, demand quot
 		// A ResourceQuota limits the number of Workloads, and others will end.
 		return nil, kubeerr.As(plan.ErrTransient, err, "create Workload %s", key.Name)
 	case !apierrors.IsAlreadyExists(err):
-		return nil, kubeerr.Wrap(err, "create Workload %s", key.Name)
+		return nil, kubeerr.WrapCreate(err, "create Workload %s", key.Name)
 	}
 	existing, err := q.find(ctx, resource, ports.Live)
 	if existing == nil && err == nil {

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/clusterrender"
+	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/ports"
 )
@@ -103,7 +104,7 @@ func (r *applying) create(ctx context.Context, s slot) (existing client.Object, 
 	if err == nil {
 		r.wrote(object)
 	}
-	return nil, failure("create", object, err)
+	return nil, kubeerr.WrapCreate(err, "create %s", describe(object))
 }
 
 func (r *applying) mend(ctx context.Context, s slot, live client.Object) error {
@@ -132,7 +133,7 @@ func (r *applying) mend(ctx context.Context, s slot, live client.Object) error {
 func (r *applying) replace(ctx context.Context, s slot, live client.Object) error {
 	err := r.hub.Client.Create(ctx, clone(s.want), client.DryRunAll)
 	if err != nil && !apierrors.IsAlreadyExists(err) {
-		return failure("replace", live, err)
+		return kubeerr.WrapCreate(err, "replace %s", describe(live))
 	}
 	if err := r.deleteOwned(ctx, r.resource, live); err != nil {
 		return err

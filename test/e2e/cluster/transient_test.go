@@ -157,3 +157,18 @@ func TestAnUnreadableMasterIsNeitherHeldNorStarted(t *testing.T) {
 	injected.Store(nil)
 	s.WaitForCondition(t, kind, "etl", "Suspended", metav1.ConditionTrue)
 }
+
+func TestACreateThatIsRefusedWithNotFoundIsReportedAndRetried(t *testing.T) {
+	s, injected := faultySite(t, func(w http.ResponseWriter, r *http.Request, _ http.Handler) bool {
+		if !creates(r, "poddisruptionbudgets") {
+			return false
+		}
+		w.WriteHeader(http.StatusNotFound)
+		return true
+	})
+	s.Apply(t, manifest("etl", ""))
+	assert.Contains(t, s.WaitForEvent(t, "etl", "ClusterRequestFailed").Message, "create PodDisruptionBudget etl-worker-pdb")
+
+	injected.Store(nil)
+	assert.Equal(t, []string{"Submitted", "RunningHealthy"}, s.WaitForState(t, kind, "etl", "RunningHealthy").States())
+}
