@@ -52,12 +52,12 @@ func (a *Adapter) Objects(ctx context.Context, resource ports.Resource, freshnes
 	return objects, nil
 }
 
-// belongs reports whether a pod with the cluster's labels is the cluster's. It is,
-// also after its StatefulSet is gone, unless something else is known to control it.
+// belongs reports whether a pod with the cluster's labels is the cluster's, also after
+// its StatefulSet is gone. One without a controller is not: nothing would ever delete it.
 func belongs(pod *corev1.Pod, resource ports.Resource, stub, set client.Object) bool {
 	controller := metav1.GetControllerOfNoCopy(pod)
 	if controller == nil {
-		return true
+		return false
 	}
 	foreign := set != nil && set.GetUID() == controller.UID && !owns(resource, set)
 	return controller.Name == stub.GetName() && !foreign

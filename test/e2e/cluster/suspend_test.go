@@ -68,6 +68,21 @@ func TestResumingWaitsForTheOldPods(t *testing.T) {
 	s.WaitForCurrentState(t, kind, "etl", "RunningHealthy")
 }
 
+func TestAnOwnerlessPodWithTheClustersLabelsHoldsNothingBack(t *testing.T) {
+	s := newSite(t)
+	s.run(t, "")
+	s.Apply(t, `{apiVersion: v1, kind: Pod, spec: {containers: [{name: worker, image: spark}]},
+  metadata: {name: debug, labels: {spark.operator/spark-cluster-name: etl, spark-role: worker}}}`)
+
+	s.Patch(t, kind, "etl", suspend)
+	s.WaitForCurrentState(t, kind, "etl", "Suspended")
+	s.Patch(t, kind, "etl", resume)
+	s.WaitForCurrentState(t, kind, "etl", "RunningHealthy")
+	s.Delete(t, kind, "etl")
+	s.WaitUntilGone(t, "etl", s.Object(kind, "etl"))
+	assert.Nil(t, s.WaitForPod(t, "debug").DeletionTimestamp)
+}
+
 // holdWorkers keeps the workers terminating, once they are deleted, until release is called.
 func (s site) holdWorkers(t *testing.T) (release func()) {
 	t.Helper()
