@@ -22,7 +22,7 @@ type Options struct {
 	OperatorName string
 	// ClusterDomain is the DNS suffix of Services.
 	ClusterDomain string
-	// Unqueued says that Kueue is off, so a queue label leaves the pods as they are.
+	// Unqueued says that the cluster runs outside Kueue, so a queue label leaves the pods as they are.
 	Unqueued bool
 }
 

@@ -3,13 +3,16 @@
 package kueue_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -141,6 +144,25 @@ func TestPriorityComesFromTheLabelThenFromThePods(t *testing.T) {
 	last := q.Workload(app, "pi", priority(7))
 	assert.Equal(t, first.UID, last.UID, "it keeps its age in the queue")
 	assert.NotContains(t, last.Labels, "kueue.x-k8s.io/priority-class")
+}
+
+// It is not parallel, because the default class applies to every namespace.
+func TestPriorityFallsBackToTheGlobalDefault(t *testing.T) {
+	q := withRoom(t, 1)
+	fallback := &schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: q.Name + "-default"}, Value: 3, GlobalDefault: true}
+	named := &schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: q.Name + "-named"}, Value: 1}
+	for _, class := range []*schedulingv1.PriorityClass{fallback, named} {
+		require.NoError(t, plane.Client.Create(t.Context(), class))
+		t.Cleanup(func() { assert.NoError(t, plane.Client.Delete(context.Background(), class)) })
+	}
+
+	q.Submit(app, "plain")
+	q.Submit(app, "named", "spec: {driverSpec: {podTemplateSpec: {spec: {priorityClassName: "+named.Name+"}}}}")
+	for name, class := range map[string]*schedulingv1.PriorityClass{"plain": fallback, "named": named} {
+		spec := q.Workload(app, name, pending).Spec
+		assert.Equal(t, kueue.NewPodPriorityClassRef(class.Name), spec.PriorityClassRef, name)
+		assert.Equal(t, class.Value, *spec.Priority, name)
+	}
 }
 
 func TestAMissingPriorityClassIsNamedAndAwaited(t *testing.T) {
@@ -285,4 +307,35 @@ func TestAWorkloadOfTheJavaOperatorIsAdopted(t *testing.T) {
 	assert.Equal(t, java.UID, q.Workload(app, "pi", podsReady).UID)
 	q.finish("pi")
 	q.WaitUntilEmpty()
+}
+
+func TestTurningKueueOnLeavesARunningClusterAloneUntilItsNextStart(t *testing.T) {
+	t.Parallel()
+	q := newTenant(t, queued.Options{Settings: map[string]string{"kueue.enabled": "false"}})
+	q.addRoom(2)
+	q.Submit(sparkCluster, "job", "spec: {masterSpec: null, workerSpec: null}")
+	q.WaitForCondition(t, sparkCluster, "job", "Ready", metav1.ConditionTrue)
+
+	q.Operator.Kill()
+	// The policy is applied after the StatefulSets, so its return shows that they were looked at.
+	policy := &networkingv1.NetworkPolicy{ObjectMeta: metav1.ObjectMeta{Namespace: q.Name, Name: "job-worker"}}
+	require.NoError(t, plane.Client.Delete(t.Context(), policy))
+	plane.StartOperator(t, cluster.OperatorOptions{
+		Identity: q.Operator.Identity, Namespaces: []string{q.Name}, Settings: map[string]string{"kueue.enabled": "true"},
+	})
+	q.WaitFor(t, policy.Name, policy, nil)
+	for _, name := range []string{"job-master", "job-worker"} {
+		var set appsv1.StatefulSet
+		require.NoError(t, q.Get(name, &set))
+		require.EqualValues(t, 1, set.Generation, name)
+	}
+	q.WaitUntilEmpty()
+
+	q.Change(sparkCluster, "job", suspend)
+	q.WaitForPods(t, "", 0)
+	q.Change(sparkCluster, "job", resume)
+	q.Workload(sparkCluster, "job", podsReady)
+	for _, pod := range q.WaitForPods(t, "", 2) {
+		assert.EqualValues(t, 1, pod.Spec.Containers[0].Resources.Requests.Cpu().Value(), pod.Name)
+	}
 }
