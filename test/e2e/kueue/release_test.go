@@ -83,6 +83,38 @@ func TestRetainedPodsThatHaveEndedGiveTheirQuotaBack(t *testing.T) {
 	}
 }
 
+func TestARetainedDriverThatStillRunsKeepsItsQuota(t *testing.T) {
+	t.Parallel()
+	// Its executor never comes, so the attempt times out around a live driver.
+	retained := func(t *testing.T) tenant {
+		t.Parallel()
+		q := withRoom(t, 2)
+		q.SetPolicy(cluster.Always(cluster.Ready))
+		q.Submit(app, "pi", `spec: {applicationTolerations: {resourceRetainPolicy: Always,
+  instanceConfig: {initExecutors: 1, minExecutors: 1, maxExecutors: 1}, applicationTimeoutConfig: {executorStartTimeoutMillis: 1000}}}`)
+		require.Contains(t, q.WaitForCurrentState(t, app, "pi", "TerminatedWithoutReleaseResources").States(), "ExecutorsStartTimedOut")
+		q.KeepsCPUs(2)
+		require.Nil(t, q.driver("pi").DeletionTimestamp)
+		return q
+	}
+
+	t.Run("until it ends", func(t *testing.T) {
+		q := retained(t)
+		q.Set(t, q.driver("pi").Name, cluster.Succeed)
+		assert.Equal(t, "Failed", condition(q.Workload(app, "pi", queued.Is(kueue.WorkloadFinished)), kueue.WorkloadFinished).Reason)
+		q.WaitForCPUs(0)
+		assert.Nil(t, q.driver("pi").DeletionTimestamp)
+	})
+	t.Run("until it is preempted", func(t *testing.T) {
+		q := retained(t)
+		q.Submit(app, "urgent", queued.Label("priority-class", q.AddPriority(100)))
+		q.Workload(app, "urgent", admitted)
+		assert.Empty(t, q.Pods(t, "spark.operator/spark-app-name=pi"))
+		q.WaitForCurrentState(t, app, "pi", "ResourceReleased")
+		q.WaitUntilGone(t, queued.WorkloadName(app, "pi"), &kueue.Workload{})
+	})
+}
+
 func TestDeletionFreesTheQuotaAfterTheLastPod(t *testing.T) {
 	t.Parallel()
 	for _, propagation := range []metav1.DeletionPropagation{metav1.DeletePropagationBackground, metav1.DeletePropagationForeground} {
