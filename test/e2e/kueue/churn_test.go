@@ -49,14 +49,15 @@ type churnJob struct {
 // CHURN_JOBS sets the number of jobs.
 func TestUnderChurnLivePodsStayWithinTheQuotaAndAllOfItComesBack(t *testing.T) {
 	t.Parallel()
-	const cpus, backlog = 24, 20
-	total, err := strconv.Atoi(cmp.Or(os.Getenv("CHURN_JOBS"), "50"))
+	const cpus, backlog, jobsPerKill = 24, 20, 20
+	total, err := strconv.Atoi(cmp.Or(os.Getenv("CHURN_JOBS"), "200"))
 	require.NoError(t, err, "CHURN_JOBS")
 	q := withRoom(t, cpus)
 	q.SetPolicy(playSpark(succeedAfter(time.Second)))
 	peak := q.watchLiveCPUs()
 	priorities := []string{q.AddPriority(1), q.AddPriority(2), q.AddPriority(3)}
 	random := rand.New(rand.NewPCG(4, 200))
+	killAfter := random.Perm(total)[:(total+jobsPerKill-1)/jobsPerKill]
 
 	var jobs []*churnJob
 	for i := range total {
@@ -75,7 +76,9 @@ func TestUnderChurnLivePodsStayWithinTheQuotaAndAllOfItComesBack(t *testing.T) {
 		if i >= 20 && i%10 == 0 {
 			q.deleteJob(jobs[i-20])
 		}
-		if i%40 == 25 {
+		if slices.Contains(killAfter, i) {
+			// The pause varies which step of the latest changes the kill interrupts.
+			time.Sleep(time.Duration(random.IntN(300)) * time.Millisecond)
 			q.Operator.Restart(t)
 		}
 		cluster.Eventually(t, "the backlog to shrink", func() error {
