@@ -107,6 +107,17 @@ func TestAFailureKeepsTheDriversStatusAndSaysWhy(t *testing.T) {
 	assert.Equal(t, plan.DeletePods, next.Stage[0].Action)
 }
 
+func TestADeletionThatOrphansThePodsLeavesThemTheirQuota(t *testing.T) {
+	// The garbage collector may already have disowned the pods, and not yet the claim.
+	for name, pods := range map[string][]lifecycle.Pod{"owned": readyDriver(1), "disowned": nil} {
+		s := launched(lifecycle.RunningHealthy, pods...)
+		s.policy.Deleting, s.policy.Orphaning, s.policy.Settings.Queueing = true, true, true
+		s.status.Queue = "team"
+		s.seen.Claim, s.seen.Results[plan.LookAtClaim] = quota.Claim{Exists: true, Reserved: true, Admitted: true}, nil
+		assert.Equal(t, plan.Stage{{Action: plan.DropFinalizer}}, s.decide().Stage, name)
+	}
+}
+
 func TestExecutorThresholds(t *testing.T) {
 	limits := application.Executors{Initial: 3, Min: 2, Max: 5}
 	for _, c := range []struct {

@@ -11,6 +11,8 @@ type Spec struct {
 	Generation int64
 	// Deleting is set once a user has deleted the resource.
 	Deleting bool
+	// Orphaning is set while a deletion is to leave behind what the resource owns.
+	Orphaning bool
 	// Finalizer is set while the resource carries our finalizer.
 	Finalizer bool
 	Suspend   bool

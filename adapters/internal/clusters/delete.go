@@ -15,9 +15,6 @@ import (
 
 // Delete implements ports.Clusters. Workers go before their master.
 func (a *Adapter) Delete(ctx context.Context, resource ports.Resource, part ports.Part) error {
-	if a.hub.Clusters.Orphaning(resource.Key.Namespace, resource.Key.Name) {
-		return nil
-	}
 	if last := a.lastApply(resource); !last.succeeded.IsZero() {
 		last.succeeded = time.Time{}
 		a.remember(resource, last)

@@ -62,6 +62,7 @@ func ClusterPolicy(c *v1.SparkCluster, findings Findings) cluster.Policy {
 func (f Findings) spec(meta *metav1.ObjectMeta, finalizer string, suspend bool) plan.Spec {
 	return plan.Spec{
 		Generation: meta.Generation, Deleting: meta.DeletionTimestamp != nil,
+		Orphaning: meta.DeletionTimestamp != nil && slices.Contains(meta.Finalizers, metav1.FinalizerOrphanDependents),
 		Finalizer: slices.Contains(meta.Finalizers, finalizer), Suspend: suspend,
 		Digest: f.Digest, Invalid: f.Invalid, Warnings: f.Warnings, Demand: f.Demand,
 	}

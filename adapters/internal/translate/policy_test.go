@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/render"
@@ -35,6 +36,16 @@ applicationTolerations:
   resourceRetainDurationMillis: -1
   restartConfig: {restartBackoffMillis: 0, restartCounterResetMillis: -1}
   applicationTimeoutConfig: {driverReadyTimeoutMillis: 0}`), translate.Findings{}))
+}
+
+func TestOrphaningTakesBothADeletionAndItsFinalizer(t *testing.T) {
+	orphaning := func(deleted *metav1.Time, finalizer string) bool {
+		app := &v1.SparkApplication{ObjectMeta: metav1.ObjectMeta{DeletionTimestamp: deleted, Finalizers: []string{finalizer}}}
+		return translate.ApplicationPolicy(app, translate.Findings{}).Orphaning
+	}
+	assert.True(t, orphaning(new(metav1.Now()), metav1.FinalizerOrphanDependents))
+	assert.False(t, orphaning(new(metav1.Now()), metav1.FinalizerDeleteDependents))
+	assert.False(t, orphaning(nil, metav1.FinalizerOrphanDependents))
 }
 
 func TestHugeNumbersSaturate(t *testing.T) {

@@ -62,11 +62,14 @@ func (r *Round) Deletion(order release.Order) plan.Plan {
 		return r.Fail(plan.CleanupError, err)
 	}
 	if r.State() != lifecycle.ResourceReleased {
-		if next, ok := r.LookAtClaim(); !ok {
-			return next
-		}
-		if next, ok := r.Release(order, plan.CleanupError, why); !ok {
-			return next
+		// Orphaned pods run on and need their quota, although they no longer show as the resource's.
+		if !r.Spec.Orphaning {
+			if next, ok := r.LookAtClaim(); !ok {
+				return next
+			}
+			if next, ok := r.Release(order, plan.CleanupError, why); !ok {
+				return next
+			}
 		}
 		// A cluster that an older operator left Failed is never written to.
 		if r.Kind == lifecycle.Application || !r.Status.Ended(r.Kind) {
@@ -147,7 +150,7 @@ func (r *Round) noteFreed(action plan.Action) {
 	}
 	r.Status.Queue = ""
 	if _, found := r.Status.Condition(lifecycle.ConditionAdmitted); found {
-		r.Set(lifecycle.ConditionAdmitted, false, "Released", "It holds no quota and is not in the queue.")
+		r.Set(lifecycle.ConditionAdmitted, false, released, "It holds no quota and is not in the queue.")
 	}
 }
 

@@ -136,6 +136,23 @@ func TestDeletionFreesTheQuotaAfterTheLastPod(t *testing.T) {
 	}
 }
 
+func TestOrphanedPodsKeepTheirQuota(t *testing.T) {
+	forBothKinds(t, func(t *testing.T, kind cluster.Kind) {
+		q := withRoom(t, 2)
+		workload := q.run(kind, "job")
+		require.NoError(t, plane.Client.Delete(t.Context(), q.Object(kind, "job"), client.PropagationPolicy(metav1.DeletePropagationOrphan)))
+		q.WaitUntilGone(t, "job", q.Object(kind, "job"))
+		require.NoError(t, q.Get(workload.Name, workload))
+		q.KeepsCPUs(2)
+		for _, pod := range q.WaitForPods(t, "", 2) {
+			assert.Nil(t, pod.DeletionTimestamp, pod.Name)
+		}
+
+		require.NoError(t, plane.Client.Delete(t.Context(), workload))
+		q.WaitUntilEmpty()
+	})
+}
+
 func TestAnOwnerThatWasRemovedByForceLeavesNoQuotaBehind(t *testing.T) {
 	forBothKinds(t, func(t *testing.T, kind cluster.Kind) {
 		q := withRoom(t, 2)
