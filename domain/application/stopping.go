@@ -94,8 +94,11 @@ func (d *decision) retained() plan.Plan {
 	if next, ok := d.LookAtPods(false, plan.CleanupError); !ok {
 		return next
 	}
-	if slices.ContainsFunc(d.Remains.Pods, func(pod lifecycle.Pod) bool { return pod.Role == quota.Driver && !pod.Ended() }) {
-		// A driver that still runs keeps its quota, until the queue wants it back.
+	runs := slices.ContainsFunc(d.Remains.Pods, func(pod lifecycle.Pod) bool { return pod.Role == quota.Driver && !pod.Ended() })
+	stays := slices.ContainsFunc(d.Remains.Pods, func(pod lifecycle.Pod) bool { return pod.Role == quota.Driver && pod.Deletion == nil })
+	// A driver that still runs keeps its quota, until the queue wants it back. The release
+	// that follows must go on once that driver has gone, or the state would say it is retained.
+	if runs || !stays {
 		evicted, next, ok := d.Evicted()
 		if !ok {
 			return next
@@ -103,7 +106,11 @@ func (d *decision) retained() plan.Plan {
 		if evicted {
 			return d.releaseRetained(why)
 		}
-	} else if d.Claim.Exists || d.ClaimErr() != nil {
+		if runs || d.Queued() && d.ClaimErr() != nil {
+			return d.Wait(why)
+		}
+	}
+	if d.Claim.Exists || d.ClaimErr() != nil {
 		if next, ok := d.Finish(d.order(), why); !ok {
 			return next
 		}

@@ -96,6 +96,19 @@ var queueing = []Story{
 		Want: map[string]string{"job": "Submitted " + starts + "Succeeded TerminatedWithoutReleaseResources", "next": "Submitted " + finishes},
 	},
 	{
+		Name: "a retained driver that still runs keeps its quota until it is preempted", Room: 3,
+		Play: func(s *Stage) {
+			s.Submit("job", runs(memory.Run{Stall: memory.ExecutorsPending}), func(p *application.Policy) {
+				p.Retention.When, p.Executors.Initial, p.Timeouts.ExecutorStart = application.RetainAlways, 1, 10*time.Second
+			})
+			later(s, "urgent", 10)
+		},
+		Want: map[string]string{
+			"job":    "Submitted DriverRequested DriverStarted DriverReady ExecutorsStartTimedOut TerminatedWithoutReleaseResources ResourceReleased",
+			"urgent": "Submitted " + finishes,
+		},
+	},
+	{
 		Name: "a cluster that outgrows its quota is queued again", Room: 4,
 		Play: func(s *Stage) {
 			ref := s.Start("spark", runs())
