@@ -136,9 +136,19 @@ func TestDeletionFreesTheQuotaAfterTheLastPod(t *testing.T) {
 	}
 }
 
+// awaitGarbageCollector waits until it has discovered Workloads, which were installed after its start.
+func (q tenant) awaitGarbageCollector() {
+	q.t.Helper()
+	q.Apply(q.t, `{apiVersion: kueue.x-k8s.io/v1beta2, kind: Workload,
+  metadata: {name: garbage, ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: gone, uid: gone}]},
+  spec: {podSets: [{name: main, count: 1, template: {spec: {containers: [{name: main}]}}}]}}`)
+	q.WaitUntilGone(q.t, "garbage", &kueue.Workload{})
+}
+
 func TestOrphanedPodsKeepTheirQuota(t *testing.T) {
 	forBothKinds(t, func(t *testing.T, kind cluster.Kind) {
 		q := withRoom(t, 2)
+		q.awaitGarbageCollector()
 		workload := q.run(kind, "job")
 		require.NoError(t, plane.Client.Delete(t.Context(), q.Object(kind, "job"), client.PropagationPolicy(metav1.DeletePropagationOrphan)))
 		q.WaitUntilGone(t, "job", q.Object(kind, "job"))
