@@ -65,14 +65,10 @@ func newHub(connection *rest.Config, live *config.Live, meters *metrics.Metrics,
 	})
 }
 
-func applicationOptions(live *config.Live) render.Options {
-	settings := live.Current()
-	return render.Options{OperatorName: settings.Name, FileFolders: settings.ReadableFolders, Unqueued: !settings.KueueEnabled}
-}
+func applicationOptions(live *config.Live) render.Options { return render.OptionsFor(live.Current()) }
 
 func clusterOptions(live *config.Live) clusterrender.Options {
-	settings := live.Current()
-	return clusterrender.Options{OperatorName: settings.Name, ClusterDomain: settings.ClusterDomain, Unqueued: !settings.KueueEnabled}
+	return clusterrender.OptionsFor(live.Current())
 }
 
 // newPublisher writes events from the start of the fx application until, at

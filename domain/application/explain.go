@@ -7,6 +7,7 @@ import (
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/quota"
+	"github.com/firesteel-operator/firesteel/domain/restart"
 )
 
 // trouble returns what is wrong with the pods that the state waits for.
@@ -56,7 +57,7 @@ func (d *decision) stopped() plan.Explanation {
 	case strings.Contains(stop.Message, outOfMemory):
 		why.Reason, why.Advice = outOfMemory, "Raise spark.driver.memory or spark.driver.memoryOverhead."
 	case stop.State == lifecycle.DriverEvicted:
-		why.Advice = "Set a restartPolicy to run again after an eviction."
+		why.Advice = evictionAdvice(d.policy.Restart, d.Status)
 	case stop.State == lifecycle.SchedulingFailure:
 		why.Advice = "Mend what the message names, then delete the application and create it again."
 	case stop.State == lifecycle.Failed:
@@ -65,4 +66,17 @@ func (d *decision) stopped() plan.Explanation {
 		why.Advice = "Mend the cause, or raise the limit in spec.applicationTolerations.applicationTimeoutConfig."
 	}
 	return why
+}
+
+// evictionAdvice asks the restart counter what kept an evicted application from running again.
+func evictionAdvice(policy restart.Policy, status lifecycle.Status) string {
+	if _, restarts := policy.Next(status); restarts {
+		return ""
+	}
+	const again = "To run it again, delete it and create it anew. "
+	status.Outcome = ""
+	if _, covered := (restart.Policy{When: policy.When, MaxAttempts: status.Attempt.Restarts + 1}).Next(status); covered {
+		return again + "It had no restarts left: raise maxRestartAttempts, and maxRestartOnFailure if that is set."
+	}
+	return again + "Only restartPolicy OnFailure or Always restarts after an eviction; OnInfrastructureFailure does not."
 }

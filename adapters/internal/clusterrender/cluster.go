@@ -11,6 +11,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 
+	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
 	"github.com/firesteel-operator/firesteel/adapters/internal/render"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
@@ -24,6 +25,11 @@ type Options struct {
 	ClusterDomain string
 	// Unqueued says that the cluster runs outside Kueue, so a queue label leaves the pods as they are.
 	Unqueued bool
+}
+
+// OptionsFor returns the options of an operator with these settings.
+func OptionsFor(settings config.Settings) Options {
+	return Options{OperatorName: settings.Name, ClusterDomain: settings.ClusterDomain, Unqueued: !settings.KueueEnabled}
 }
 
 // Rendering is everything that follows from a SparkCluster's spec.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
+	"github.com/firesteel-operator/firesteel/adapters/internal/render"
 )
 
 const (
@@ -27,7 +28,7 @@ var (
 
 // conf returns the properties that both daemons run with.
 func (b *builder) conf() map[string]string {
-	conf := overlay(
+	conf := render.Overlay(
 		map[string]string{"spark.shuffle.service.enabled": "true"},
 		b.cluster.Spec.SparkConf,
 		map[string]string{namespaceKey: b.cluster.Namespace},

@@ -87,11 +87,11 @@ func (b *builder) statefulSet(d daemon) *appsv1.StatefulSet {
 	}
 	spec.PodManagementPolicy = appsv1.ParallelPodManagement
 	spec.Selector = cmp.Or(spec.Selector, &metav1.LabelSelector{})
-	spec.Selector.MatchLabels = overlay(spec.Selector.MatchLabels, b.selector(d.role))
+	spec.Selector.MatchLabels = render.Overlay(spec.Selector.MatchLabels, b.selector(d.role))
 
 	template := &spec.Template
 	b.checkLabels(template.Labels, d.templatePath().Child("metadata", "labels"))
-	template.Labels = overlay(template.Labels, spec.Selector.MatchLabels, map[string]string{render.LabelVersion: b.version()})
+	template.Labels = render.Overlay(template.Labels, spec.Selector.MatchLabels, map[string]string{render.LabelVersion: b.version()})
 	b.completePod(d, &template.Spec)
 	if d.role == render.RoleWorker {
 		spec.ServiceName = d.service

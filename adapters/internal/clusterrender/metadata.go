@@ -49,7 +49,7 @@ func (b *builder) customMeta(name, role string, raw *runtime.RawExtension, at pr
 		}
 	}
 	meta := b.meta(name)
-	meta.Labels = overlay(custom.Labels, meta.Labels)
+	meta.Labels = render.Overlay(custom.Labels, meta.Labels)
 	meta.Labels[render.LabelRole] = role
 	meta.Annotations = custom.Annotations
 	meta.Finalizers = custom.Finalizers
@@ -64,13 +64,4 @@ func (b *builder) checkLabels(labels map[string]string, at problem.Path) {
 				"use at most 63 letters, digits, dots, dashes and underscores in its name and in its value")
 		}
 	}
-}
-
-// overlay returns a new map in which later layers win.
-func overlay(layers ...map[string]string) map[string]string {
-	merged := map[string]string{}
-	for _, layer := range layers {
-		maps.Copy(merged, layer)
-	}
-	return merged
 }

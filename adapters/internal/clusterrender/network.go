@@ -31,7 +31,7 @@ func (b *builder) service(d daemon) *corev1.Service {
 	case spec.ClusterIP == corev1.ClusterIPNone:
 		spec.ClusterIP, spec.ClusterIPs = "", nil
 	}
-	spec.Selector = overlay(spec.Selector, b.selector(d.role))
+	spec.Selector = render.Overlay(spec.Selector, b.selector(d.role))
 	spec.Ports = servicePorts(spec.Ports, d.ports)
 	return &corev1.Service{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Service"},

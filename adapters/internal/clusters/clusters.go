@@ -95,11 +95,9 @@ func (a *Adapter) render(resource ports.Resource) (*clusterrender.Rendering, err
 	if launch := resource.Status.Launch; launch != nil {
 		placement = launch.Placement
 	}
-	options := clusterrender.Options{
-		OperatorName: a.hub.OperatorName, ClusterDomain: a.settings.Current().ClusterDomain,
-		// How it was started counts. Were it the setting or the label, changing those would replace the pods.
-		Unqueued: resource.Status.Queue == "",
-	}
+	options := clusterrender.OptionsFor(a.settings.Current())
+	// How it was started counts. Were it the setting or the label, changing those would replace the pods.
+	options.Unqueued = resource.Status.Queue == ""
 	rendering, err := clusterrender.Cluster(cluster, placement, options)
 	if err != nil {
 		return nil, kubeerr.As(plan.ErrRejected, err, "the spec is invalid")

@@ -1,13 +1,13 @@
 package clusters
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/render"
 )
 
 // serverDefaults are the fields that the API server fills in when we leave them
@@ -66,17 +66,6 @@ func isEmpty(value any) bool {
 }
 
 func generic[T any](value T) (tree any) {
-	_ = json.Unmarshal(encode(value), &tree) // JSON that was just encoded
+	_ = json.Unmarshal(render.Encode(value), &tree) // JSON that was just encoded
 	return tree
-}
-
-func encode[T any](value T) []byte {
-	text, _ := json.Marshal(value) // API types always encode
-	return text
-}
-
-// digest is a short fingerprint of value.
-func digest[T any](value T) string {
-	sum := sha256.Sum256(encode(value))
-	return hex.EncodeToString(sum[:8])
 }

@@ -90,8 +90,8 @@ func (m *mender) template(want, live corev1.PodTemplateSpec) corev1.PodTemplateS
 		return want
 	case matches(want, live):
 		return live
-	case m.adopting || m.last.Inherited == digest(live):
-		m.next.Inherited = digest(live)
+	case m.adopting || m.last.Inherited == render.Digest(live):
+		m.next.Inherited = render.Digest(live)
 		return live
 	case m.asStored:
 		return live

@@ -47,8 +47,8 @@ func recordFor(want client.Object, rendering *clusterrender.Rendering) record {
 	if set, isSet := want.(*appsv1.StatefulSet); isSet {
 		role := set.Labels[render.LabelRole]
 		// Without placement, which an inherited template has in a form of its own.
-		r.Template = digest(rendering.Templates[role])
-		r.Claims = digest(set.Spec.VolumeClaimTemplates)
+		r.Template = render.Digest(rendering.Templates[role])
+		r.Claims = render.Digest(set.Spec.VolumeClaimTemplates)
 		if role == render.RoleWorker {
 			r.InitWorkers, r.Autoscaled = rendering.Size.Asked, rendering.Size.Autoscaled
 		}
@@ -63,7 +63,7 @@ func recordOn(live client.Object) (r record, found bool) {
 }
 
 func (r record) storeOn(object client.Object) {
-	object.SetAnnotations(merged(object.GetAnnotations(), nil, map[string]string{recordAnnotation: string(encode(r))}))
+	object.SetAnnotations(merged(object.GetAnnotations(), nil, map[string]string{recordAnnotation: string(render.Encode(r))}))
 }
 
 // specDigest covers all of a spec but its replicas, which others may change.
@@ -72,15 +72,15 @@ func specDigest(object client.Object) string {
 	case *appsv1.StatefulSet:
 		spec := object.Spec
 		spec.Replicas = nil
-		return digest(spec)
+		return render.Digest(spec)
 	case *corev1.Service:
-		return digest(object.Spec)
+		return render.Digest(object.Spec)
 	case *networkingv1.NetworkPolicy:
-		return digest(object.Spec)
+		return render.Digest(object.Spec)
 	case *autoscalingv2.HorizontalPodAutoscaler:
-		return digest(object.Spec)
+		return render.Digest(object.Spec)
 	case *policyv1.PodDisruptionBudget:
-		return digest(object.Spec)
+		return render.Digest(object.Spec)
 	}
 	return ""
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/quota"
-	"github.com/firesteel-operator/firesteel/domain/restart"
 )
 
 const executorMemoryAdvice = "Raise spark.executor.memory or spark.executor.memoryOverhead."
@@ -45,25 +44,9 @@ func (v *view) starvedExecutors() string {
 }
 
 // sharpen adds to an explanation that names only a state.
-func (v *view) sharpen(why plan.Explanation, status lifecycle.Status) plan.Explanation {
-	switch state, starved := lifecycle.State(why.Reason), v.starvedExecutors(); {
-	case state == lifecycle.DriverEvicted:
-		why.Advice = evictionAdvice(v.restart, status)
-	case starved != "" && slices.Contains(lostExecutorsExplain, state):
+func (v *view) sharpen(why plan.Explanation) plan.Explanation {
+	if starved := v.starvedExecutors(); starved != "" && slices.Contains(lostExecutorsExplain, lifecycle.State(why.Reason)) {
 		why.Reason, why.Message, why.Advice = "ExecutorOOMKilled", why.Message+" "+starved, executorMemoryAdvice
 	}
 	return why
-}
-
-// evictionAdvice asks the restart counter what kept an evicted application from running again.
-func evictionAdvice(policy restart.Policy, status lifecycle.Status) string {
-	if _, restarts := policy.Next(status); restarts {
-		return ""
-	}
-	const again = "To run it again, delete it and create it anew. "
-	status.Outcome = ""
-	if _, covered := (restart.Policy{When: policy.When, MaxAttempts: status.Attempt.Restarts + 1}).Next(status); covered {
-		return again + "It had no restarts left: raise maxRestartAttempts, and maxRestartOnFailure if that is set."
-	}
-	return again + "Only restartPolicy OnFailure or Always restarts after an eviction; OnInfrastructureFailure does not."
 }

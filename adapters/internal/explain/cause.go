@@ -38,7 +38,7 @@ func (v *view) cause(next plan.Plan) plan.Explanation {
 	if slices.ContainsFunc(v.gaps, func(g gap) bool { return strings.Contains(next.Why.Message, g.err.Error()) }) {
 		return stored
 	}
-	return v.sharpen(next.Why, next.Status)
+	return v.sharpen(next.Why)
 }
 
 func (v *view) notes(next plan.Plan, why plan.Explanation) []string {

@@ -19,7 +19,6 @@ import (
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/quota"
-	"github.com/firesteel-operator/firesteel/domain/restart"
 	"github.com/firesteel-operator/firesteel/ports"
 )
 
@@ -31,7 +30,6 @@ type view struct {
 	gaps     []gap
 
 	// These are for applications only. outOfMemory is by pod name, and nil until the pods are listed.
-	restart     restart.Policy
 	outOfMemory map[string]bool
 }
 
@@ -53,7 +51,6 @@ func (v *view) preview(ctx context.Context, object client.Object) (plan.Plan, er
 		findings := translate.InspectApplication(stored, render.Options{})
 		environment := v.environment(ctx, &findings)
 		store := store[application.Policy]{resource: v.resource, policy: translate.ApplicationPolicy(stored, findings)}
-		v.restart = store.policy.Restart
 		next, err := app.NewApplications(store, drivers{view: v}, environment).Preview(ctx, v.resource.Key)
 		if v.outOfMemory == nil && v.resource.Status.Current().State == lifecycle.TerminatedWithoutReleaseResources {
 			// The operator has no more use for retained pods, but they may show the cause.

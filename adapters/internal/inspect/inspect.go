@@ -4,11 +4,9 @@ package inspect
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	kubejson "sigs.k8s.io/json"
 
@@ -85,7 +83,7 @@ func (i *Inspector) inspect(document manifest.Document, root *schema, report *pr
 		report.Refuse(problem.At("spec"), "", "cannot be read: "+err.Error(), "put very large numbers in quotes")
 		return result
 	}
-	meta := i.metadata(document, encode(object["metadata"]), report)
+	meta := i.metadata(document, render.Encode(object["metadata"]), report)
 	status, _ := object["status"].(map[string]any)
 	result.Ours = !sentinel.Is(&meta, status["currentState"] != nil)
 	delete(object, "metadata")
@@ -100,21 +98,20 @@ func (i *Inspector) inspect(document manifest.Document, root *schema, report *pr
 
 	var warnings problem.List
 	var err error
-	spec, at := encode(object["spec"]), problem.At("spec")
+	spec, at := render.Encode(object["spec"]), problem.At("spec")
 	if document.Kind == v1.ApplicationKind {
 		app := &v1.SparkApplication{ObjectMeta: meta}
 		app.Spec, _ = render.Decode[v1.ApplicationSpec](spec, at, report)
-		if class := app.Spec.MainClass; class != strings.TrimSpace(class) {
-			report.Warn(at.Child("mainClass"), class, "the space around it is taken as part of the class name", "remove it")
-		}
 		var attempt *render.Attempt
-		attempt, err = render.Application(app, 0, nil, i.applicationOptions())
+		options := render.OptionsFor(i.Settings)
+		options.Preview = i.Preview
+		attempt, err = render.Application(app, 0, nil, options)
 		result.Objects, result.Demand, warnings = attempt.Objects(), attempt.Demand, attempt.Warnings
 	} else {
 		cluster := &v1.SparkCluster{ObjectMeta: meta}
 		cluster.Spec, _ = render.Decode[v1.ClusterSpec](spec, at, report)
 		var rendering *clusterrender.Rendering
-		rendering, err = clusterrender.Cluster(cluster, nil, i.clusterOptions())
+		rendering, err = clusterrender.Cluster(cluster, nil, clusterrender.OptionsFor(i.Settings))
 		result.Objects, result.Demand, warnings = rendering.Objects(), rendering.Demand, rendering.Warnings
 	}
 	if result.Demand.Queue != "" && !i.Settings.KueueEnabled {
@@ -124,14 +121,6 @@ func (i *Inspector) inspect(document manifest.Document, root *schema, report *pr
 	report.Warnings = append(report.Warnings, warnings...)
 	addNew(report, err)
 	return result
-}
-
-func (i *Inspector) applicationOptions() render.Options {
-	return render.Options{OperatorName: i.Settings.Name, FileFolders: i.Settings.ReadableFolders, Unqueued: !i.Settings.KueueEnabled, Preview: i.Preview}
-}
-
-func (i *Inspector) clusterOptions() clusterrender.Options {
-	return clusterrender.Options{OperatorName: i.Settings.Name, ClusterDomain: i.Settings.ClusterDomain, Unqueued: !i.Settings.KueueEnabled}
 }
 
 // addNew adds a renderer's problems, but not those of a field that is refused
@@ -154,9 +143,4 @@ func addNew(report *problem.Report, err error) {
 			report.Problems = append(report.Problems, next)
 		}
 	}
-}
-
-func encode(decoded any) []byte {
-	encoded, _ := json.Marshal(decoded) // It came from JSON.
-	return encoded
 }

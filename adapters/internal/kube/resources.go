@@ -1,10 +1,7 @@
 package kube
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
@@ -24,13 +21,6 @@ type Resources[T client.Object] struct {
 // It must be called before the hub runs, and observer must not block.
 func (r *Resources[T]) Observe(observer func(Change[T])) {
 	r.observers = append(r.observers, observer)
-}
-
-// Orphaning reports whether the resource was deleted with --cascade=orphan. The
-// garbage collector is then about to take its name off its objects.
-func (r *Resources[T]) Orphaning(namespace, name string) bool {
-	resource, found, _ := r.Get(namespace, name)
-	return found && resource.GetDeletionTimestamp() != nil && slices.Contains(resource.GetFinalizers(), metav1.FinalizerOrphanDependents)
 }
 
 // resourceKind is what differs between our two kinds.

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
 	"github.com/firesteel-operator/firesteel/adapters/internal/submit"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
@@ -25,6 +26,11 @@ type Options struct {
 	// Preview makes warnings of the faults that Spark's builder lets through and
 	// that would stop the job later, so that the objects can be looked at.
 	Preview bool
+}
+
+// OptionsFor returns the options of an operator with these settings.
+func OptionsFor(settings config.Settings) Options {
+	return Options{OperatorName: settings.Name, FileFolders: settings.ReadableFolders, Unqueued: !settings.KueueEnabled}
 }
 
 // Attempt is one run of an application. When rendering fails, it has no objects,

@@ -38,7 +38,7 @@ func (r *rendering) expose(driverLabels map[string]string) {
 			}}
 		}
 		r.requireParent(route.ParentRefs, at.Child("httpRouteSpec"))
-		r.addRoute("HTTPRoute", entry.HTTPRouteMetadata, at.Child("httpRouteMetadata"), encode(route))
+		r.addRoute("HTTPRoute", entry.HTTPRouteMetadata, at.Child("httpRouteMetadata"), Encode(route))
 	}
 	for i, entry := range spec.DriverGRPCRouteList {
 		at := specField(grpcRouteList).Index(i)
@@ -48,7 +48,7 @@ func (r *rendering) expose(driverLabels map[string]string) {
 			route.Rules = []gatewayv1.GRPCRouteRule{{BackendRefs: []gatewayv1.GRPCBackendRef{{BackendRef: firstPort(service)}}}}
 		}
 		r.requireParent(route.ParentRefs, at.Child("grpcRouteSpec"))
-		r.addRoute("GRPCRoute", entry.GRPCRouteMetadata, at.Child("grpcRouteMetadata"), encode(route))
+		r.addRoute("GRPCRoute", entry.GRPCRouteMetadata, at.Child("grpcRouteMetadata"), Encode(route))
 	}
 }
 

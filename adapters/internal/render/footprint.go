@@ -1,8 +1,6 @@
 package render
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"maps"
 	"math"
 	"strings"
@@ -81,7 +79,7 @@ func Shape(template *corev1.PodTemplateSpec) string {
 	spec := &template.Spec
 	annotations := maps.Clone(template.Annotations)
 	maps.DeleteFunc(annotations, func(key, _ string) bool { return !strings.HasPrefix(key, "kueue.x-k8s.io/") })
-	digest := sha256.Sum256(encode(struct {
+	return Digest(struct {
 		Footprint     sizing.Footprint                  `json:"footprint"`
 		Annotations   map[string]string                 `json:"annotations,omitempty"`
 		NodeSelector  map[string]string                 `json:"nodeSelector,omitempty"`
@@ -94,6 +92,5 @@ func Shape(template *corev1.PodTemplateSpec) string {
 	}{
 		Footprint(spec), annotations, spec.NodeSelector, spec.Affinity, spec.Tolerations,
 		spec.TopologySpreadConstraints, spec.ResourceClaims, spec.PriorityClassName, spec.RuntimeClassName,
-	}))
-	return hex.EncodeToString(digest[:8])
+	})
 }

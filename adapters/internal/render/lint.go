@@ -18,6 +18,9 @@ func (r *rendering) lint(in submit.Input) {
 	if _, known := sizing.ParseVersion(in.SparkVersion); !known && in.SparkVersion != "" {
 		r.report.Warn(specField("runtimeVersions", "sparkVersion"), in.SparkVersion, "not a version, so executors are sized as the newest Spark sizes them", "write it like 4.1.2")
 	}
+	if spec.MainClass != strings.TrimSpace(spec.MainClass) {
+		r.report.Warn(specField("mainClass"), spec.MainClass, "the space around it is taken as part of the class name", "remove it")
+	}
 	for _, field := range [][2]string{{"pyFiles", spec.PyFiles}, {"sparkRFiles", spec.SparkRFiles}} {
 		if at := specField(field[0]); field[1] != "" && !slices.Equal(at, in.Entry.At) {
 			r.report.Warn(at, field[1], "has no effect, because the entry point is "+in.Entry.At.String(), "keep one of them, and list libraries in sparkConf")

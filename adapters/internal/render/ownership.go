@@ -37,8 +37,8 @@ func (r *rendering) own(driver *corev1.Pod) {
 	inherited := maps.Clone(driver.Labels)
 	delete(inherited, LabelQueue)
 	for _, object := range slices.Concat(r.before, r.after) {
-		object.SetLabels(merged(object.GetLabels(), inherited))
-		object.SetAnnotations(merged(object.GetAnnotations(), attempt))
+		object.SetLabels(Overlay(object.GetLabels(), inherited))
+		object.SetAnnotations(Overlay(object.GetAnnotations(), attempt))
 	}
 	for _, object := range append([]Object{driver}, r.before...) {
 		object.SetOwnerReferences(controlledBy(v1.GroupVersion.String(), v1.ApplicationKind, r.app.Name, r.app.UID))
@@ -46,7 +46,7 @@ func (r *rendering) own(driver *corev1.Pod) {
 	for _, object := range r.after {
 		object.SetOwnerReferences(controlledBy("v1", "Pod", driver.Name, ""))
 	}
-	driver.Namespace, driver.Annotations = r.namespace, merged(driver.Annotations, attempt)
+	driver.Namespace, driver.Annotations = r.namespace, Overlay(driver.Annotations, attempt)
 	forbidEscalation(driver.Spec.InitContainers)
 	forbidEscalation(driver.Spec.Containers)
 }
@@ -64,14 +64,6 @@ func forbidEscalation(containers []corev1.Container) {
 			security.AllowPrivilegeEscalation = new(false)
 		}
 	}
-}
-
-// merged returns a new map in which the entries of over win.
-func merged[V any](base, over map[string]V) map[string]V {
-	result := make(map[string]V, len(base)+len(over))
-	maps.Copy(result, base)
-	maps.Copy(result, over)
-	return result
 }
 
 func (r *rendering) addConfigMaps() {

@@ -47,7 +47,7 @@ func place(template *corev1.PodTemplateSpec, placement quota.PodSetPlacement, re
 				report.Refuse(locate(setting, key, field...), written, "the queue's admission sets it to "+strconv.Quote(added[key]), "remove it, or use a queue whose flavor agrees")
 			}
 		}
-		*into = merged(*into, added)
+		*into = Overlay(*into, added)
 	}
 	spec := &template.Spec
 	merge(&template.Labels, placement.Labels, "label.", "metadata", "labels")
@@ -102,10 +102,10 @@ func (r *rendering) placeExecutors(in *submit.Input, executors *submit.Executors
 
 	fields := map[string]json.RawMessage{}
 	if len(placed.Spec.Tolerations) > len(plain.Spec.Tolerations) {
-		fields["tolerations"] = encode(placed.Spec.Tolerations)
+		fields["tolerations"] = Encode(placed.Spec.Tolerations)
 	}
 	if len(placed.Spec.SchedulingGates) > len(plain.Spec.SchedulingGates) {
-		fields["schedulingGates"] = encode(placed.Spec.SchedulingGates)
+		fields["schedulingGates"] = Encode(placed.Spec.SchedulingGates)
 	}
 	if len(fields) > 0 {
 		template := submit.Template{At: templateField(RoleExecutor)}

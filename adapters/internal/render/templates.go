@@ -132,12 +132,6 @@ func podText(template []byte, specFields map[string]json.RawMessage) string {
 			metadata[field] = value
 		}
 	}
-	pod.Metadata, pod.Spec = metadata, merged(pod.Spec, specFields)
-	return string(encode(pod))
-}
-
-// encode is for values that always have a JSON form.
-func encode[T any](value T) json.RawMessage {
-	text, _ := json.Marshal(value)
-	return text
+	pod.Metadata, pod.Spec = metadata, Overlay(pod.Spec, specFields)
+	return string(Encode(pod))
 }

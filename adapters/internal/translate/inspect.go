@@ -1,9 +1,6 @@
 package translate
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/clusterrender"
@@ -40,11 +37,9 @@ func InspectCluster(cluster *v1.SparkCluster, options clusterrender.Options) Fin
 }
 
 func newFindings[Spec v1.ApplicationSpec | v1.ClusterSpec](shaping Spec, warnings problem.List, invalid error) Findings {
-	text, err := json.Marshal(shaping)
-	digest := sha256.Sum256(text)
-	findings := Findings{Digest: hex.EncodeToString(digest[:8]), Warnings: each(warnings, problem.Problem.String)}
-	if err := errors.Join(invalid, err); err != nil {
-		findings.Invalid = err.Error()
+	findings := Findings{Digest: render.Digest(shaping), Warnings: each(warnings, problem.Problem.String)}
+	if invalid != nil {
+		findings.Invalid = invalid.Error()
 	}
 	return findings
 }

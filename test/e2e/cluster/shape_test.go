@@ -223,14 +223,15 @@ func TestForbiddenWatchesBlockNothing(t *testing.T) {
 
 func TestExamplesAreAcceptedAndStart(t *testing.T) {
 	t.Parallel()
-	for name, folder := range map[string]string{"ours": cluster.Path(), "the Java operator's": os.Getenv("JAVA_OPERATOR_FILES")} {
+	for name, ours := range map[string]bool{"ours": true, "the Java operator's": false} {
 		t.Run(name, func(t *testing.T) {
-			if folder == "" {
-				t.Skip("set JAVA_OPERATOR_FILES to a folder with the Java operator's examples/")
+			folder := cluster.Path("examples")
+			if !ours {
+				folder = cluster.JavaOperatorFiles(t, "examples")
 			}
 			s := newSite(t)
 			s.SetPolicy(cluster.Always(cluster.Unschedulable("no node is needed")))
-			files, err := filepath.Glob(filepath.Join(folder, "examples", "*.yaml"))
+			files, err := filepath.Glob(filepath.Join(folder, "*.yaml"))
 			require.NoError(t, err)
 			for _, file := range files {
 				text, err := os.ReadFile(file)

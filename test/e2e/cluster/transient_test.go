@@ -3,11 +3,8 @@
 package cluster_test
 
 import (
-	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -17,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/rest"
 
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
 )
@@ -30,24 +26,13 @@ type fault func(w http.ResponseWriter, r *http.Request, server http.Handler) boo
 func faultySite(t *testing.T, first fault) (site, *atomic.Pointer[fault]) {
 	t.Helper()
 	ns := newNamespace(t)
-	who := plane.User(t, "operator-of-"+ns.Name, "system:masters")
-	target, err := url.Parse(who.Config.Host)
-	require.NoError(t, err)
-	server := httputil.NewSingleHostReverseProxy(target)
-	server.Transport, err = rest.TransportFor(who.Config)
-	require.NoError(t, err)
-	server.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
-
 	current := &atomic.Pointer[fault]{}
 	current.Store(&first)
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	who := plane.User(t, "operator-of-"+ns.Name, "system:masters").Through(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		if f := current.Load(); f == nil || !(*f)(w, r, server) {
 			server.ServeHTTP(w, r)
 		}
-	}))
-	t.Cleanup(proxy.Close)
-	who.Kubeconfig = cluster.WriteFile(t, "kubeconfig", fmt.Sprintf(
-		"{apiVersion: v1, kind: Config, current-context: c, contexts: [{name: c, context: {cluster: c}}], clusters: [{name: c, cluster: {server: %q}}]}", proxy.URL))
+	})
 	return operate(t, ns, cluster.OperatorOptions{Identity: who, Settings: quickly}), current
 }
 

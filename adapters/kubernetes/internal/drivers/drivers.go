@@ -76,9 +76,6 @@ func (d *Drivers) wakeApplication(change kube.Change[*corev1.Pod]) {
 
 // Pods implements [ports.Drivers].
 func (d *Drivers) Pods(ctx context.Context, app ports.Resource, freshness ports.Freshness) (pods []lifecycle.Pod, err error) {
-	if d.hub.Applications.Orphaning(app.Key.Namespace, app.Key.Name) {
-		return nil, nil
-	}
 	var labelled []*corev1.Pod
 	if freshness == ports.Live {
 		labelled, err = d.livePods(ctx, app)
