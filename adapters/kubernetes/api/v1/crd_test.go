@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -114,6 +115,9 @@ func assertNoStricter(t *testing.T, path string, ours, theirs *schema) {
 	rest := *ours
 	rest.Type, rest.Default, rest.Required, rest.Format, rest.Enum, rest.Description = "", nil, nil, "", nil, ""
 	rest.Properties, rest.Items, rest.AdditionalProperties, rest.XPreserveUnknownFields = nil, nil, nil, nil
+	if strings.Contains(path, ".status.") {
+		rest.XMapType = nil // it changes who owns a field, not what is accepted
+	}
 	assert.Zero(t, rest, "%s has a constraint of its own", path)
 
 	if ptr.Deref(ours.XPreserveUnknownFields, false) && ours.Properties == nil {

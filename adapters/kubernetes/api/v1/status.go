@@ -2,13 +2,18 @@ package v1
 
 import "k8s.io/apimachinery/pkg/runtime"
 
+// The atomic markers keep each nested field of a status out of managedFields, which the API server
+// works through on every write.
+
 // ApplicationStatus is the stored state of a SparkApplication.
 type ApplicationStatus struct {
 	Status `json:",inline"`
 
 	// The latest driver pod. It is still named here after the pod is gone.
+	// +structType=atomic
 	DriverInfo *DriverInfo `json:"driverInfo,omitempty"`
 	// The state in the words that Airflow's SparkKubernetesSensor reads.
+	// +structType=atomic
 	ApplicationState *ApplicationState `json:"applicationState,omitempty"`
 }
 
@@ -23,12 +28,16 @@ type ClusterStatus struct {
 // Status is what both kinds store.
 type Status struct {
 	// The newest entry of stateTransitionHistory.
+	// +structType=atomic
 	CurrentState *State `json:"currentState,omitempty"`
 	// The states so far, under decimal keys that count up. Old entries are dropped.
+	// +mapType=atomic
 	StateTransitionHistory map[string]State `json:"stateTransitionHistory,omitempty"`
 	// The counters of the current attempt.
+	// +structType=atomic
 	CurrentAttemptSummary *AttemptSummary `json:"currentAttemptSummary,omitempty"`
 	// The attempt before the current one.
+	// +structType=atomic
 	PreviousAttemptSummary *AttemptSummary `json:"previousAttemptSummary,omitempty"`
 
 	// Succeeded or Failed, once no further attempt will follow.
@@ -42,6 +51,7 @@ type Status struct {
 	Queue string `json:"queue,omitempty"`
 	// Stored before an attempt's objects are created, and removed once they are
 	// released, so that a restart of the operator neither repeats nor forgets them.
+	// +structType=atomic
 	Launch *Launch `json:"launch,omitempty"`
 }
 

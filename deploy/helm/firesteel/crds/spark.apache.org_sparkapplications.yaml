@@ -394,6 +394,7 @@ spec:
                       COMPLETED or FAILED once no further attempt will follow.
                     type: string
                 type: object
+                x-kubernetes-map-type: atomic
               conditions:
                 description: |-
                   Facts with their causes: Complete, Failed, Ready, Suspended, Admitted,
@@ -475,6 +476,7 @@ spec:
                       trimmed.
                     type: object
                 type: object
+                x-kubernetes-map-type: atomic
               currentState:
                 description: The newest entry of stateTransitionHistory.
                 properties:
@@ -496,6 +498,7 @@ spec:
                     description: 'For Suspended: SpecSuspend, the default, or KueueEviction.'
                     type: string
                 type: object
+                x-kubernetes-map-type: atomic
               driverInfo:
                 description: The latest driver pod. It is still named here after the
                   pod is gone.
@@ -507,6 +510,7 @@ spec:
                     description: The UID of the pod.
                     type: string
                 type: object
+                x-kubernetes-map-type: atomic
               launch:
                 description: |-
                   Stored before an attempt's objects are created, and removed once they are
@@ -584,6 +588,7 @@ spec:
                     description: Identifies the spec that the attempt is made from.
                     type: string
                 type: object
+                x-kubernetes-map-type: atomic
               observedGeneration:
                 description: The generation of the spec that this status answers.
                 format: int64
@@ -642,6 +647,7 @@ spec:
                       trimmed.
                     type: object
                 type: object
+                x-kubernetes-map-type: atomic
               queue:
                 description: The Kueue LocalQueue in which the resource waits or holds
                   quota.
@@ -671,6 +677,7 @@ spec:
                 description: The states so far, under decimal keys that count up.
                   Old entries are dropped.
                 type: object
+                x-kubernetes-map-type: atomic
             type: object
         type: object
     served: true
@@ -1045,6 +1052,7 @@ spec:
                       COMPLETED or FAILED once no further attempt will follow.
                     type: string
                 type: object
+                x-kubernetes-map-type: atomic
               conditions:
                 description: |-
                   Facts with their causes: Complete, Failed, Ready, Suspended, Admitted,
@@ -1126,6 +1134,7 @@ spec:
                       trimmed.
                     type: object
                 type: object
+                x-kubernetes-map-type: atomic
               currentState:
                 description: The newest entry of stateTransitionHistory.
                 properties:
@@ -1147,6 +1156,7 @@ spec:
                     description: 'For Suspended: SpecSuspend, the default, or KueueEviction.'
                     type: string
                 type: object
+                x-kubernetes-map-type: atomic
               driverInfo:
                 description: The latest driver pod. It is still named here after the
                   pod is gone.
@@ -1158,6 +1168,7 @@ spec:
                     description: The UID of the pod.
                     type: string
                 type: object
+                x-kubernetes-map-type: atomic
               launch:
                 description: |-
                   Stored before an attempt's objects are created, and removed once they are
@@ -1235,6 +1246,7 @@ spec:
                     description: Identifies the spec that the attempt is made from.
                     type: string
                 type: object
+                x-kubernetes-map-type: atomic
               observedGeneration:
                 description: The generation of the spec that this status answers.
                 format: int64
@@ -1293,6 +1305,7 @@ spec:
                       trimmed.
                     type: object
                 type: object
+                x-kubernetes-map-type: atomic
               queue:
                 description: The Kueue LocalQueue in which the resource waits or holds
                   quota.
@@ -1322,6 +1335,7 @@ spec:
                 description: The states so far, under decimal keys that count up.
                   Old entries are dropped.
                 type: object
+                x-kubernetes-map-type: atomic
             type: object
         type: object
     served: true

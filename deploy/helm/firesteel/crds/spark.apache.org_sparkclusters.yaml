@@ -294,6 +294,7 @@ spec:
                       trimmed.
                     type: object
                 type: object
+                x-kubernetes-map-type: atomic
               currentState:
                 description: The newest entry of stateTransitionHistory.
                 properties:
@@ -315,6 +316,7 @@ spec:
                     description: 'For Suspended: SpecSuspend, the default, or KueueEviction.'
                     type: string
                 type: object
+                x-kubernetes-map-type: atomic
               launch:
                 description: |-
                   Stored before an attempt's objects are created, and removed once they are
@@ -392,6 +394,7 @@ spec:
                     description: Identifies the spec that the attempt is made from.
                     type: string
                 type: object
+                x-kubernetes-map-type: atomic
               observedGeneration:
                 description: The generation of the spec that this status answers.
                 format: int64
@@ -450,6 +453,7 @@ spec:
                       trimmed.
                     type: object
                 type: object
+                x-kubernetes-map-type: atomic
               queue:
                 description: The Kueue LocalQueue in which the resource waits or holds
                   quota.
@@ -479,6 +483,7 @@ spec:
                 description: The states so far, under decimal keys that count up.
                   Old entries are dropped.
                 type: object
+                x-kubernetes-map-type: atomic
               workers:
                 description: The workers of a running cluster.
                 properties:
@@ -771,6 +776,7 @@ spec:
                       trimmed.
                     type: object
                 type: object
+                x-kubernetes-map-type: atomic
               currentState:
                 description: The newest entry of stateTransitionHistory.
                 properties:
@@ -792,6 +798,7 @@ spec:
                     description: 'For Suspended: SpecSuspend, the default, or KueueEviction.'
                     type: string
                 type: object
+                x-kubernetes-map-type: atomic
               launch:
                 description: |-
                   Stored before an attempt's objects are created, and removed once they are
@@ -869,6 +876,7 @@ spec:
                     description: Identifies the spec that the attempt is made from.
                     type: string
                 type: object
+                x-kubernetes-map-type: atomic
               observedGeneration:
                 description: The generation of the spec that this status answers.
                 format: int64
@@ -927,6 +935,7 @@ spec:
                       trimmed.
                     type: object
                 type: object
+                x-kubernetes-map-type: atomic
               queue:
                 description: The Kueue LocalQueue in which the resource waits or holds
                   quota.
@@ -956,6 +965,7 @@ spec:
                 description: The states so far, under decimal keys that count up.
                   Old entries are dropped.
                 type: object
+                x-kubernetes-map-type: atomic
               workers:
                 description: The workers of a running cluster.
                 properties:
