@@ -1,6 +1,11 @@
 package kube
 
-import "sigs.k8s.io/controller-runtime/pkg/client"
+import (
+	"math"
+	"sync"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
 
 // Urgency says whose pass goes first.
 type Urgency int
@@ -20,50 +25,97 @@ const (
 const promoteEvery = 16
 
 // fairOrder is the order of a work queue: by urgency, then namespaces in turn,
-// then by arrival. The work queue does the locking and drops duplicates.
+// then by arrival. The work queue drops duplicates.
 type fairOrder struct {
 	urgency func(client.ObjectKey) Urgency
-	lanes   [urgencies]lane
+
+	mu    sync.Mutex
+	lanes [urgencies]lane
 	// queued holds the lane of each key. An entry in any other lane is outdated.
-	queued map[client.ObjectKey]Urgency
-	turns  int
+	queued  map[client.ObjectKey]Urgency
+	running int // of the queued
+	turns   int
+	// Passes over what does not run each take a seat, and wait while none is free.
+	seats  int
+	seated map[client.ObjectKey]bool
 }
 
 func newFairOrder(urgency func(client.ObjectKey) Urgency) *fairOrder {
-	return &fairOrder{urgency: urgency, queued: map[client.ObjectKey]Urgency{}}
+	return &fairOrder{urgency: urgency, queued: map[client.ObjectKey]Urgency{}, seats: math.MaxInt, seated: map[client.ObjectKey]bool{}}
 }
 
-func (o *fairOrder) Len() int { return len(o.queued) }
+// Len counts the keys that may be popped now.
+func (o *fairOrder) Len() int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.full() {
+		return o.running
+	}
+	return len(o.queued)
+}
 
 func (o *fairOrder) Push(key client.ObjectKey) {
 	urgency := o.urgency(key)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if current, queued := o.queued[key]; queued && current <= urgency {
+		return
+	}
 	o.queued[key] = urgency
 	o.lanes[urgency].push(key)
-}
-
-// Touch is called for a key that is queued again while it waits.
-func (o *fairOrder) Touch(key client.ObjectKey) {
-	if o.urgency(key) < o.queued[key] {
-		o.Push(key)
+	if urgency == Running {
+		o.running++
 	}
 }
 
+// Touch is called for a key that is queued again while it waits. It can only move up.
+func (o *fairOrder) Touch(key client.ObjectKey) { o.Push(key) }
+
 // Pop is called only when Len is positive.
 func (o *fairOrder) Pop() client.ObjectKey {
+	o.mu.Lock()
+	defer o.mu.Unlock()
 	o.turns++
 	urgency := Running
-	if o.turns%promoteEvery == 0 {
+	if o.turns%promoteEvery == 0 && !o.full() {
 		urgency = Waiting + Urgency(o.turns/promoteEvery)%(urgencies-Waiting)
 	}
 	for ; ; urgency = (urgency + 1) % urgencies {
 		for lane := &o.lanes[urgency]; len(lane.namespaces) > 0; {
 			key := lane.pop()
-			if current, queued := o.queued[key]; queued && current == urgency {
-				delete(o.queued, key)
-				return key
+			if current, queued := o.queued[key]; !queued || current != urgency {
+				continue
 			}
+			delete(o.queued, key)
+			if urgency == Running {
+				o.running--
+			} else {
+				o.seated[key] = true
+			}
+			return key
 		}
 	}
+}
+
+func (o *fairOrder) full() bool { return len(o.seated) >= o.seats }
+
+func (o *fairOrder) setSeats(seats int) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.seats = seats
+}
+
+// leave frees a key's seat. No idle worker need be woken: the caller asks for the next key itself.
+func (o *fairOrder) leave(key client.ObjectKey) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	delete(o.seated, key)
+}
+
+func (o *fairOrder) depth() int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return len(o.queued)
 }
 
 // lane serves the namespaces that have work, one key each in turn.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -102,4 +103,30 @@ func TestACrowdOfChangesSharesOnePass(t *testing.T) {
 		}
 	}, func(int) (time.Duration, error) { return 0, nil })
 	assert.Equal(t, []time.Duration{coalesceWindow}, times)
+}
+
+func TestSlowLaunchesLeaveWorkersForWhatRuns(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		queue := NewQueue(nil, urgencyByName)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		for i := range 10 {
+			queue.Wake("jobs", fmt.Sprint("new", i))
+		}
+		start := time.Now()
+		time.AfterFunc(time.Second, func() {
+			assert.Equal(t, 8, queue.Depth())
+			queue.Wake("jobs", "running")
+		})
+		var began sync.Map
+		queue.Serve(ctx, ctx, 5, func(_ context.Context, key client.ObjectKey) (time.Duration, error) {
+			began.Store(key.Name, time.Since(start))
+			time.Sleep(time.Minute)
+			return 0, nil
+		})
+		for name, want := range map[string]time.Duration{"running": time.Second, "new1": 0, "new2": time.Minute, "new9": 4 * time.Minute} {
+			got, _ := began.Load(name)
+			assert.Equal(t, want, got, name)
+		}
+	})
 }
