@@ -11,10 +11,11 @@ const quotedValue = `"(?:[^"\\]|\\.)*"|\\".*?\\"`
 var (
 	// A key and its separator: key=, or "key": as in JSON. A bare colon does not
 	// count, as in the kubelet's `secret "tls" not found: retrying`.
-	assignment = regexp.MustCompile(`([\w.\-]+)(?:\s?=\s?|(\\?":\s?))`)
+	assignment = regexp.MustCompile(`([\w.\-]+)(?:\s?=\s?|(\\?"\s?:\s?))`)
 	// The value at the start of a text. The punctuation that ends a bare one belongs to the sentence.
 	settingValue = regexp.MustCompile(`^(?:` + Redacted + `|` + quotedValue + `|'[^']*'|\S*[^\s"',;])`)
-	jsonValue    = regexp.MustCompile(`^(?:` + quotedValue + `|\d+)`)
+	// A message may be cut off within a value.
+	jsonValue = regexp.MustCompile(`^(?:` + quotedValue + `|\\?".*|\[[^\]]*\]?|\{[^}]*\}?|\d+)`)
 	// Base64 soon has a capital or a digit, unlike the word in "Basic authentication".
 	authorization = regexp.MustCompile(`\b(?:(Bearer) [\w.~+/=\-]{8,}|(Basic) [a-z]*[A-Z\d][\w+/=]{4,})`)
 )
@@ -23,6 +24,8 @@ var (
 // and leaves the rest readable. It hides the value of a key that holds a secret word or matches
 // one of moreKeys, the password and query of a URL, and the credential of an Authorization header.
 func RedactText(text string, moreKeys ...*regexp.Regexp) string {
+	// First, or a secret key would hide only the word before the credential.
+	text = authorization.ReplaceAllString(text, "$1$2 "+Redacted)
 	var out strings.Builder
 	for at := assignment.FindStringSubmatchIndex(text); at != nil; at = assignment.FindStringSubmatchIndex(text) {
 		key, value := text[at[2]:at[3]], settingValue
@@ -39,5 +42,5 @@ func RedactText(text string, moreKeys ...*regexp.Regexp) string {
 			text = text[len(hidden):]
 		}
 	}
-	return redactURLs(authorization.ReplaceAllString(out.String()+text, "$1$2 "+Redacted))
+	return redactURLs(out.String() + text)
 }
