@@ -34,7 +34,8 @@ type fairOrder struct {
 	// queued holds the lane of each key. An entry in any other lane is outdated.
 	queued  map[client.ObjectKey]Urgency
 	running int // of the queued
-	turns   int
+	// turns counts from the last promotion.
+	turns, promotions int
 	// Passes over what does not run each take a seat, and wait while none is free.
 	seats  int
 	seated map[client.ObjectKey]bool
@@ -69,6 +70,7 @@ func (o *fairOrder) Push(key client.ObjectKey) {
 }
 
 // Touch is called for a key that is queued again while it waits. It can only move up.
+// That wakes no worker, so with every seat taken it may wait until one of those passes ends.
 func (o *fairOrder) Touch(key client.ObjectKey) { o.Push(key) }
 
 // Pop is called only when Len is positive.
@@ -77,8 +79,9 @@ func (o *fairOrder) Pop() client.ObjectKey {
 	defer o.mu.Unlock()
 	o.turns++
 	urgency := Running
-	if o.turns%promoteEvery == 0 && !o.full() {
-		urgency = Waiting + Urgency(o.turns/promoteEvery)%(urgencies-Waiting)
+	if o.turns >= promoteEvery && !o.full() {
+		o.turns, o.promotions = 0, o.promotions+1
+		urgency = Waiting + Urgency(o.promotions)%(urgencies-Waiting)
 	}
 	for ; ; urgency = (urgency + 1) % urgencies {
 		for lane := &o.lanes[urgency]; len(lane.namespaces) > 0; {

@@ -61,6 +61,21 @@ func TestSteadyUrgentWorkStarvesNothing(t *testing.T) {
 	assert.Subset(t, drain(order)[:2*promoteEvery], []string{"/ended", "/new"})
 }
 
+func TestAPromotionThatFindsNoSeatIsMadeUp(t *testing.T) {
+	order := newFairOrder(urgencyByName)
+	order.setSeats(1)
+	for _, name := range []string{"new1", "new2", "ended"} {
+		order.Push(client.ObjectKey{Name: name})
+	}
+	launching := order.Pop()
+	for i := range promoteEvery + 3 {
+		order.Push(client.ObjectKey{Name: fmt.Sprint("running", i)})
+	}
+	require.Len(t, drain(order), promoteEvery+3)
+	order.leave(launching)
+	assert.Equal(t, "ended", order.Pop().Name)
+}
+
 // passTimes serves a queue for an hour of fake time, and returns when its passes ran.
 func passTimes(t *testing.T, wake func(*Queue), result func(pass int) (time.Duration, error)) (times []time.Duration) {
 	synctest.Test(t, func(t *testing.T) {
