@@ -118,6 +118,14 @@ func TestADeletionThatOrphansThePodsLeavesThemTheirQuota(t *testing.T) {
 	}
 }
 
+func TestADeletionThatHasNoPodsToOrphanReleasesTheClaim(t *testing.T) {
+	s := launched(lifecycle.Submitted)
+	s.policy.Deleting, s.policy.Orphaning, s.policy.Settings.Queueing = true, true, true
+	s.status.Queue, s.status.Launch = "team", nil
+	s.seen.Claim, s.seen.Results[plan.LookAtClaim] = quota.Claim{Exists: true}, nil
+	assert.Equal(t, plan.Stage{{Action: plan.ReleaseQuota}}, s.decide().Stage)
+}
+
 func TestExecutorThresholds(t *testing.T) {
 	limits := application.Executors{Initial: 3, Min: 2, Max: 5}
 	for _, c := range []struct {

@@ -73,10 +73,12 @@ func (d *decision) submitted() plan.Plan {
 		// Retrying must not keep the pods that exist from their suspension.
 		if err := d.Results[plan.ApplyCluster]; err != nil && d.Spec.Suspend {
 			d.Note(plan.ClusterRequestFailed, err)
-		} else if next, ok := d.Launched(plan.ApplyCluster, plan.ClusterRequestFailed); !ok {
+			return d.started("Only some of the cluster's objects were created.")
+		}
+		if next, ok := d.Launched(plan.ApplyCluster, plan.ClusterRequestFailed); !ok {
 			return next
 		}
-		return d.started()
+		return d.started(allCreated)
 	}
 
 	// A start that has begun comes first: holding it would strand its pods.
@@ -114,13 +116,15 @@ func (d *decision) finishStart() plan.Plan {
 	// Once it runs, an edit is checked against the quota and an eviction is
 	// seen. Applying here would skip both.
 	if d.Spec.Invalid != "" || d.Queued() && (d.Edited() || !d.Claim.Usable()) {
-		return d.started()
+		return d.started(allCreated)
 	}
 	return d.Do(pass.Launching, plan.Effect{Action: plan.ApplyCluster})
 }
 
-func (d *decision) started() plan.Plan {
-	d.Enter(lifecycle.Entry{State: lifecycle.RunningHealthy, Message: "The cluster's objects were created."})
+const allCreated = "The cluster's objects were created."
+
+func (d *decision) started(message string) plan.Plan {
+	d.Enter(lifecycle.Entry{State: lifecycle.RunningHealthy, Message: message})
 	return d.Again(podsStarting)
 }
 

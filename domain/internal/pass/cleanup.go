@@ -63,7 +63,7 @@ func (r *Round) Deletion(order release.Order) plan.Plan {
 	}
 	if r.State() != lifecycle.ResourceReleased {
 		// Orphaned pods run on and need their quota, although they no longer show as the resource's.
-		if !r.Spec.Orphaning {
+		if unlaunched := r.State().Waiting() && r.Status.Launch == nil; unlaunched || !r.Spec.Orphaning {
 			if next, ok := r.LookAtClaim(); !ok {
 				return next
 			}
