@@ -18,6 +18,9 @@ import (
 
 const allScenarios = "alone,burst,executors,stored,kueue"
 
+// The sizes for which the targets are set.
+const fullBurst, fullExecutors, fullStored = 1000, 2000, 10000
+
 type options struct {
 	scenarios                               string
 	burst, kubeflowBurst, executors, stored int
@@ -31,10 +34,10 @@ func (o options) wants(scenario string) bool {
 func main() {
 	var o options
 	flag.StringVar(&o.scenarios, "scenarios", allScenarios, "what to measure")
-	flag.IntVar(&o.burst, "burst", 1000, "applications in the burst")
+	flag.IntVar(&o.burst, "burst", fullBurst, "applications in the burst")
 	flag.IntVar(&o.kubeflowBurst, "kubeflow-burst", 10, "applications in Kubeflow's burst")
-	flag.IntVar(&o.executors, "executors", 2000, "executors that come and go")
-	flag.IntVar(&o.stored, "stored", 10000, "finished applications at the restart; five times as many follow")
+	flag.IntVar(&o.executors, "executors", fullExecutors, "executors that come and go")
+	flag.IntVar(&o.stored, "stored", fullStored, "finished applications at the restart; five times as many follow")
 	flag.StringVar(&o.java, "java", "", "a program that runs the Java operator with the given -D options")
 	flag.StringVar(&o.javaFiles, "java-files", "", "a folder with the Java operator's CRDs in crds/")
 	flag.StringVar(&o.kubeflow, "kubeflow", "", "Kubeflow's spark-operator program, which needs SPARK_HOME")
@@ -45,6 +48,9 @@ func main() {
 		all := results{firesteel: figures{}, replay: figures{}, java: figures{}, kubeflow: figures{}}
 		measureAll(t, o, all)
 		require.NoError(t, all.print(os.Stdout, o))
+		if slices.ContainsFunc(all.targets(o), func(target target) bool { return target.verdict() == unmet }) {
+			t.Errorf("A target is not met.")
+		}
 	})
 }
 

@@ -21,8 +21,8 @@ import (
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
 )
 
-// replayWorkers is the operator's default parallelism.
-const replayWorkers = 50
+// The operator's default parallelism, and how many events it writes at once.
+const replayWorkers, eventWriters = 50, 2
 
 var (
 	// quotedVersion is a precondition in a merge patch or a JSON patch.
@@ -37,8 +37,7 @@ func measureReplay(t cluster.TB, o options, f figures) {
 	connection, err := rest.HTTPClientFor(p.account.Config)
 	require.NoError(t, err)
 	r := replayer{script: record(t, p), connection: connection, server: strings.TrimSuffix(p.account.Config.Host, "/")}
-	// The small burst warms the control plane up, as it does for an operator.
-	for _, count := range []int{o.burst / 10, o.burst} {
+	run := func(count int, f figures) {
 		b, start := p.newBatch(t, apacheDialect), time.Now()
 		require.Len(t, b.Name, len(r.script.namespace), "names replace each other inside protobuf")
 		require.NoError(t, r.burst(b, count))
@@ -46,6 +45,8 @@ func measureReplay(t cluster.TB, o options, f figures) {
 		awaitIdle(t)
 		countRequests(t, p, b, f)
 	}
+	run(o.burst/10, figures{}) // warms the control plane up, as is done for an operator
+	run(o.burst, f)
 }
 
 type replayer struct {
@@ -58,20 +59,26 @@ func (r replayer) burst(b *batch, count int) error {
 	limited, cancel := context.WithTimeout(context.Background(), cluster.Patience+time.Duration(count)*time.Second)
 	defer cancel()
 	lives, ctx := errgroup.WithContext(limited)
-	// Launches queue apart, so that a driver's end never waits behind them, as in the operator.
-	launching, working := make(chan struct{}, replayWorkers), make(chan struct{}, replayWorkers)
+	// As in the operator, a driver's end never waits behind launches, and nothing waits for an event.
+	l := lanes{launching: make(chan struct{}, replayWorkers), working: make(chan struct{}, replayWorkers), events: make(chan struct{}, eventWriters), aside: lives.Go}
 	err := inParallel(count, func(i int) error {
 		application, err := b.submit(i)
 		if err == nil {
-			lives.Go(func() error { return r.live(ctx, b, application, launching, working) })
+			lives.Go(func() error { return r.live(ctx, b, application, l) })
 		}
 		return err
 	})
 	return errors.Join(err, lives.Wait())
 }
 
+// lanes limits what is sent at once.
+type lanes struct {
+	launching, working, events chan struct{}
+	aside                      func(func() error)
+}
+
 // live sends one application's requests, each once its driver has come as far as in the recording.
-func (r replayer) live(ctx context.Context, b *batch, application *unstructured.Unstructured, launching, working chan struct{}) error {
+func (r replayer) live(ctx context.Context, b *batch, application *unstructured.Unstructured, in lanes) error {
 	l := life{replayer: r, version: application.GetResourceVersion(), renames: []string{
 		r.script.namespace, b.Name, r.script.name, application.GetName(), r.script.uid, string(application.GetUID()),
 	}}
@@ -82,15 +89,22 @@ func (r replayer) live(ctx context.Context, b *batch, application *unstructured.
 			return ctx.Err()
 		}
 		if after == submitted {
-			defer occupy(launching)()
+			defer occupy(in.launching)()
 		}
-		defer occupy(working)()
+		defer occupy(in.working)()
 		for _, e := range r.script.exchanges {
-			if e.after != after {
-				continue
-			}
-			if err := l.send(ctx, e); err != nil {
-				return err
+			switch {
+			case e.after != after:
+			case strings.Contains(e.uri, "/events"):
+				apart := life{replayer: r, renames: slices.Clone(l.renames)}
+				in.aside(func() error {
+					defer occupy(in.events)()
+					return apart.send(ctx, e)
+				})
+			default:
+				if err := l.send(ctx, e); err != nil {
+					return err
+				}
 			}
 		}
 		return nil
