@@ -1,8 +1,14 @@
 package kube
 
 import (
+	"context"
+	"fmt"
+
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	kjson "sigs.k8s.io/json"
 
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
@@ -21,6 +27,25 @@ type Resources[T client.Object] struct {
 // It must be called before the hub runs, and observer must not block.
 func (r *Resources[T]) Observe(observer func(Change[T])) {
 	r.observers = append(r.observers, observer)
+}
+
+// Patch changes a resource or its subresource, records the answer and returns its version.
+// It goes over the answer once, where the general client would do so twice.
+func (r *Resources[T]) Patch(ctx context.Context, key client.ObjectKey, format types.PatchType, patch []byte, subresource ...string) (string, error) {
+	result := r.own.Patch(format).Namespace(key.Namespace).Resource(r.source.Name).Name(key.Name).SubResource(subresource...).
+		SetHeader("Accept", runtime.ContentTypeJSON).Body(patch).Do(ctx)
+	if err := result.Error(); err != nil {
+		return "", err
+	}
+	answer, _ := result.Raw() // its error is the one above
+	written := emptyObject[T]().(T)
+	if err := kjson.UnmarshalCaseSensitivePreserveInts(answer, written); err != nil {
+		return "", fmt.Errorf("decode the answer: %w", err)
+	}
+	dropTypeMeta(written)
+	version := written.GetResourceVersion()
+	r.Record(written)
+	return version, nil
 }
 
 // resourceKind is what differs between our two kinds.

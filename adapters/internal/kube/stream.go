@@ -80,9 +80,8 @@ func (d *eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
 			return "", nil, fmt.Errorf("decode the object of a watch event: %w", err)
 		}
 	}
-	// As the client's other answers, it has no type meta.
 	if event.kind != watch.Error {
-		event.object.GetObjectKind().SetGroupVersionKind(schema.GroupVersionKind{})
+		dropTypeMeta(event.object)
 	}
 	return event.kind, event.object, nil
 }
@@ -92,4 +91,9 @@ func (d *eventDecoder) objectFor(kind watch.EventType) runtime.Object {
 		return &metav1.Status{}
 	}
 	return d.empty()
+}
+
+// dropTypeMeta makes an object look like the client's other answers.
+func dropTypeMeta(object runtime.Object) {
+	object.GetObjectKind().SetGroupVersionKind(schema.GroupVersionKind{})
 }

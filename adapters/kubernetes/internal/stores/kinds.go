@@ -32,7 +32,7 @@ type Applications struct {
 func NewApplications(hub *kube.Hub, options render.Options) *Applications {
 	return &Applications{
 		store: store[*v1.SparkApplication]{
-			client: hub.Client, cache: hub.Applications.Cache, finalizer: v1.ApplicationFinalizer,
+			client: hub.Client, cache: hub.Applications, finalizer: v1.ApplicationFinalizer,
 			empty: func() *v1.SparkApplication { return &v1.SparkApplication{} },
 			encode: func(status lifecycle.Status, stored *v1.SparkApplication) ([]byte, error) {
 				return json.Marshal(translate.ApplicationStatus(status, &stored.Status))
@@ -77,7 +77,7 @@ type Clusters struct {
 func NewClusters(hub *kube.Hub, options clusterrender.Options) *Clusters {
 	return &Clusters{
 		store: store[*v1.SparkCluster]{
-			client: hub.Client, cache: hub.Clusters.Cache, finalizer: v1.ClusterFinalizer,
+			client: hub.Client, cache: hub.Clusters, finalizer: v1.ClusterFinalizer,
 			empty: func() *v1.SparkCluster { return &v1.SparkCluster{} },
 			encode: func(status lifecycle.Status, stored *v1.SparkCluster) ([]byte, error) {
 				return json.Marshal(translate.ClusterStatus(status, &stored.Status))

@@ -27,7 +27,7 @@ var errChanged = fmt.Errorf("%w: the resource has changed since it was read", pl
 // store implements [ports.Store] for the kind T.
 type store[T client.Object] struct {
 	client    client.Client
-	cache     *kube.Cache[T]
+	cache     *kube.Resources[T]
 	finalizer string
 	empty     func() T
 	// encode returns the JSON of the status that replaces stored's.
@@ -79,11 +79,8 @@ func (s *store[T]) SaveStatus(ctx context.Context, resource ports.Resource, stat
 	// Unlike a merge patch, this replaces the status whole, so dropped entries go.
 	patch := fmt.Appendf(nil, `[{"op":"replace","path":"/metadata/resourceVersion","value":%q},{"op":"add","path":"/status","value":%s}]`,
 		resource.Version, encoded)
-	object := s.named(resource)
-	if err := s.client.Status().Patch(ctx, object, client.RawPatch(types.JSONPatchType, patch)); err != nil {
-		return "", kubeerr.Wrap(err, "save the status")
-	}
-	return s.record(object), nil
+	version, err := s.cache.Patch(ctx, client.ObjectKey(resource.Key), types.JSONPatchType, patch, "status")
+	return version, kubeerr.Wrap(err, "save the status")
 }
 
 // SetFinalizer implements [ports.Store].
@@ -103,29 +100,16 @@ func (s *store[T]) SetFinalizer(ctx context.Context, resource ports.Resource, pr
 		return "", fmt.Errorf("encode the finalizers: %w", err)
 	}
 	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"finalizers":%s}}`, resource.Version, encoded)
-	object := s.named(resource)
-	if err := s.client.Patch(ctx, object, client.RawPatch(types.MergePatchType, patch)); err != nil {
-		return "", kubeerr.Wrap(err, "change the finalizers")
-	}
-	return s.record(object), nil
+	version, err := s.cache.Patch(ctx, client.ObjectKey(resource.Key), types.MergePatchType, patch)
+	return version, kubeerr.Wrap(err, "change the finalizers")
 }
 
 // Delete implements [ports.Store].
 func (s *store[T]) Delete(ctx context.Context, resource ports.Resource) error {
-	err := s.client.Delete(ctx, s.named(resource),
-		client.Preconditions{UID: new(types.UID(resource.UID))}, client.PropagationPolicy(metav1.DeletePropagationBackground))
-	return kubeerr.Wrap(kubeerr.IgnoreGone(err), "delete %s", resource.Key)
-}
-
-func (s *store[T]) named(resource ports.Resource) T {
 	object := s.empty()
 	object.SetNamespace(resource.Key.Namespace)
 	object.SetName(resource.Key.Name)
-	return object
-}
-
-func (s *store[T]) record(written T) (version string) {
-	version = written.GetResourceVersion()
-	s.cache.Record(written)
-	return version
+	err := s.client.Delete(ctx, object,
+		client.Preconditions{UID: new(types.UID(resource.UID))}, client.PropagationPolicy(metav1.DeletePropagationBackground))
+	return kubeerr.Wrap(kubeerr.IgnoreGone(err), "delete %s", resource.Key)
 }
