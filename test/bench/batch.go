@@ -208,9 +208,14 @@ func (b *batch) runOne(t cluster.TB, until milestone, edits ...func(*unstructure
 	return application
 }
 
-func (b *batch) submitAll(count int) error {
+// endless makes a driver run until it is deleted.
+func endless(application *unstructured.Unstructured) error {
+	return unstructured.SetNestedField(application.Object, "true", "spec", "sparkConf", "spark.kubernetes.driver.label.endless")
+}
+
+func (b *batch) submitAll(count int, edits ...func(*unstructured.Unstructured) error) error {
 	return inParallel(count, func(i int) error {
-		_, err := b.submit(i)
+		_, err := b.submit(i, edits...)
 		return err
 	})
 }

@@ -55,6 +55,18 @@ func compete(t cluster.TB, o options, c contender, f figures) {
 	}))
 	b.await(t, deleted, c.burst)
 	f[deleteSeconds] = b.lastAfter(start, deleted)
+	if !c.slow {
+		f[longLaunchRate] = launchLongJobs(t, p.newBatch(t, c.dialect), c.burst)
+	}
+}
+
+// launchLongJobs returns the launches per second while no job ends, as when jobs last longer than the burst.
+func launchLongJobs(t cluster.TB, b *batch, count int) float64 {
+	awaitIdle(t)
+	start := time.Now()
+	require.NoError(t, b.submitAll(count, endless))
+	b.await(t, launched, count)
+	return float64(count) / b.lastAfter(start, launched)
 }
 
 // burst runs b's applications at once, and returns how many more it ran in another namespace.

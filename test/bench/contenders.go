@@ -52,7 +52,7 @@ type contender struct {
 	start func(cluster.TB, *plane) *cluster.Process
 	// samples is how many applications it launches alone.
 	samples, burst int
-	// slow leaves out the warm-up burst and the second namespace, which would take minutes.
+	// slow leaves out the warm-up burst, the second namespace and the long jobs, which would take minutes.
 	slow bool
 }
 

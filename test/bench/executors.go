@@ -26,12 +26,10 @@ var passesMetric = regexp.MustCompile(`(?m)^firesteel_passes_total\S* (\S+)$`)
 func measureExecutors(t cluster.TB, o options, f figures) {
 	p := startPlane(t, "")
 	operator, b := p.startFiresteel(t), p.newBatch(t, apacheDialect)
-	application := b.runOne(t, driverRuns, func(application *unstructured.Unstructured) error {
+	application := b.runOne(t, driverRuns, endless, func(application *unstructured.Unstructured) error {
 		// With thresholds, the executors change the application's state as they come and go.
 		thresholds := map[string]any{"initExecutors": int64(o.executors / 4), "minExecutors": int64(o.executors / 2), "maxExecutors": int64(o.executors)}
-		return errors.Join(
-			unstructured.SetNestedMap(application.Object, thresholds, "spec", "applicationTolerations", "instanceConfig"),
-			unstructured.SetNestedField(application.Object, "true", "spec", "sparkConf", "spark.kubernetes.driver.label.endless"))
+		return unstructured.SetNestedMap(application.Object, thresholds, "spec", "applicationTolerations", "instanceConfig")
 	})
 	driver := b.WaitForPods(t, "", 1)[0]
 	var events, running, gone, largest atomic.Int64

@@ -19,6 +19,7 @@ const (
 	aloneMillis measure = iota
 	launchRate
 	lifecycleRate
+	longLaunchRate
 	burstCPU
 	smallBurstCPU
 	peakMiB
@@ -78,6 +79,7 @@ var measureNames = [...]string{
 	aloneMillis:         "Create to driver pod, alone, median (ms)",
 	launchRate:          "Burst: launches per second",
 	lifecycleRate:       "Burst: whole lifecycles per second",
+	longLaunchRate:      "Burst of long jobs: launches per second",
 	burstCPU:            "Burst: CPU per application (ms)",
 	smallBurstCPU:       "A tenth of the burst: CPU per application (ms)",
 	peakMiB:             "Burst: peak memory (MiB)",
