@@ -24,7 +24,7 @@ type mutant struct {
 
 var mutants = []mutant{
 	{"a failed cluster is appended to",
-		"domain/lifecycle/status.go", "state.Terminal() || kind == Cluster && state == Failed", "state.Terminal()",
+		"domain/lifecycle/state.go", "s.Terminal() || kind == Cluster && s == Failed", "s.Terminal()",
 		"ended in Failed was written to"},
 	{"suspended time resets the counter",
 		"domain/restart/counter.go", "stopped && entry.State.Running() &&", "stopped &&",
