@@ -26,36 +26,31 @@ func NewApplications(store ports.ApplicationStore, drivers ports.Drivers, env En
 // Reconcile makes one pass, and returns when the next is due: zero for never,
 // a time that has passed for at once. The time also holds beside an error.
 func (a *Applications) Reconcile(ctx context.Context, key ports.Key) (time.Time, error) {
-	p, err := a.open(ctx, key)
-	return reconcile(ctx, p, err)
+	return nextPass(a.visit(ctx, key, toAct))
 }
 
 // Preview returns what a pass would decide, and changes nothing.
 func (a *Applications) Preview(ctx context.Context, key ports.Key) (plan.Plan, error) {
-	p, err := a.open(ctx, key)
-	if err != nil {
-		return plan.Plan{}, err
-	}
-	return p.preview(ctx)
+	return a.visit(ctx, key, toPreview)
 }
 
-func (a *Applications) open(ctx context.Context, key ports.Key) (*pass, error) {
+func (a *Applications) visit(ctx context.Context, key ports.Key, why purpose) (plan.Plan, error) {
 	resource, policy, found, err := a.store.Get(ctx, key)
 	if err := opened(key, found, err); err != nil {
-		return nil, err
+		return plan.Plan{}, err
 	}
 	policy.Settings = a.env.settings()
+	p := pass{Environment: a.env, store: a.store, resource: resource, demand: policy.Demand}
 	var observed application.Observed
-	return &pass{
-		Environment: a.env, store: a.store, resource: resource, demand: policy.Demand,
-		decide: func(p *pass) plan.Plan {
+	return p.finish(ctx, kind{
+		decide: func() plan.Plan {
 			observed.Results, observed.Claim, observed.Placement = p.results, p.claim, p.placement
 			return application.Decide(policy, p.resource.Status, observed, p.Clock.Now())
 		},
-		actOnPods: func(ctx context.Context, p *pass, effect plan.Effect) error {
+		actOnPods: func(ctx context.Context, effect plan.Effect) error {
 			return a.act(ctx, p.resource, effect, &observed)
 		},
-	}, nil
+	}, why)
 }
 
 func (a *Applications) act(ctx context.Context, resource ports.Resource, effect plan.Effect, observed *application.Observed) (err error) {

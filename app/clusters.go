@@ -24,36 +24,31 @@ func NewClusters(store ports.ClusterStore, clusters ports.Clusters, env Environm
 
 // Reconcile makes one pass, as Applications.Reconcile does.
 func (c *Clusters) Reconcile(ctx context.Context, key ports.Key) (time.Time, error) {
-	p, err := c.open(ctx, key)
-	return reconcile(ctx, p, err)
+	return nextPass(c.visit(ctx, key, toAct))
 }
 
 // Preview returns what a pass would decide, and changes nothing.
 func (c *Clusters) Preview(ctx context.Context, key ports.Key) (plan.Plan, error) {
-	p, err := c.open(ctx, key)
-	if err != nil {
-		return plan.Plan{}, err
-	}
-	return p.preview(ctx)
+	return c.visit(ctx, key, toPreview)
 }
 
-func (c *Clusters) open(ctx context.Context, key ports.Key) (*pass, error) {
+func (c *Clusters) visit(ctx context.Context, key ports.Key, why purpose) (plan.Plan, error) {
 	resource, policy, found, err := c.store.Get(ctx, key)
 	if err := opened(key, found, err); err != nil {
-		return nil, err
+		return plan.Plan{}, err
 	}
 	policy.Settings = c.env.settings()
+	p := pass{Environment: c.env, store: c.store, resource: resource, demand: policy.Demand}
 	var observed cluster.Observed
-	return &pass{
-		Environment: c.env, store: c.store, resource: resource, demand: policy.Demand,
-		decide: func(p *pass) plan.Plan {
+	return p.finish(ctx, kind{
+		decide: func() plan.Plan {
 			observed.Results, observed.Claim, observed.Placement = p.results, p.claim, p.placement
 			return cluster.Decide(policy, p.resource.Status, observed, p.Clock.Now())
 		},
-		actOnPods: func(ctx context.Context, p *pass, effect plan.Effect) error {
+		actOnPods: func(ctx context.Context, effect plan.Effect) error {
 			return c.act(ctx, p.resource, effect.Action, &observed)
 		},
-	}, nil
+	}, why)
 }
 
 var deletedParts = map[plan.Action]ports.Part{

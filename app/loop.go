@@ -50,10 +50,6 @@ type pass struct {
 	resource ports.Resource
 	demand   quota.Demand
 
-	// decide and actOnPods are what differs between the kinds.
-	decide    func(*pass) plan.Plan
-	actOnPods func(context.Context, *pass, plan.Effect) error
-
 	results   plan.Results
 	claim     quota.Claim
 	placement quota.Placement
@@ -62,43 +58,66 @@ type pass struct {
 	current bool
 }
 
+// kind is what differs between applications and clusters. It is an argument, not
+// a field of pass, so that all a pass holds stays off the heap.
+type kind struct {
+	decide    func() plan.Plan
+	actOnPods func(context.Context, plan.Effect) error
+}
+
+// purpose says what a pass is for.
+type purpose int
+
+const (
+	toAct purpose = iota
+	toPreview
+)
+
+// finish returns the plan that the pass ends on.
+func (p *pass) finish(ctx context.Context, k kind, why purpose) (plan.Plan, error) {
+	if why == toPreview {
+		return p.preview(ctx, k)
+	}
+	return p.run(ctx, k)
+}
+
 // run repeats rounds until a plan has no work. It ends because no action is
 // carried out twice.
-func (p *pass) run(ctx context.Context) (time.Time, error) {
+func (p *pass) run(ctx context.Context, k kind) (plan.Plan, error) {
 	p.results = plan.Results{}
 	for {
-		next := p.decide(p)
-		if err := p.save(ctx, next); err != nil {
-			return time.Time{}, err
+		next := k.decide()
+		if err := p.save(ctx, &next); err != nil {
+			return plan.Plan{}, err
 		}
 		for _, event := range next.Events {
 			p.Reporter.Publish(p.resource, event)
 		}
 		if len(next.Stage) == 0 {
-			return next.WakeAt, next.Retry
+			return next, next.Retry
 		}
-		if err := p.carryOut(ctx, next.Stage); err != nil {
-			return time.Time{}, err
+		if err := p.carryOut(ctx, k, next.Stage); err != nil {
+			return plan.Plan{}, err
 		}
 	}
 }
 
 // preview runs the look-ups only, and returns the first plan that would change
 // anything, or the last.
-func (p *pass) preview(ctx context.Context) (plan.Plan, error) {
+func (p *pass) preview(ctx context.Context, k kind) (plan.Plan, error) {
 	p.results = plan.Results{plan.AddFinalizer: nil}
 	for {
-		next := p.decide(p)
+		next := k.decide()
 		if len(next.Stage) == 0 || !next.Stage[0].Action.ReadOnly() {
 			return next, nil
 		}
-		if err := p.carryOut(ctx, next.Stage); err != nil {
+		if err := p.carryOut(ctx, k, next.Stage); err != nil {
 			return plan.Plan{}, err
 		}
 	}
 }
 
-func (p *pass) save(ctx context.Context, next plan.Plan) error {
+func (p *pass) save(ctx context.Context, next *plan.Plan) error {
 	if !next.Save {
 		return nil
 	}
@@ -110,7 +129,7 @@ func (p *pass) save(ctx context.Context, next plan.Plan) error {
 	return nil
 }
 
-func (p *pass) carryOut(ctx context.Context, stage plan.Stage) error {
+func (p *pass) carryOut(ctx context.Context, k kind, stage plan.Stage) error {
 	for _, effect := range stage {
 		if p.results.Tried(effect.Action) {
 			return fmt.Errorf("%s was planned twice in one pass", effect.Action)
@@ -118,7 +137,7 @@ func (p *pass) carryOut(ctx context.Context, stage plan.Stage) error {
 		if err := p.verify(ctx, effect.Action); err != nil {
 			return err
 		}
-		p.results[effect.Action] = p.act(ctx, effect)
+		p.results[effect.Action] = p.act(ctx, k, effect)
 	}
 	return nil
 }
@@ -137,7 +156,7 @@ func (p *pass) verify(ctx context.Context, action plan.Action) error {
 	return nil
 }
 
-func (p *pass) act(ctx context.Context, effect plan.Effect) (err error) {
+func (p *pass) act(ctx context.Context, k kind, effect plan.Effect) (err error) {
 	switch action := effect.Action; action {
 	case plan.AddFinalizer, plan.DropFinalizer:
 		var version string
@@ -166,7 +185,7 @@ func (p *pass) act(ctx context.Context, effect plan.Effect) (err error) {
 	case plan.ReleaseQuota:
 		err = p.Quota.Release(ctx, p.resource)
 	default:
-		err = p.actOnPods(ctx, p, effect)
+		err = k.actOnPods(ctx, effect)
 	}
 	return err
 }
@@ -178,15 +197,12 @@ func (p *pass) report(reason string, err error) error {
 	return err
 }
 
-// reconcile runs a pass that was opened with the given result.
-func reconcile(ctx context.Context, p *pass, err error) (time.Time, error) {
+// nextPass turns the end of a pass into the results of Reconcile.
+func nextPass(last plan.Plan, err error) (time.Time, error) {
 	if errors.Is(err, ErrNotFound) {
 		return time.Time{}, nil
 	}
-	if err != nil {
-		return time.Time{}, err
-	}
-	return p.run(ctx)
+	return last.WakeAt, err
 }
 
 func opened(key ports.Key, found bool, err error) error {

@@ -47,7 +47,7 @@ func (s *Status) SetCondition(next Condition, now time.Time) {
 	next.Since = now.Truncate(time.Second)
 	at := slices.IndexFunc(s.Conditions, func(c Condition) bool { return c.Type == next.Type })
 	if at < 0 {
-		s.Conditions = append(slices.Clip(s.Conditions), next)
+		s.Conditions = slices.Concat(s.Conditions, []Condition{next})
 		return
 	}
 	if s.Conditions[at].True == next.True {

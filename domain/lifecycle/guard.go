@@ -32,7 +32,7 @@ func (s *Status) Append(kind Kind, entry Entry) error {
 	if len(entry.DriverStatus) > maxDriverStatusBytes {
 		entry.DriverStatus = ""
 	}
-	s.History = append(slices.Clip(s.History), entry).bounded()
+	s.History = slices.Concat(s.History, History{entry}).bounded()
 	return nil
 }
 

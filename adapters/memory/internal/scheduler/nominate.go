@@ -109,9 +109,9 @@ func (c *cell) displaceable(policy queues.Victims, priority int32) (total int64)
 	case queues.Any:
 		return c.used
 	}
-	for level, amount := range c.byPriority {
-		if level < priority || level == priority && policy == queues.LowerOrNewerEqualPriority {
-			total += amount
+	for _, held := range c.byPriority {
+		if held.priority < priority || held.priority == priority && policy == queues.LowerOrNewerEqualPriority {
+			total += held.amount
 		}
 	}
 	return total

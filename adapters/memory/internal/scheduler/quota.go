@@ -38,7 +38,23 @@ type cell struct {
 	nominal, private, ceiling, used int64
 	// held is the sum of the reservations. Used differs from it while a cycle tries things out.
 	held       int64
-	byPriority map[int32]int64
+	byPriority []level
+}
+
+// A level is what the Workloads of one priority hold of a cell.
+type level struct {
+	priority int32
+	amount   int64
+}
+
+func (c *cell) addAtPriority(priority int32, amount int64) {
+	at := slices.IndexFunc(c.byPriority, func(l level) bool { return l.priority == priority })
+	if at < 0 {
+		at, c.byPriority = len(c.byPriority), append(c.byPriority, level{priority: priority})
+	}
+	if c.byPriority[at].amount += amount; c.byPriority[at].amount == 0 {
+		c.byPriority = slices.Delete(c.byPriority, at, at+1)
+	}
 }
 
 func (c *cell) add(amount int64) {
@@ -110,7 +126,7 @@ func (q *queue) newCell(quota queues.FlavorQuota, resource string) *cell {
 	}
 	c := &cell{
 		queue: q, pool: q.cohort.pools[key], flavor: quota.Flavor, resource: slices.Index(q.resources, resource),
-		nominal: min(quota.Nominal[resource], unlimited), ceiling: unlimited, byPriority: map[int32]int64{},
+		nominal: min(quota.Nominal[resource], unlimited), ceiling: unlimited,
 	}
 	if limit, set := quota.BorrowingLimit[resource]; set {
 		c.ceiling = c.nominal + min(limit, unlimited)
@@ -129,7 +145,7 @@ func (q *queue) hold(w *Workload) {
 	take(w.shares, +1)
 	for _, s := range w.shares {
 		s.cell.held += s.amount
-		s.cell.byPriority[w.Priority] += s.amount
+		s.cell.addAtPriority(w.Priority, s.amount)
 	}
 	at, _ := slices.BinarySearchFunc(q.admitted, w, victimOrder)
 	q.admitted = slices.Insert(q.admitted, at, w)
@@ -141,9 +157,7 @@ func (q *queue) drop(w *Workload) {
 	take(w.shares, -1)
 	for _, s := range w.shares {
 		s.cell.held -= s.amount
-		if s.cell.byPriority[w.Priority] -= s.amount; s.cell.byPriority[w.Priority] == 0 {
-			delete(s.cell.byPriority, w.Priority)
-		}
+		s.cell.addAtPriority(w.Priority, -s.amount)
 	}
 	at, _ := slices.BinarySearchFunc(q.admitted, w, victimOrder)
 	q.admitted = slices.Delete(q.admitted, at, at+1)
