@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
@@ -33,12 +34,14 @@ func TestTimeInTheQueueDoesNotResetTheRestartCounter(t *testing.T) {
 	q := withRoom(t, 2)
 	q.run(app, "pi", `spec: {applicationTolerations: {restartConfig:
   {restartPolicy: OnFailure, maxRestartAttempts: 1, restartBackoffMillis: 1, restartCounterResetMillis: 3600000}}}`)
-	q.Submit(app, "next")
-	q.Workload(app, "next", pending)
-	q.Edit(q.ClusterQueue(), `{"spec": {"queueingStrategy": "StrictFIFO"}}`)
+	// A rival job would not do: Kueue may admit the retry ahead of one from the same second.
+	q.Edit(q.ClusterQueue(), `{"spec": {"stopPolicy": "Hold"}}`)
+	held := &kueue.ClusterQueue{}
+	q.WaitFor(t, q.ClusterQueue().GetName(), held, func() bool {
+		return meta.IsStatusConditionFalse(held.Status.Conditions, kueue.ClusterQueueActive)
+	})
 	q.Set(t, q.driver("pi").Name, cluster.Fail)
-	q.Workload(app, "next", podsReady)
-	q.waitsBecause(app, "pi", "insufficient unused quota")
+	q.waitsBecause(app, "pi", "is inactive")
 
 	// Moving every stored time back by two hours makes the wait so far that long.
 	q.Operator.Kill()
@@ -54,7 +57,8 @@ func TestTimeInTheQueueDoesNotResetTheRestartCounter(t *testing.T) {
 	require.NoError(t, plane.Client.Status().Update(t.Context(), object))
 	q.Operator.Start(t)
 
-	q.finish("next")
+	q.Edit(q.ClusterQueue(), `{"spec": {"stopPolicy": "None"}}`)
+	q.Workload(app, "pi", podsReady)
 	q.Set(t, q.driver("pi").Name, cluster.Fail)
 	q.WaitForCurrentState(t, app, "pi", "ResourceReleased")
 	q.WaitUntilEmpty()
