@@ -17,6 +17,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes"
 	"github.com/firesteel-operator/firesteel/adapters/telemetry"
 	"github.com/firesteel-operator/firesteel/app"
+	"github.com/firesteel-operator/firesteel/cmd/firesteel/internal/tuning"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/ports"
 )
@@ -34,6 +35,9 @@ func runOperator(ctx context.Context, options cli.OperatorOptions) error {
 	telemetry.CaptureLibraryLogs(log)
 	for _, warning := range warnings {
 		log.Warn(warning)
+	}
+	if err := tuning.Apply(); err != nil {
+		log.Debug("running untuned, on more CPU", "error", err)
 	}
 	connection, err := connect(options.Kubeconfig)
 	if err != nil {
