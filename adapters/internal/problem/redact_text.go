@@ -24,6 +24,10 @@ var (
 // and leaves the rest readable. It hides the value of a key that holds a secret word or matches
 // one of moreKeys, the password and query of a URL, and the credential of an Authorization header.
 func RedactText(text string, moreKeys ...*regexp.Regexp) string {
+	// Most messages are plain sentences, which none of the patterns could match.
+	if !strings.ContainsAny(text, "=:") && !strings.Contains(text, "Bearer ") && !strings.Contains(text, "Basic ") {
+		return text
+	}
 	// First, or a secret key would hide only the word before the credential.
 	text = authorization.ReplaceAllString(text, "$1$2 "+Redacted)
 	var out strings.Builder

@@ -18,6 +18,8 @@ func TestRedactTextHidesValuesAndKeepsTheSentence(t *testing.T) {
 		`cut off at "password":"hunt`:                      `cut off at "password":<redacted>`,
 		`password=a,b&c was refused`:                       `password=<redacted> was refused`,
 		`sent Bearer abcdefghij and Basic Ym9iOmh1`:        `sent Bearer <redacted> and Basic <redacted>`,
+		`sent Bearer abcdefghij`:                           `sent Bearer <redacted>`,
+		`sent Basic Ym9iOmh1`:                              `sent Basic <redacted>`,
 		`Basic authentication for "my-token": refused`:     `Basic authentication for "my-token": refused`,
 	} {
 		assert.Equal(t, want, RedactText(text))
