@@ -74,7 +74,7 @@ func clusterOptions(live *config.Live) clusterrender.Options {
 // newPublisher writes events from the start of the fx application until, at
 // its stop, those that wait are written or time is up.
 func newPublisher(hooks fx.Lifecycle, hub *kube.Hub, clock ports.Clock) *events.Publisher {
-	publisher := events.NewPublisher(hub.Client, clock, hub.Log)
+	publisher := events.NewPublisher(hub.Client, clock, hub.Log, func() bool { return hub.Applications.Depth()+hub.Clusters.Depth() > 0 })
 	stopping, stop := context.WithCancel(context.Background())
 	work, abort := context.WithCancel(context.Background())
 	var running sync.WaitGroup

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -28,9 +29,11 @@ const (
 	component = "spark-kubernetes-operator"
 
 	maxMessageLength = 1024
-	writers          = 2
-	// backlog, per writer, holds the events of a burst of over a thousand applications.
-	backlog      = 8192
+	// Many writes at once share their wake-ups, which makes each much cheaper. But while passes
+	// wait, they need the server more, and only a few writers may work.
+	writers, writersWhileBusy = 32, 2
+	// backlog, per writer, is enough for a burst of several thousand applications.
+	backlog      = 1024
 	remembered   = 16384
 	writeTimeout = 10 * time.Second
 )
@@ -49,6 +52,9 @@ type Publisher struct {
 	client client.Client
 	clock  ports.Clock
 	log    *slog.Logger
+	busy   func() bool
+	// room has a unit for each writer. While passes wait, a write takes many.
+	room *semaphore.Weighted
 
 	// series maps a seriesKey to its *series.
 	series *lru.Cache
@@ -75,9 +81,9 @@ type pending struct {
 	series *series
 }
 
-// NewPublisher returns a publisher that writes nothing until it runs.
-func NewPublisher(live client.Client, clock ports.Clock, log *slog.Logger) *Publisher {
-	p := &Publisher{client: live, clock: clock, log: log, series: lru.New(remembered)}
+// NewPublisher returns a publisher that writes nothing until it runs. It holds back while busy reports true.
+func NewPublisher(live client.Client, clock ports.Clock, log *slog.Logger, busy func() bool) *Publisher {
+	p := &Publisher{client: live, clock: clock, log: log, busy: busy, room: semaphore.NewWeighted(writers), series: lru.New(remembered)}
 	for i := range p.lanes {
 		p.lanes[i] = make(chan *pending, backlog)
 	}
@@ -124,6 +130,15 @@ func (p *Publisher) Run(stop, work context.Context) {
 }
 
 func (p *Publisher) deliver(ctx context.Context, event *pending) {
+	units := int64(1)
+	if p.busy() {
+		units = writers / writersWhileBusy
+	}
+	if p.room.Acquire(ctx, units) != nil {
+		return // The time to flush is up.
+	}
+	defer p.room.Release(units)
+
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
 	err := p.write(ctx, event)

@@ -4,14 +4,18 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 	clocktesting "k8s.io/utils/clock/testing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -27,9 +31,11 @@ type fixture struct {
 	clock  *clocktesting.FakePassiveClock
 }
 
-func publisherOn(server client.Client) fixture {
+func publisherOn(server client.Client) fixture { return publisherWhile(false, server) }
+
+func publisherWhile(busy bool, server client.Client) fixture {
 	clock := clocktesting.NewFakePassiveClock(time.Unix(1e9, 0))
-	return fixture{events.NewPublisher(server, clock, slog.New(slog.DiscardHandler)), server, clock}
+	return fixture{events.NewPublisher(server, clock, slog.New(slog.DiscardHandler), func() bool { return busy }), server, clock}
 }
 
 func (f fixture) flush(t *testing.T) []corev1.Event {
@@ -106,4 +112,32 @@ func TestARefusedEventDoesNotHoldUpTheNext(t *testing.T) {
 	stored := f.flush(t)
 	require.Len(t, stored, 1)
 	assert.Equal(t, "written", stored[0].Message)
+}
+
+func TestEventsLeaveTheServerToPassesThatWait(t *testing.T) {
+	for busy, expected := range map[bool]int{true: 2, false: 32} {
+		synctest.Test(t, func(t *testing.T) {
+			var sent atomic.Int32
+			answer := make(chan struct{})
+			f := publisherWhile(busy, interceptor.NewClient(fake.NewFakeClient(), interceptor.Funcs{
+				Create: func(ctx context.Context, c client.WithWatch, object client.Object, _ ...client.CreateOption) error {
+					sent.Add(1)
+					<-answer
+					return c.Create(ctx, object)
+				},
+			}))
+			const count = 200
+			for i := range count {
+				event := held("waiting")
+				event.About.UID = types.UID(strconv.Itoa(i))
+				f.Publish(event, 0)
+			}
+			go func() {
+				synctest.Wait()
+				assert.EqualValues(t, expected, sent.Load(), "at once, while busy is %t", busy)
+				close(answer)
+			}()
+			assert.Len(t, f.flush(t), count)
+		})
+	}
 }
