@@ -62,9 +62,9 @@ func (q *Queue) Depth() int { return q.order.depth() }
 // when those under way have finished. Passes run under work, so they can be
 // given time to finish. A queue is served once.
 func (q *Queue) Serve(stop, work context.Context, workers int, pass Pass) {
-	// Most workers are kept for what runs. With more launches at once, a busy API server
+	// Half the workers are kept for what runs. With more launches at once, a busy API server
 	// is slower to record a job's end; with fewer, a burst starts later.
-	q.order.setSeats(max(1, workers*2/5))
+	q.order.setSeats(max(1, workers/2))
 	context.AfterFunc(stop, q.keys.ShutDown)
 	var running sync.WaitGroup
 	for range workers {
