@@ -15,20 +15,19 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
+	metadatascheme "k8s.io/apimachinery/pkg/apis/meta/internalversion/scheme"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
 
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
 )
 
-// The operator's default parallelism, and how many events it writes at once.
+// The operator's default parallelism, and how many events it writes at once during a burst.
 const replayWorkers, eventWriters = 50, 2
 
-var (
-	// quotedVersion is a precondition in a merge patch or a JSON patch.
-	quotedVersion = regexp.MustCompile(`(resourceVersion"(?::|,"value":)")\d+`)
-	storedVersion = regexp.MustCompile(`"resourceVersion":"(\d+)"`)
-)
+// quotedVersion is a precondition in a merge patch or a JSON patch.
+var quotedVersion = regexp.MustCompile(`(resourceVersion"(?::|,"value":)")\d+`)
 
 // measureReplay runs the burst with no operator: what one sent for one application is sent for each.
 // That is the most that this control plane can do with those requests.
@@ -164,9 +163,9 @@ func (l *life) send(ctx context.Context, e exchange) error {
 		l.renames = append(l.renames, e.uid, ownUID(response.Header, answer))
 	}
 	if ofApplication {
-		if match := storedVersion.FindSubmatch(answer); match != nil {
-			l.version = string(match[1])
-		}
+		var stored metav1.PartialObjectMetadata
+		_, _, err = metadatascheme.Codecs.UniversalDeserializer().Decode(answer, nil, &stored)
+		l.version = stored.ResourceVersion
 	}
-	return nil
+	return err
 }

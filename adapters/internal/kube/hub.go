@@ -20,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
@@ -56,8 +57,10 @@ type Hub struct {
 	Clusters     *Resources[*v1.SparkCluster]
 
 	// own is a client for our API group.
-	own     rest.Interface
-	watches watches
+	own rest.Interface
+	// metadata asks for answers that hold nothing else.
+	metadata metadata.Interface
+	watches  watches
 }
 
 // NewHub prepares a hub. It sends no request.
@@ -65,7 +68,7 @@ func NewHub(config *rest.Config, options Options) (*Hub, error) {
 	config = rest.CopyConfig(config)
 	// The server's priority and fairness protects it better than a fixed rate here.
 	config.QPS = -1
-	httpClient, err := rest.HTTPClientFor(config)
+	httpClient, err := rest.HTTPClientFor(paced(config))
 	if err != nil {
 		return nil, fmt.Errorf("configure the connection to %s: %w", config.Host, err)
 	}
@@ -82,8 +85,12 @@ func NewHub(config *rest.Config, options Options) (*Hub, error) {
 	if err != nil {
 		return nil, fmt.Errorf("make a client for %s: %w", v1.GroupVersion, err)
 	}
+	brief, err := metadata.NewForConfigAndClient(config, httpClient)
+	if err != nil {
+		return nil, fmt.Errorf("make a client for metadata: %w", err)
+	}
 
-	hub := &Hub{own: own, Client: live, Config: config, HTTP: httpClient, OperatorName: options.OperatorName, Log: options.Log}
+	hub := &Hub{own: own, metadata: brief, Client: live, Config: config, HTTP: httpClient, OperatorName: options.OperatorName, Log: options.Log}
 	if hub.Log == nil {
 		hub.Log = slog.Default()
 	}

@@ -2,13 +2,11 @@ package kube
 
 import (
 	"context"
-	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	kjson "sigs.k8s.io/json"
 
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
@@ -20,7 +18,8 @@ type Resources[T client.Object] struct {
 	*Cache[T]
 	*Queue
 
-	observers []func(Change[T])
+	observers    []func(Change[T])
+	withMetadata func(T, metav1.ObjectMeta) T
 }
 
 // Observe calls observer on every change, the operator's own writes included.
@@ -29,23 +28,22 @@ func (r *Resources[T]) Observe(observer func(Change[T])) {
 	r.observers = append(r.observers, observer)
 }
 
-// Patch changes a resource or its subresource, records the answer and returns its version.
-// It goes over the answer once, where the general client would do so twice.
-func (r *Resources[T]) Patch(ctx context.Context, key client.ObjectKey, format types.PatchType, patch []byte, subresource ...string) (string, error) {
-	result := r.own.Patch(format).Namespace(key.Namespace).Resource(r.source.Name).Name(key.Name).SubResource(subresource...).
-		SetHeader("Accept", runtime.ContentTypeJSON).Body(patch).Do(ctx)
-	if err := result.Error(); err != nil {
+// Patch changes the metadata or the status of a resource, and returns its new version. The patch must
+// be bound to expected's version, and expected be the resource as the patch leaves it, metadata aside.
+//
+// The server is asked to answer with the metadata alone, since the watch brings the whole resource
+// anyway. Until then, the cache holds a copy of expected with that metadata.
+func (r *Resources[T]) Patch(ctx context.Context, expected T, format types.PatchType, patch []byte, subresource ...string) (string, error) {
+	answer, err := r.hub.metadata.Resource(v1.GroupVersion.WithResource(r.source.Name)).Namespace(expected.GetNamespace()).
+		Patch(ctx, expected.GetName(), format, patch, metav1.PatchOptions{}, subresource...)
+	if err != nil {
 		return "", err
 	}
-	answer, _ := result.Raw() // its error is the one above
-	written := emptyObject[T]().(T)
-	if err := kjson.UnmarshalCaseSensitivePreserveInts(answer, written); err != nil {
-		return "", fmt.Errorf("decode the answer: %w", err)
+	// Otherwise a webhook has changed the spec along the way.
+	if answer.Generation == expected.GetGeneration() {
+		r.Record(r.withMetadata(expected, answer.ObjectMeta))
 	}
-	dropTypeMeta(written)
-	version := written.GetResourceVersion()
-	r.Record(written)
-	return version, nil
+	return answer.ResourceVersion, nil
 }
 
 // resourceKind is what differs between our two kinds.
@@ -54,6 +52,8 @@ type resourceKind[T client.Object] struct {
 	list    client.ObjectList
 	urgency func(T) Urgency
 	trim    func(T)
+	// withMetadata returns a resource that shares its spec and status with the given one.
+	withMetadata func(T, metav1.ObjectMeta) T
 }
 
 var applicationKind = resourceKind[*v1.SparkApplication]{
@@ -70,6 +70,9 @@ var applicationKind = resourceKind[*v1.SparkApplication]{
 			app.Spec = v1.ApplicationSpec{ApplicationTolerations: app.Spec.ApplicationTolerations, Suspend: app.Spec.Suspend}
 		}
 	},
+	withMetadata: func(app *v1.SparkApplication, meta metav1.ObjectMeta) *v1.SparkApplication {
+		return &v1.SparkApplication{ObjectMeta: meta, Spec: app.Spec, Status: app.Status}
+	},
 }
 
 var clusterKind = resourceKind[*v1.SparkCluster]{
@@ -80,6 +83,9 @@ var clusterKind = resourceKind[*v1.SparkCluster]{
 		return urgencyOf(state, state.Ends(lifecycle.Cluster), cluster.DeletionTimestamp != nil)
 	},
 	trim: func(*v1.SparkCluster) {},
+	withMetadata: func(cluster *v1.SparkCluster, meta metav1.ObjectMeta) *v1.SparkCluster {
+		return &v1.SparkCluster{ObjectMeta: meta, Spec: cluster.Spec, Status: cluster.Status}
+	},
 }
 
 func urgencyOf(state lifecycle.State, ended, deleting bool) Urgency {
@@ -94,7 +100,7 @@ func urgencyOf(state lifecycle.State, ended, deleting bool) Urgency {
 }
 
 func newResources[T client.Object](hub *Hub, options Options, kind resourceKind[T]) *Resources[T] {
-	r := &Resources[T]{}
+	r := &Resources[T]{withMetadata: kind.withMetadata}
 	r.Cache = newCache(hub, Source[T]{
 		Name:     kind.name,
 		List:     kind.list,

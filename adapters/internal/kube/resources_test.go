@@ -38,15 +38,21 @@ const finishedApplication = `{
 // hubWithFinished returns a hub that has listed so many finished applications. It sends no request.
 func hubWithFinished(tb testing.TB, count int) *Hub {
 	tb.Helper()
-	hub, err := NewHub(&rest.Config{}, Options{})
-	require.NoError(tb, err)
 	listed := make([]any, count)
 	for i := range listed {
 		listed[i] = &v1.SparkApplication{}
 		require.NoError(tb, json.Unmarshal(fmt.Appendf(nil, finishedApplication, i), listed[i]))
 	}
+	return hubHolding(tb, &rest.Config{}, "123456", listed...)
+}
+
+// hubHolding returns a hub whose watch of the namespace "jobs" has listed these applications.
+func hubHolding(tb testing.TB, config *rest.Config, version string, listed ...any) *Hub {
+	tb.Helper()
+	hub, err := NewHub(config, Options{})
+	require.NoError(tb, err)
 	hub.Applications.open("jobs")
-	require.NoError(tb, hub.Applications.stores["jobs"].Replace(listed, "123456"))
+	require.NoError(tb, hub.Applications.stores["jobs"].Replace(listed, version))
 	tb.Cleanup(hub.Applications.keys.ShutDown)
 	tb.Cleanup(hub.Clusters.keys.ShutDown)
 	return hub

@@ -187,7 +187,10 @@ func (s *store[T]) deliver(object T) []Change[T] {
 	held, found := s.objects[key]
 	switch {
 	case found && held.object.GetResourceVersion() == object.GetResourceVersion():
-		s.objects[key] = entry[T]{object: held.object}
+		// No news, but what the server holds counts over what we expected it to.
+		if held.ahead {
+			s.put(entry[T]{object: object})
+		}
 		return nil
 	case held.ahead && newer(held.object.GetResourceVersion(), object.GetResourceVersion()):
 		return nil

@@ -34,8 +34,11 @@ func NewApplications(hub *kube.Hub, options render.Options) *Applications {
 		store: store[*v1.SparkApplication]{
 			client: hub.Client, cache: hub.Applications, finalizer: v1.ApplicationFinalizer,
 			empty: func() *v1.SparkApplication { return &v1.SparkApplication{} },
-			encode: func(status lifecycle.Status, stored *v1.SparkApplication) ([]byte, error) {
-				return json.Marshal(translate.ApplicationStatus(status, &stored.Status))
+			withStatus: func(stored *v1.SparkApplication, status lifecycle.Status) (*v1.SparkApplication, []byte, error) {
+				next := *stored
+				next.Status = translate.ApplicationStatus(status, &stored.Status)
+				encoded, err := json.Marshal(&next.Status)
+				return &next, encoded, err
 			},
 		},
 		options: options,
@@ -79,8 +82,11 @@ func NewClusters(hub *kube.Hub, options clusterrender.Options) *Clusters {
 		store: store[*v1.SparkCluster]{
 			client: hub.Client, cache: hub.Clusters, finalizer: v1.ClusterFinalizer,
 			empty: func() *v1.SparkCluster { return &v1.SparkCluster{} },
-			encode: func(status lifecycle.Status, stored *v1.SparkCluster) ([]byte, error) {
-				return json.Marshal(translate.ClusterStatus(status, &stored.Status))
+			withStatus: func(stored *v1.SparkCluster, status lifecycle.Status) (*v1.SparkCluster, []byte, error) {
+				next := *stored
+				next.Status = translate.ClusterStatus(status, &stored.Status)
+				encoded, err := json.Marshal(&next.Status)
+				return &next, encoded, err
 			},
 		},
 		options: options,

@@ -30,8 +30,8 @@ type store[T client.Object] struct {
 	cache     *kube.Resources[T]
 	finalizer string
 	empty     func() T
-	// encode returns the JSON of the status that replaces stored's.
-	encode func(status lifecycle.Status, stored T) ([]byte, error)
+	// withStatus returns a shallow copy of stored that has the status, and the JSON of that status.
+	withStatus func(stored T, status lifecycle.Status) (T, []byte, error)
 }
 
 // cached treats a namespace that is no longer watched as empty, so that its resources
@@ -72,14 +72,14 @@ func (s *store[T]) SaveStatus(ctx context.Context, resource ports.Resource, stat
 	if err != nil {
 		return "", err
 	}
-	encoded, err := s.encode(status, stored)
+	next, encoded, err := s.withStatus(stored, status)
 	if err != nil {
 		return "", fmt.Errorf("encode the status: %w", err)
 	}
 	// Unlike a merge patch, this replaces the status whole, so dropped entries go.
 	patch := fmt.Appendf(nil, `[{"op":"replace","path":"/metadata/resourceVersion","value":%q},{"op":"add","path":"/status","value":%s}]`,
 		resource.Version, encoded)
-	version, err := s.cache.Patch(ctx, client.ObjectKey(resource.Key), types.JSONPatchType, patch, "status")
+	version, err := s.cache.Patch(ctx, next, types.JSONPatchType, patch, "status")
 	return version, kubeerr.Wrap(err, "save the status")
 }
 
@@ -100,7 +100,7 @@ func (s *store[T]) SetFinalizer(ctx context.Context, resource ports.Resource, pr
 		return "", fmt.Errorf("encode the finalizers: %w", err)
 	}
 	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"finalizers":%s}}`, resource.Version, encoded)
-	version, err := s.cache.Patch(ctx, client.ObjectKey(resource.Key), types.MergePatchType, patch)
+	version, err := s.cache.Patch(ctx, stored, types.MergePatchType, patch)
 	return version, kubeerr.Wrap(err, "change the finalizers")
 }
 
