@@ -37,7 +37,7 @@ func runOperator(ctx context.Context, options cli.OperatorOptions) error {
 		log.Warn(warning)
 	}
 	if err := tuning.Apply(); err != nil {
-		log.Debug("running untuned, on more CPU", "error", err)
+		log.Info("running untuned, which takes more CPU; a build with CGO_ENABLED=0 usually mends that", "error", err)
 	}
 	connection, err := connect(options.Kubeconfig)
 	if err != nil {

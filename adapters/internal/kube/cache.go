@@ -107,7 +107,7 @@ func (c *Cache[T]) All() []T {
 	return all
 }
 
-// Record takes the server's answer to a write or a live read, so that later
+// Record takes the result of a write or a live read, so that later
 // reads see it without waiting for the watch. The cache keeps and trims object.
 func (c *Cache[T]) Record(object T) {
 	store, err := c.synced(object.GetNamespace())

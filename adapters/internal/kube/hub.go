@@ -45,7 +45,8 @@ type Hub struct {
 	// Client reads live, never from a cache. It speaks protobuf for built-in
 	// kinds. An adapter may add kinds to its scheme before the hub runs.
 	Client client.WithWatch
-	// Config and HTTP make further clients on the same connection.
+	// Config and HTTP together make further clients on the same connection. Config
+	// alone makes one with its own, which a burst does not slow: the lease needs that.
 	Config *rest.Config
 	HTTP   *http.Client
 

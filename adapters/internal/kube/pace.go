@@ -18,7 +18,7 @@ const (
 	// A shorter pause gathers too little to pay for its timer.
 	minPause = 2 * time.Millisecond
 	maxPause = 30 * time.Millisecond
-	// gulpBytes at once is a download, such as a first list, which is read without pauses.
+	// No pause follows so many bytes at once, so that a download, such as a first list, keeps its speed.
 	gulpBytes = 128 << 10
 )
 
@@ -58,7 +58,9 @@ func (t timedTransport) WrappedRoundTripper() http.RoundTripper { return t.next 
 func (t timedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	start := time.Now()
 	response, err := t.next.RoundTrip(request)
-	t.pacer.pause.Store(int64(min(time.Since(start)/pausesPerAnswer, maxPause)))
+	if err == nil {
+		t.pacer.pause.Store(int64(min(time.Since(start)/pausesPerAnswer, maxPause)))
+	}
 	return response, err
 }
 

@@ -77,6 +77,6 @@ func TestReadsPauseOnlyWhileTheServerIsSlow(t *testing.T) {
 	}
 }
 
-func TestADownloadIsReadWithoutPauses(t *testing.T) {
+func TestNoPauseFollowsALargeGulp(t *testing.T) {
 	assert.Zero(t, readingTime(t, []time.Duration{time.Second}, gulpBytes+1, 2*gulpBytes+1, 100))
 }

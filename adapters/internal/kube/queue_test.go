@@ -130,16 +130,16 @@ func TestSlowLaunchesLeaveWorkersForWhatRuns(t *testing.T) {
 		}
 		start := time.Now()
 		time.AfterFunc(time.Second, func() {
-			assert.Equal(t, 8, queue.Depth())
+			assert.Equal(t, 7, queue.Depth())
 			queue.Wake("jobs", "running")
 		})
 		var began sync.Map
-		queue.Serve(ctx, ctx, 5, func(_ context.Context, key client.ObjectKey) (time.Duration, error) {
+		queue.Serve(ctx, ctx, 6, func(_ context.Context, key client.ObjectKey) (time.Duration, error) {
 			began.Store(key.Name, time.Since(start))
 			time.Sleep(time.Minute)
 			return 0, nil
 		})
-		for name, want := range map[string]time.Duration{"running": time.Second, "new1": 0, "new2": time.Minute, "new9": 4 * time.Minute} {
+		for name, want := range map[string]time.Duration{"running": time.Second, "new2": 0, "new3": time.Minute, "new9": 3 * time.Minute} {
 			got, _ := began.Load(name)
 			assert.Equal(t, want, got, name)
 		}

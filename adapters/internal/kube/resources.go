@@ -39,7 +39,7 @@ func (r *Resources[T]) Patch(ctx context.Context, expected T, format types.Patch
 	if err != nil {
 		return "", err
 	}
-	// Otherwise a webhook has changed the spec along the way.
+	// A higher generation means that a webhook changed the spec, which only the watch can show.
 	if answer.Generation == expected.GetGeneration() {
 		r.Record(r.withMetadata(expected, answer.ObjectMeta))
 	}

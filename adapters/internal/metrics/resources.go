@@ -18,7 +18,7 @@ var (
 	watchDesc     = prometheus.NewDesc("firesteel_watch_up", "1 while a watch works. The namespace * is all.", []string{"namespace", "resource"}, nil)
 )
 
-// Observe takes the metrics about resources from the hub's caches, so they count only what was stored.
+// Observe takes the metrics about resources from the hub's caches, so they count only writes that succeeded.
 // Call it once, before the hub runs.
 func (m *Metrics) Observe(hub *kube.Hub) {
 	observe(m, v1.ApplicationKind, hub.Applications, func(a *v1.SparkApplication) *v1.Status { return &a.Status.Status })

@@ -120,7 +120,8 @@ func (p *Publisher) Run(stop, work context.Context) {
 			for work.Err() == nil && (stop.Err() == nil || len(lane) > 0) {
 				select {
 				case event := <-lane:
-					p.deliver(work, event)
+					// After the stop, the passes that wait will never run.
+					p.deliver(work, event, stop.Err() == nil && p.busy())
 				case <-stop.Done():
 				}
 			}
@@ -129,9 +130,9 @@ func (p *Publisher) Run(stop, work context.Context) {
 	running.Wait()
 }
 
-func (p *Publisher) deliver(ctx context.Context, event *pending) {
+func (p *Publisher) deliver(ctx context.Context, event *pending, busy bool) {
 	units := int64(1)
-	if p.busy() {
+	if busy {
 		units = writers / writersWhileBusy
 	}
 	if p.room.Acquire(ctx, units) != nil {

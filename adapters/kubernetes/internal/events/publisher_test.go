@@ -115,15 +115,18 @@ func TestARefusedEventDoesNotHoldUpTheNext(t *testing.T) {
 }
 
 func TestEventsLeaveTheServerToPassesThatWait(t *testing.T) {
-	for busy, expected := range map[bool]int{true: 2, false: 32} {
+	for _, c := range []struct {
+		busy, stopped bool
+		atOnce        int
+	}{{busy: true, atOnce: 2}, {atOnce: 32}, {busy: true, stopped: true, atOnce: 32}} {
 		synctest.Test(t, func(t *testing.T) {
 			var sent atomic.Int32
 			answer := make(chan struct{})
-			f := publisherWhile(busy, interceptor.NewClient(fake.NewFakeClient(), interceptor.Funcs{
-				Create: func(ctx context.Context, c client.WithWatch, object client.Object, _ ...client.CreateOption) error {
+			f := publisherWhile(c.busy, interceptor.NewClient(fake.NewFakeClient(), interceptor.Funcs{
+				Create: func(context.Context, client.WithWatch, client.Object, ...client.CreateOption) error {
 					sent.Add(1)
 					<-answer
-					return c.Create(ctx, object)
+					return nil
 				},
 			}))
 			const count = 200
@@ -132,12 +135,17 @@ func TestEventsLeaveTheServerToPassesThatWait(t *testing.T) {
 				event.About.UID = types.UID(strconv.Itoa(i))
 				f.Publish(event, 0)
 			}
-			go func() {
-				synctest.Wait()
-				assert.EqualValues(t, expected, sent.Load(), "at once, while busy is %t", busy)
-				close(answer)
-			}()
-			assert.Len(t, f.flush(t), count)
+			stopping, stop := context.WithCancel(t.Context())
+			defer stop()
+			if c.stopped {
+				stop()
+			}
+			go f.Run(stopping, t.Context())
+			synctest.Wait()
+			assert.EqualValues(t, c.atOnce, sent.Load(), "%+v", c)
+			close(answer)
+			synctest.Wait()
+			assert.EqualValues(t, count, sent.Load(), "%+v", c)
 		})
 	}
 }
