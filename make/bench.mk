@@ -10,7 +10,7 @@ bench-flag = $(if $($(2)),-$(1) '$($(2))')
 bench: control-plane-tools kueue-tool $(TOOLS)/kwok build ## Measure speed, CPU and memory on a real control plane (narrow with SCENARIOS=burst BURST=100)
 	@go build -tags cluster -o bin/bench ./test/bench
 	@exec bin/bench $(call bench-flag,scenarios,SCENARIOS) $(call bench-flag,burst,BURST) \
-		$(call bench-flag,executors,EXECUTORS) $(call bench-flag,stored,STORED) \
+		$(call bench-flag,executors,EXECUTORS) $(call bench-flag,stored,STORED) $(call bench-flag,rounds,ROUNDS) \
 		$(call bench-flag,java,JAVA_OPERATOR_COMMAND) $(call bench-flag,java-files,JAVA_OPERATOR_FILES) \
 		$(call bench-flag,kubeflow,KUBEFLOW_OPERATOR_COMMAND) $(call bench-flag,kubeflow-crds,KUBEFLOW_CRDS) \
 		$(call bench-flag,kubeflow-burst,KUBEFLOW_BURST)

@@ -22,9 +22,9 @@ const allScenarios = "alone,burst,executors,stored,kueue"
 const fullBurst, fullExecutors, fullStored = 1000, 2000, 10000
 
 type options struct {
-	scenarios                               string
-	burst, kubeflowBurst, executors, stored int
-	java, javaFiles, kubeflow, kubeflowCRDs string
+	scenarios                                       string
+	burst, kubeflowBurst, executors, stored, rounds int
+	java, javaFiles, kubeflow, kubeflowCRDs         string
 }
 
 func (o options) wants(scenario string) bool {
@@ -38,6 +38,7 @@ func main() {
 	flag.IntVar(&o.kubeflowBurst, "kubeflow-burst", 10, "applications in Kubeflow's burst")
 	flag.IntVar(&o.executors, "executors", fullExecutors, "executors that come and go")
 	flag.IntVar(&o.stored, "stored", fullStored, "finished applications at the restart; five times as many follow")
+	flag.IntVar(&o.rounds, "rounds", 3, "how often the contenders take turns at alone and burst")
 	flag.StringVar(&o.java, "java", "", "a program that runs the Java operator with the given -D options")
 	flag.StringVar(&o.javaFiles, "java-files", "", "a folder with the Java operator's CRDs in crds/")
 	flag.StringVar(&o.kubeflow, "kubeflow", "", "Kubeflow's spark-operator program, which needs SPARK_HOME")
@@ -45,8 +46,7 @@ func main() {
 	flag.Parse()
 	cluster.Run(func(t cluster.TB) {
 		o.check(t)
-		all := results{firesteel: figures{}, replay: figures{}, java: figures{}, kubeflow: figures{}}
-		measureAll(t, o, all)
+		all := measureAll(t, o)
 		require.NoError(t, all.print(os.Stdout, o))
 		if slices.ContainsFunc(all.targets(o), func(target target) bool { return target.verdict() == unmet }) {
 			t.Errorf("A target is not met.")
@@ -61,8 +61,8 @@ func (o options) check(t cluster.TB) {
 		}
 	}
 	switch {
-	case min(o.burst, o.executors, o.stored) < 10 || o.kubeflowBurst < 1:
-		t.Fatalf("BURST, EXECUTORS and STORED must be at least 10, and KUBEFLOW_BURST at least 1.")
+	case min(o.burst, o.executors, o.stored) < 10 || min(o.kubeflowBurst, o.rounds) < 1:
+		t.Fatalf("BURST, EXECUTORS and STORED must be at least 10, and KUBEFLOW_BURST and ROUNDS at least 1.")
 	case o.java != "" && o.javaFiles == "":
 		t.Fatalf("The Java operator needs its CRDs: set JAVA_OPERATOR_FILES.")
 	case o.kubeflow != "" && (o.kubeflowCRDs == "" || os.Getenv("SPARK_HOME") == ""):
@@ -71,28 +71,30 @@ func (o options) check(t cluster.TB) {
 }
 
 // measureAll gives each part a control plane of its own, so that none inherits another's objects.
-func measureAll(t cluster.TB, o options, all results) {
-	if o.wants("alone") || o.wants("burst") {
-		part(t, "Firesteel", func(t cluster.TB) { compete(t, o, firesteel(o), all.firesteel) })
+func measureAll(t cluster.TB, o options) (all results) {
+	// A shared machine's speed drifts from minute to minute, which would decide a close race of one round.
+	for round := 0; round < o.rounds && (o.wants("alone") || o.wants("burst")); round++ {
+		part(t, "Firesteel", func(t cluster.TB) { compete(t, o, firesteel(o), all.firesteel.next()) })
 		if o.wants("burst") {
-			part(t, "Direct replay", func(t cluster.TB) { measureReplay(t, o, all.replay) })
+			part(t, "Direct replay", func(t cluster.TB) { measureReplay(t, o, all.replay.next()) })
 		}
 		if o.kubeflow != "" {
-			part(t, "Kubeflow", func(t cluster.TB) { compete(t, o, kubeflow(o), all.kubeflow) })
+			part(t, "Kubeflow", func(t cluster.TB) { compete(t, o, kubeflow(o), all.kubeflow.next()) })
 		}
 		if o.java != "" {
-			part(t, "Java operator", func(t cluster.TB) { compete(t, o, java(o), all.java) })
+			part(t, "Java operator", func(t cluster.TB) { compete(t, o, java(o), all.java.next()) })
 		}
 	}
 	if o.wants("executors") {
-		part(t, "Executors", func(t cluster.TB) { measureExecutors(t, o, all.firesteel) })
+		part(t, "Executors", func(t cluster.TB) { measureExecutors(t, o, all.firesteel.next()) })
 	}
 	if o.wants("stored") {
-		part(t, "Stored applications", func(t cluster.TB) { measureStored(t, o, all.firesteel) })
+		part(t, "Stored applications", func(t cluster.TB) { measureStored(t, o, all.firesteel.next()) })
 	}
 	if o.wants("kueue") {
-		part(t, "Kueue", func(t cluster.TB) { measureKueue(t, all.firesteel) })
+		part(t, "Kueue", func(t cluster.TB) { measureKueue(t, all.firesteel.next()) })
 	}
+	return all
 }
 
 // part runs measure and stops what it started. If it fails, the run goes on without its figures.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"text/tabwriter"
 )
@@ -44,23 +45,63 @@ const (
 
 type figures map[measure]float64
 
-func (f figures) get(m measure) float64 {
-	if value, ok := f[m]; ok {
-		return value
+// rounds holds the figures of each part that a contender has run.
+type rounds []figures
+
+func (r *rounds) next() figures {
+	f := figures{}
+	*r = append(*r, f)
+	return f
+}
+
+// values are in rising order, after any that are unmeasured.
+func (r rounds) values(m measure) (values []float64) {
+	for _, f := range r {
+		if value, ok := f[m]; ok {
+			values = append(values, value)
+		}
+	}
+	slices.Sort(values)
+	return values
+}
+
+// get returns the median.
+func (r rounds) get(m measure) float64 {
+	values := r.values(m)
+	if len(values) == 0 || math.IsNaN(values[0]) {
+		return unmeasured
+	}
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+}
+
+// highest returns the figure of the worst round, for a measure that has an upper limit.
+func (r rounds) highest(m measure) float64 {
+	if values := r.values(m); len(values) > 0 {
+		return slices.Max(values)
 	}
 	return unmeasured
 }
 
-type results struct{ firesteel, replay, kubeflow, java figures }
+// show returns the median, with the range if the rounds differ.
+func (r rounds) show(m measure) string {
+	values, median := r.values(m), format(r.get(m))
+	if median == "" || format(values[0]) == format(values[len(values)-1]) {
+		return median
+	}
+	return fmt.Sprintf("%s (%s-%s)", median, format(values[0]), format(values[len(values)-1]))
+}
+
+type results struct{ firesteel, replay, kubeflow, java rounds }
 
 func (r results) print(to io.Writer, o options) error {
 	var text strings.Builder
-	fmt.Fprintf(&text, "\nBurst of %d (Kubeflow: %d), %d executors, %d stored applications\n\n", o.burst, o.kubeflowBurst, o.executors, o.stored)
+	fmt.Fprintf(&text, "\nBurst of %d (Kubeflow: %d), %d executors, %d stored applications\n", o.burst, o.kubeflowBurst, o.executors, o.stored)
+	fmt.Fprintf(&text, "Alone and burst, %d times: medians and ranges. Ratios are of medians; limits hold for the worst round.\n\n", o.rounds)
 	fmt.Fprintln(&text, "MEASURE\tFIRESTEEL\tREPLAY\tKUBEFLOW\tJAVA")
 	for m, name := range measureNames {
 		fmt.Fprint(&text, name)
-		for _, f := range []figures{r.firesteel, r.replay, r.kubeflow, r.java} {
-			fmt.Fprint(&text, "\t", format(f.get(measure(m))))
+		for _, f := range []rounds{r.firesteel, r.replay, r.kubeflow, r.java} {
+			fmt.Fprint(&text, "\t", f.show(measure(m)))
 		}
 		fmt.Fprintln(&text)
 	}

@@ -37,9 +37,9 @@ func (t target) verdict() string {
 }
 
 func (r results) targets(o options) []target {
-	own := r.firesteel.get
-	ratio := func(m measure, a, b figures) float64 { return a.get(m) / b.get(m) }
-	burstSeconds := float64(o.burst) / own(launchRate)
+	own := r.firesteel.highest
+	ratio := func(m measure, a, b rounds) float64 { return a.get(m) / b.get(m) }
+	burstSeconds := float64(o.burst) / own(launchRate) // of the shortest burst
 	burst, executors, stored := o.burst == fullBurst, o.executors == fullExecutors, o.stored == fullStored
 	return []target{
 		{true, "Alone: times faster than Kubeflow", ratio(aloneMillis, r.kubeflow, r.firesteel), atLeast, 100},
@@ -57,7 +57,7 @@ func (r results) targets(o options) []target {
 		{true, "Memory, idle (MiB)", own(idleMiB), atMost, 60},
 		{stored, "Memory, stored (MiB)", own(storedMiB), atMost, 150},
 		{stored, "Memory, five times as many stored (MiB)", own(largeStoredMiB), atMost, 512},
-		{burst, "Ten times the burst: CPU per application, % of before", 100 * own(burstCPU) / own(smallBurstCPU), atMost, 120},
+		{burst, "Ten times the burst: CPU per application, % of before", 100 * r.firesteel.get(burstCPU) / r.firesteel.get(smallBurstCPU), atMost, 120},
 		{burst, "Burst: driver's end to status, p99 (s)", own(endLagSeconds), atMost, 2},
 		{burst, "Burst: another namespace's wait, % of the burst", 100 * own(neighborSeconds) / burstSeconds, atMost, 10},
 		{executors, "Executors: passes per 100 pod events", 100 * own(executorPasses) / own(executorEvents), atMost, 5},
