@@ -1,5 +1,5 @@
-// Package kube is what the adapters that talk to Kubernetes share: one
-// connection, the cached resources, and the queues of their passes.
+// Package kube is what the adapters that talk to Kubernetes share: the
+// connections, the cached resources, and the queues of their passes.
 //
 // An adapter takes the [Hub] in its constructor and calls [Watch] there for
 // each kind that it needs. The hub runs those watches in every watched
@@ -45,7 +45,7 @@ type Hub struct {
 	// Client reads live, never from a cache. It speaks protobuf for built-in
 	// kinds. An adapter may add kinds to its scheme before the hub runs.
 	Client client.WithWatch
-	// Config and HTTP together make further clients on the same connection. Config
+	// Config and HTTP together make further clients on the same connections. Config
 	// alone makes one with its own, which a burst does not slow: the lease needs that.
 	Config *rest.Config
 	HTTP   *http.Client
@@ -69,7 +69,7 @@ func NewHub(config *rest.Config, options Options) (*Hub, error) {
 	config = rest.CopyConfig(config)
 	// The server's priority and fairness protects it better than a fixed rate here.
 	config.QPS = -1
-	httpClient, err := rest.HTTPClientFor(paced(config))
+	httpClient, err := newHTTPClient(config)
 	if err != nil {
 		return nil, fmt.Errorf("configure the connection to %s: %w", config.Host, err)
 	}

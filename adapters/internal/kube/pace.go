@@ -6,29 +6,56 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"k8s.io/client-go/rest"
 )
 
 const (
-	// A pause is at most this share of the time that the server last took to answer.
-	pausesPerAnswer = 5
-	// A shorter pause gathers too little to pay for its timer.
-	minPause = 2 * time.Millisecond
-	maxPause = 30 * time.Millisecond
+	// A pause is at most this share of the time that the last answer took.
+	pausesPerAnswer = 2
+	maxPause        = 50 * time.Millisecond
+	// A shorter pause, or one with fewer answers to come, gathers too little to pay for its timer.
+	minPause    = 2 * time.Millisecond
+	minUnderWay = 8
 	// No pause follows so many bytes at once, so that a download, such as a first list, keeps its speed.
 	gulpBytes = 128 << 10
 )
 
-// pacer makes connections read in gulps while the server is slow. Waking the process costs more
-// than handling an answer, so it pays to let some gather. A quick server is read at once.
+// pacer makes connections read in gulps while many requests wait for a slow server. Waking the
+// process costs more than handling an answer, so it pays to let some gather.
 type pacer struct {
-	pause atomic.Int64 // a time.Duration
+	mu       sync.Mutex
+	underWay int
+	pause    time.Duration
+	resume   time.Time
 }
 
-// paced returns a copy of config whose connections have a pacer.
+func (p *pacer) asked() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.underWay++
+}
+
+func (p *pacer) answered(after time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.underWay--
+	p.pause = min(after/pausesPerAnswer, maxPause)
+}
+
+// nextRead is the same for all connections, so that they share one wake-up. It may have passed.
+func (p *pacer) nextRead() time.Time {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if now := time.Now(); !p.resume.After(now) && p.underWay >= minUnderWay && p.pause >= minPause {
+		p.resume = now.Add(p.pause)
+	}
+	return p.resume
+}
+
+// paced returns a copy of config whose connections share a pacer.
 func paced(config *rest.Config) *rest.Config {
 	p, dial := &pacer{}, config.Dial
 	if dial == nil {
@@ -46,7 +73,7 @@ func paced(config *rest.Config) *rest.Config {
 	return config
 }
 
-// timedTransport tells the pacer how quick the server is.
+// timedTransport tells the pacer how many requests are under way, and how quick the server is.
 type timedTransport struct {
 	pacer *pacer
 	next  http.RoundTripper
@@ -57,11 +84,9 @@ func (t timedTransport) WrappedRoundTripper() http.RoundTripper { return t.next 
 
 func (t timedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	start := time.Now()
-	response, err := t.next.RoundTrip(request)
-	if err == nil {
-		t.pacer.pause.Store(int64(min(time.Since(start)/pausesPerAnswer, maxPause)))
-	}
-	return response, err
+	t.pacer.asked()
+	defer func() { t.pacer.answered(time.Since(start)) }()
+	return t.next.RoundTrip(request)
 }
 
 // gulper pauses after each read that has emptied the socket.
@@ -78,8 +103,8 @@ func (g *gulper) Read(into []byte) (int, error) {
 	n, err := g.socket.Read(into)
 	g.gulp += n
 	if n < len(into) {
-		if pause := time.Duration(g.pacer.pause.Load()); pause >= minPause && g.gulp < gulpBytes {
-			g.resume = time.Now().Add(pause)
+		if g.gulp < gulpBytes {
+			g.resume = g.pacer.nextRead()
 		}
 		g.gulp = 0
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -22,19 +23,39 @@ func (s slowServer) RoundTrip(*http.Request) (*http.Response, error) {
 	return &http.Response{Body: http.NoBody}, nil
 }
 
-// readingTime returns the fake time that a paced connection takes over writes of the given sizes,
-// after the server has answered a request in each of the given times.
-func readingTime(t *testing.T, answers []time.Duration, sizes ...int) (took time.Duration) {
+// load is what a pacer has seen: answers that took so long, and requests that still wait.
+type load struct {
+	answers []time.Duration
+	waiting int
+}
+
+// pacedUnder returns a config whose connections come from dial, under the given load.
+func pacedUnder(t *testing.T, l load, dial func() net.Conn) *rest.Config {
+	config := paced(&rest.Config{Dial: func(context.Context, string, string) (net.Conn, error) { return dial(), nil }})
+	ask := func(answerAfter time.Duration) {
+		response, err := config.WrapTransport(slowServer(answerAfter)).RoundTrip(nil)
+		if assert.NoError(t, err) {
+			assert.NoError(t, response.Body.Close())
+		}
+	}
+	for _, answer := range l.answers {
+		ask(answer)
+	}
+	var waiting sync.WaitGroup
+	for range l.waiting {
+		waiting.Go(func() { ask(time.Hour) })
+	}
+	t.Cleanup(waiting.Wait)
+	synctest.Wait()
+	return config
+}
+
+// readingTime returns the fake time that a paced connection takes over writes of the given sizes.
+func readingTime(t *testing.T, l load, sizes ...int) (took time.Duration) {
 	synctest.Test(t, func(t *testing.T) {
 		near, far := net.Pipe()
-		config := paced(&rest.Config{Dial: func(context.Context, string, string) (net.Conn, error) { return near, nil }})
-		conn, err := config.Dial(t.Context(), "tcp", "")
+		conn, err := pacedUnder(t, l, func() net.Conn { return near }).Dial(t.Context(), "tcp", "")
 		require.NoError(t, err)
-		for _, answer := range answers {
-			response, err := config.WrapTransport(slowServer(answer)).RoundTrip(nil)
-			require.NoError(t, err)
-			require.NoError(t, response.Body.Close())
-		}
 
 		var sent []byte
 		for i, size := range sizes {
@@ -61,22 +82,48 @@ func readingTime(t *testing.T, answers []time.Duration, sizes ...int) (took time
 	return took
 }
 
-func TestReadsPauseOnlyWhileTheServerIsSlow(t *testing.T) {
+func TestReadsPauseOnlyWhileManyRequestsWaitForASlowServer(t *testing.T) {
 	const ms = time.Millisecond
 	for name, c := range map[string]struct {
-		answers []time.Duration
-		pause   time.Duration
+		load
+		pause time.Duration
 	}{
-		"before any request": {nil, 0},
-		"quick":              {[]time.Duration{9 * ms}, 0},
-		"slow":               {[]time.Duration{50 * ms}, 10 * ms},
-		"hanging":            {[]time.Duration{time.Minute}, 30 * ms},
-		"quick again":        {[]time.Duration{time.Minute, ms}, 0},
+		"before any answer": {load{nil, 8}, 0},
+		"quick":             {load{[]time.Duration{3 * ms}, 8}, 0},
+		"slow":              {load{[]time.Duration{50 * ms}, 8}, 25 * ms},
+		"slow, few waiting": {load{[]time.Duration{50 * ms}, 7}, 0},
+		"hanging":           {load{[]time.Duration{time.Minute}, 8}, 50 * ms},
+		"quick again":       {load{[]time.Duration{time.Minute, ms}, 8}, 0},
 	} {
-		assert.Equal(t, 2*c.pause, readingTime(t, c.answers, 100, 100, 100), name)
+		assert.Equal(t, 2*c.pause, readingTime(t, c.load, 100, 100, 100), name)
 	}
 }
 
+var overload = load{[]time.Duration{time.Second}, minUnderWay}
+
 func TestNoPauseFollowsALargeGulp(t *testing.T) {
-	assert.Zero(t, readingTime(t, []time.Duration{time.Second}, gulpBytes+1, 2*gulpBytes+1, 100))
+	assert.Zero(t, readingTime(t, overload, gulpBytes+1, 2*gulpBytes+1, 100))
+}
+
+// chatty is a socket that always has one byte to read.
+type chatty struct{ net.Conn }
+
+func (chatty) Read([]byte) (int, error) { return 1, nil }
+
+func TestConnectionsResumeTogether(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		config, start := pacedUnder(t, overload, func() net.Conn { return chatty{} }), time.Now()
+		var readers sync.WaitGroup
+		for _, lateBy := range []time.Duration{0, maxPause / 2} {
+			conn, err := config.Dial(t.Context(), "tcp", "")
+			require.NoError(t, err)
+			readers.Go(func() {
+				time.Sleep(lateBy)
+				_, err := io.ReadFull(conn, make([]byte, 2))
+				assert.NoError(t, err)
+				assert.Equal(t, maxPause, time.Since(start))
+			})
+		}
+		readers.Wait()
+	})
 }

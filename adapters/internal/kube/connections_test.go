@@ -1,0 +1,72 @@
+package kube
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/rest"
+)
+
+// dialed is a hub on an HTTP/2 server, which holds back its answers to /hang until the test ends.
+type dialed struct {
+	t   *testing.T
+	hub *Hub
+	// arrivals gives the client's address for each request.
+	arrivals chan string
+	asking   sync.WaitGroup
+}
+
+func dial(t *testing.T) *dialed {
+	d, ended := &dialed{t: t, arrivals: make(chan string, 1)}, t.Context().Done()
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		assert.Equal(t, 2, r.ProtoMajor)
+		assert.Equal(t, "Bearer token", r.Header.Get("Authorization"))
+		d.arrivals <- r.RemoteAddr
+		if r.URL.Path == "/hang" {
+			<-ended
+		}
+	}))
+	server.EnableHTTP2 = true
+	server.StartTLS()
+	t.Cleanup(server.Close)
+	t.Cleanup(d.asking.Wait)
+	d.hub = hubHolding(t, &rest.Config{Host: server.URL, BearerToken: "token", TLSClientConfig: rest.TLSClientConfig{Insecure: true}}, "1")
+	return d
+}
+
+// ask returns the connection of a request that is answered.
+func (d *dialed) ask() string {
+	require.NoError(d.t, d.hub.own.Get().AbsPath("/answer").Do(d.t.Context()).Error())
+	return <-d.arrivals
+}
+
+// hang returns the connection of a request that stays under way.
+func (d *dialed) hang() string {
+	d.asking.Go(func() { d.hub.own.Get().AbsPath("/hang").Do(d.t.Context()) })
+	return <-d.arrivals
+}
+
+func TestRequestsOneAtATimeShareAConnectionAndAvoidOneThatHangs(t *testing.T) {
+	d := dial(t)
+	first := d.ask()
+	assert.Equal(t, first, d.ask())
+	assert.Equal(t, first, d.hang())
+	for range 2 * connections {
+		assert.NotEqual(t, first, d.ask())
+	}
+}
+
+func TestRequestsAtOnceSpreadEvenlyOverFourConnections(t *testing.T) {
+	d, requests := dial(t), map[string]int{}
+	for range 12 {
+		requests[d.hang()]++
+	}
+	assert.Len(t, requests, 4)
+	for _, count := range requests {
+		assert.Equal(t, 3, count)
+	}
+}
