@@ -38,6 +38,9 @@ func TestASuccessfulJobCostsAtMostTwelveWrites(t *testing.T) {
 	t.Logf("%d writes:\n%s", len(writes), writes)
 	assert.NotEmpty(t, writes)
 	assert.Empty(t, writes.Where(func(r cluster.Request) bool { return r.Verb == "update" }), "no object is replaced whole")
+	assert.Empty(t, plane.Requests(t, shared.Identity).In(j.ns.Name).Where(func(r cluster.Request) bool {
+		return r.Verb == "get" && r.Resource == "pods"
+	}), "the answer to the delete showed that the driver was gone")
 }
 
 func TestABurstCostsNoMorePerJobAndRunsEachOnce(t *testing.T) {

@@ -54,3 +54,35 @@ func TestARunningJobIsSuspendedAndResumesOnlyOnceItsPodsAreGone(t *testing.T) {
 	assert.Equal(t, successfulHistory, j.reaches("ResourceReleased").States())
 	assert.Zero(t, j.stored().Status.CurrentAttemptSummary.AttemptInfo.RestartCounter)
 }
+
+func TestADriverThatOutlastsItsDeletionGetsNoSuccessorEvenWithoutItsLabels(t *testing.T) {
+	t.Parallel()
+	editDriver := func(j *job, metadata string) {
+		j.ns.Kubectl(j.t, "patch", "pod", j.driverName(0), "--type=merge", `--patch={"metadata":`+metadata+`}`)
+	}
+	for name, keep := range map[string]func(*job) (release func()){
+		"in its grace period": func(j *job) func() {
+			j.runs(0)
+			return j.ns.SlowToStop(nil)
+		},
+		// A pod on no node has no grace period.
+		"behind a finalizer": func(j *job) func() {
+			j.reaches("DriverRequested")
+			editDriver(j, `{"finalizers":["example.com/keep"]}`)
+			return func() { editDriver(j, `{"finalizers":null}`) }
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			j := newJob(t, "").submit()
+			release, driver := keep(j), j.driver(0)
+			j.patch(`{"spec":{"suspend":true}}`)
+			j.ns.WaitFor(t, driver.Name, driver, func() bool { return driver.DeletionTimestamp != nil })
+			editDriver(j, `{"labels":null}`)
+			j.patch(`{"spec":{"suspend":false}}`)
+			cluster.Consistently(t, quietPeriod, "only the old driver", j.has(1))
+
+			release()
+			j.runs(1)
+		})
+	}
+}

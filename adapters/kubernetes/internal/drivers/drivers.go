@@ -16,6 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/lru"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
@@ -28,7 +30,11 @@ import (
 	"github.com/firesteel-operator/firesteel/ports"
 )
 
-const parallelDeletes = 8
+const (
+	parallelDeletes = 8
+	// A removal is asked about in the pass that made it, so few need be remembered.
+	rememberedRemovals = 1024
+)
 
 // Drivers implements [ports.Drivers].
 type Drivers struct {
@@ -37,6 +43,8 @@ type Drivers struct {
 	pods    *kube.Cache[*corev1.Pod]
 	// core is for deleting pods: the hub's client discards the answer, which the cache needs.
 	core rest.Interface
+	// removed holds the UIDs of drivers that the server removed in answer to our delete.
+	removed *lru.Cache
 }
 
 // New adds a watch of application pods to the hub, which must not run yet.
@@ -51,7 +59,7 @@ func New(hub *kube.Hub, options render.Options) (*Drivers, error) {
 	if err != nil {
 		return nil, fmt.Errorf("select application pods: %w", err)
 	}
-	d := &Drivers{hub: hub, options: options, core: core.RESTClient()}
+	d := &Drivers{hub: hub, options: options, core: core.RESTClient(), removed: lru.New(rememberedRemovals)}
 	d.pods = kube.Watch(hub, kube.Source[*corev1.Pod]{
 		Name:     "pods",
 		List:     &corev1.PodList{},
@@ -104,7 +112,7 @@ func (d *Drivers) livePods(ctx context.Context, app ports.Resource) ([]*corev1.P
 	known := app.Status.Driver
 	isKnown := func(pod *corev1.Pod) bool { return string(pod.UID) == known.UID }
 	at := slices.IndexFunc(pods, isKnown)
-	if at < 0 && known.Name != "" {
+	if _, removed := d.removed.Get(known.UID); at < 0 && known.Name != "" && !removed {
 		driver := &corev1.Pod{}
 		if err := d.hub.Client.Get(ctx, client.ObjectKey{Namespace: app.Key.Namespace, Name: known.Name}, driver); err != nil || !isKnown(driver) {
 			return pods, client.IgnoreNotFound(err)
@@ -146,8 +154,12 @@ func (d *Drivers) deletePod(ctx context.Context, namespace string, pod lifecycle
 		options.GracePeriodSeconds = new(int64(0))
 	}
 	answer, err := d.core.Delete().Namespace(namespace).Resource("pods").Name(pod.Name).Body(options).Do(ctx).Get()
-	// Otherwise a pass that comes before the watch event would delete it again.
 	if deleted, isPod := answer.(*corev1.Pod); isPod && err == nil {
+		// Only a grace period or a finalizer keeps a pod beyond the request that deletes it.
+		if pod.Role == quota.Driver && ptr.Deref(deleted.DeletionGracePeriodSeconds, -1) == 0 && len(deleted.Finalizers) == 0 {
+			d.removed.Add(pod.UID, nil)
+		}
+		// Otherwise a pass that comes before the watch event would delete it again.
 		d.pods.Record(deleted)
 	}
 	return kubeerr.Wrap(kubeerr.IgnoreGone(err), "delete pod %s", pod.Name)
