@@ -1,10 +1,13 @@
 package kube
 
 import (
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -68,5 +71,36 @@ func TestRequestsAtOnceSpreadEvenlyOverFourConnections(t *testing.T) {
 	assert.Len(t, requests, 4)
 	for _, count := range requests {
 		assert.Equal(t, 3, count)
+	}
+}
+
+// answering answers with its code at once. Zero is a broken connection.
+type answering struct{ code, asked int }
+
+func (a *answering) RoundTrip(*http.Request) (*http.Response, error) {
+	a.asked++
+	if a.code == 0 {
+		return nil, errors.New("connection reset")
+	}
+	return &http.Response{StatusCode: a.code, Body: http.NoBody}, nil
+}
+
+func TestAConnectionThatFailsIsAvoidedForAWhile(t *testing.T) {
+	const requests = 10
+	for code, taken := range map[int]int{0: 1, 401: 1, 403: 1, 429: 1, 503: 1, 200: requests, 404: requests, 409: requests} {
+		synctest.Test(t, func(t *testing.T) {
+			first, other := &answering{code: code}, &answering{code: http.StatusOK}
+			pool := &connectionPool{transports: [connections]http.RoundTripper{first, other, other, other}}
+			for round := 1; round <= 2; round++ {
+				for range requests {
+					if response, err := pool.RoundTrip(nil); err == nil {
+						require.NoError(t, response.Body.Close())
+					}
+					time.Sleep(failureWeighs / (2 * requests))
+				}
+				assert.Equal(t, round*taken, first.asked, "code %d", code)
+				time.Sleep(failureWeighs)
+			}
+		})
 	}
 }

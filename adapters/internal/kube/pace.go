@@ -38,7 +38,8 @@ func (p *pacer) asked() {
 	p.underWay++
 }
 
-func (p *pacer) answered(after time.Duration) {
+// ended takes a failure like an answer: a quick one ends the pauses, and a slow one is a slow server.
+func (p *pacer) ended(after time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.underWay--
@@ -85,7 +86,7 @@ func (t timedTransport) WrappedRoundTripper() http.RoundTripper { return t.next 
 func (t timedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	start := time.Now()
 	t.pacer.asked()
-	defer func() { t.pacer.answered(time.Since(start)) }()
+	defer func() { t.pacer.ended(time.Since(start)) }()
 	return t.next.RoundTrip(request)
 }
 
