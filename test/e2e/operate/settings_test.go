@@ -126,6 +126,22 @@ func TestTwoOperatorsServeDisjointShardsOfOneNamespace(t *testing.T) {
 	requireUntouched(t, ns, cluster.Application, "nobodys")
 }
 
+func TestTwoOperatorsServeDisjointNamespaces(t *testing.T) {
+	t.Parallel()
+	a, b, nobodys := plane.Namespace(t), plane.Namespace(t), plane.Namespace(t)
+	nobodys.Apply(t, application("pi", ""))
+	operators := map[*cluster.Namespace]*cluster.Operator{}
+	for _, ns := range []*cluster.Namespace{a, b} {
+		operators[ns] = plane.StartOperator(t, cluster.OperatorOptions{Namespaces: []string{ns.Name}})
+	}
+	for ns, other := range map[*cluster.Namespace]*cluster.Namespace{a: b, b: a} {
+		runs(t, ns, "pi")
+		assert.NotEmpty(t, plane.Requests(t, operators[ns].Identity).In(ns.Name).Writes())
+		assert.Empty(t, plane.Requests(t, operators[other].Identity).In(ns.Name))
+	}
+	requireUntouched(t, nobodys, cluster.Application, "pi")
+}
+
 func TestAnUnreadableNamespaceStopsStartUpOnlyWhenAsked(t *testing.T) {
 	t.Parallel()
 	granted, denied := plane.Namespace(t), plane.Namespace(t)
