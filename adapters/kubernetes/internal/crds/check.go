@@ -24,10 +24,10 @@ const (
 	pollInterval     = 250 * time.Millisecond
 )
 
-// ErrUnfit means that the CRDs are absent, or would prune fields.
-var ErrUnfit = errors.New("the installed CRDs do not fit this operator")
+// errUnfit means that the CRDs are absent, or would prune fields.
+var errUnfit = errors.New("the installed CRDs do not fit this operator")
 
-// Check fails with [ErrUnfit] unless both CRDs have every field of our types.
+// Check fails unless both CRDs have every field of our types.
 // It reads the OpenAPI document, for which, unlike the CRDs, no right is needed.
 func Check(ctx context.Context, server rest.Interface) error {
 	deadline := time.Now().Add(publicationDelay)
@@ -83,7 +83,7 @@ func check(ctx context.Context, server rest.Interface) error {
 
 func unfit(why string) error {
 	return fmt.Errorf("%w: %s. Stored resources are kept when you run this in a Firesteel checkout or release:\n\n  %s",
-		ErrUnfit, why, applyCommand)
+		errUnfit, why, applyCommand)
 }
 
 // firstMissing returns the path of a field of our own types that published lacks.

@@ -13,8 +13,8 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/spelling"
 )
 
-// MaxRows is the most jobs that one file may hold.
-const MaxRows = 1_000_000
+// maxRows is the most jobs that one file may hold.
+const maxRows = 1_000_000
 
 const (
 	maxLineBytes = 16 << 10
@@ -93,8 +93,8 @@ func (p *parser) survey(body string) error {
 		if p.line++; len(text) > maxLineBytes {
 			return p.errorf("the line is longer than the limit of %d KiB", maxLineBytes>>10)
 		}
-		if p.line-p.header.line > MaxRows {
-			return p.errorf("the file has more than the limit of %d rows; split the workload", MaxRows)
+		if p.line-p.header.line > maxRows {
+			return p.errorf("the file has more than the limit of %d rows; split the workload", maxRows)
 		}
 	}
 	err := p.eachRow(body, func() bool {

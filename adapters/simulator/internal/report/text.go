@@ -38,12 +38,12 @@ func Text(w io.Writer, sim *result.Simulation) error {
 			fmt.Fprintf(&b, "  %s  %s\n", clock(entry.At), strings.ReplaceAll(entry.Text, "\n", " "))
 		}
 	}
-	_, err := io.WriteString(w, Printable(b.String()))
+	_, err := io.WriteString(w, printable(b.String()))
 	return err
 }
 
-// Printable replaces the control characters that a name could use to drive a terminal.
-func Printable(text string) string {
+// printable replaces the control characters that a name could use to drive a terminal.
+func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && unicode.IsControl(r) {
 			return unicode.ReplacementChar
