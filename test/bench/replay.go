@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
-	"net"
 	"net/http"
 	"regexp"
 	"slices"
@@ -25,8 +23,8 @@ import (
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
 )
 
-// The operator's default parallelism, its connections, and how many events it writes at once while passes wait.
-const replayWorkers, replayConnections, eventWriters = 50, 4, 2
+// The operator's default parallelism, and how many events it writes at once while passes wait.
+const replayWorkers, eventWriters = 50, 2
 
 // quotedVersion is a precondition in a merge patch or a JSON patch.
 var quotedVersion = regexp.MustCompile(`(resourceVersion"(?::|,"value":)")\d+`)
@@ -35,14 +33,9 @@ var quotedVersion = regexp.MustCompile(`(resourceVersion"(?::|,"value":)")\d+`)
 // That is the most that this control plane can do with those requests.
 func measureReplay(t cluster.TB, o options, f figures) {
 	p := startPlane(t, "")
-	r := replayer{script: record(t, p), server: strings.TrimSuffix(p.account.Config.Host, "/")}
-	config := rest.CopyConfig(p.account.Config)
-	config.Dial = (&net.Dialer{}).DialContext // or client-go would give all clients one connection
-	for range replayConnections {
-		connection, err := rest.HTTPClientFor(config)
-		require.NoError(t, err)
-		r.connections = append(r.connections, connection)
-	}
+	connection, err := rest.HTTPClientFor(p.account.Config)
+	require.NoError(t, err)
+	r := replayer{script: record(t, p), connection: connection, server: strings.TrimSuffix(p.account.Config.Host, "/")}
 	run := func(count int, f figures) {
 		b, start := p.newBatch(t, apacheDialect), time.Now()
 		require.Len(t, b.Name, len(r.script.namespace), "names replace each other inside protobuf")
@@ -56,9 +49,9 @@ func measureReplay(t cluster.TB, o options, f figures) {
 }
 
 type replayer struct {
-	script      script
-	connections []*http.Client
-	server      string
+	script     script
+	connection *http.Client
+	server     string
 }
 
 func (r replayer) burst(b *batch, count int) error {
@@ -154,7 +147,7 @@ func (l *life) send(ctx context.Context, e exchange) error {
 	}
 	request.Header.Set("Content-Type", e.contentType)
 	request.Header.Set("Accept", e.accept)
-	response, err := l.connections[rand.IntN(len(l.connections))].Do(request)
+	response, err := l.connection.Do(request)
 	if err != nil {
 		return err
 	}
