@@ -15,7 +15,7 @@ import (
 const (
 	// A pause is at most this share of the time that the last answer took.
 	pausesPerAnswer = 2
-	maxPause        = 50 * time.Millisecond
+	maxPause        = 80 * time.Millisecond
 	// A shorter pause, or one with fewer answers to come, gathers too little to pay for its timer.
 	minPause    = 2 * time.Millisecond
 	minUnderWay = 8
@@ -100,7 +100,9 @@ type gulper struct {
 }
 
 func (g *gulper) Read(into []byte) (int, error) {
-	time.Sleep(time.Until(g.resume))
+	if err := g.rest(); err != nil {
+		return 0, err
+	}
 	n, err := g.socket.Read(into)
 	g.gulp += n
 	if n < len(into) {
@@ -110,6 +112,20 @@ func (g *gulper) Read(into []byte) (int, error) {
 		g.gulp = 0
 	}
 	return n, err
+}
+
+// rest waits out the pause. Unless the socket is muted, each packet would wake the runtime's poller meanwhile.
+func (g *gulper) rest() error {
+	pause := time.Until(g.resume)
+	if pause <= 0 {
+		return nil
+	}
+	muted := wakeFrom(g.socket, gulpBytes) == nil
+	time.Sleep(pause)
+	if muted {
+		return wakeFrom(g.socket, 1)
+	}
+	return nil
 }
 
 // bufferedConn lets one read of the socket serve the many small ones of TLS.

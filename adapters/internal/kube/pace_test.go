@@ -92,7 +92,7 @@ func TestReadsPauseOnlyWhileManyRequestsWaitForASlowServer(t *testing.T) {
 		"quick":             {load{[]time.Duration{3 * ms}, 8}, 0},
 		"slow":              {load{[]time.Duration{50 * ms}, 8}, 25 * ms},
 		"slow, few waiting": {load{[]time.Duration{50 * ms}, 7}, 0},
-		"hanging":           {load{[]time.Duration{time.Minute}, 8}, 50 * ms},
+		"hanging":           {load{[]time.Duration{time.Minute}, 8}, 80 * ms},
 		"quick again":       {load{[]time.Duration{time.Minute, ms}, 8}, 0},
 	} {
 		assert.Equal(t, 2*c.pause, readingTime(t, c.load, 100, 100, 100), name)

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package kube
+
+import "io"
+
+func wakeFrom(io.Reader, int) error { return nil }
