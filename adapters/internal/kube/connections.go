@@ -1,8 +1,10 @@
 package kube
 
 import (
+	"context"
+	"errors"
+	"math"
 	"net/http"
-	"slices"
 	"sync"
 	"time"
 
@@ -13,8 +15,8 @@ const (
 	// A busy API server takes a connection's frames one by one, so a single connection
 	// limits a burst. More than four gain little and cost CPU.
 	connections = 4
-	// Without this, a server that refuses at once would look idle and draw all requests.
-	// It outlasts the pause before a denied launch is tried again.
+	// A failed request counts as load for so long, or a server that refuses at once would look idle
+	// and draw all requests. It outlasts the pause before a denied launch is tried again.
 	failureWeighs = 5 * time.Second
 )
 
@@ -39,31 +41,42 @@ type connectionPool struct {
 	transports [connections]http.RoundTripper
 
 	mu sync.Mutex
-	// load counts the requests that await an answer, and those that failed lately.
-	load [connections]int
+	// A connection's load is the requests that await an answer, and those that failed lately.
+	waiting, failed [connections]int
 }
 
 func (p *connectionPool) RoundTrip(request *http.Request) (*http.Response, error) {
-	chosen, release := p.occupy()
-	response, err := chosen.RoundTrip(request)
-	if err != nil || mayBeTheServersFault(response.StatusCode) {
-		time.AfterFunc(failureWeighs, release)
-	} else {
-		release()
+	at := p.occupy()
+	defer p.add(&p.waiting[at], -1)
+	response, err := p.transports[at].RoundTrip(request)
+	if err == nil && mayBeTheServersFault(response.StatusCode) || err != nil && !errors.Is(err, context.Canceled) {
+		p.add(&p.failed[at], 1)
+		time.AfterFunc(failureWeighs, func() { p.add(&p.failed[at], -1) })
 	}
 	return response, err
 }
 
-func (p *connectionPool) occupy() (chosen http.RoundTripper, release func()) {
+func (p *connectionPool) occupy() (chosen int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	at := slices.Index(p.load[:], slices.Min(p.load[:]))
-	p.load[at]++
-	return p.transports[at], func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.load[at]--
+	allWaiting, least := 0, math.MaxInt
+	for _, waiting := range p.waiting {
+		allWaiting += waiting
 	}
+	for at, waiting := range p.waiting {
+		// Routine refusals on the others must not drive every worker onto one that hangs.
+		if load := waiting + p.failed[at]; load < least && 2*waiting <= allWaiting {
+			chosen, least = at, load
+		}
+	}
+	p.waiting[chosen]++
+	return chosen
+}
+
+func (p *connectionPool) add(count *int, change int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	*count += change
 }
 
 // mayBeTheServersFault includes 401 and 403, which a server gives until it has loaded accounts and roles.

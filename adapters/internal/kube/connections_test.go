@@ -104,3 +104,22 @@ func TestAConnectionThatFailsIsAvoidedForAWhile(t *testing.T) {
 		})
 	}
 }
+
+func TestRefusalsElsewhereDoNotFillAConnectionThatHangs(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		refusing := &answering{code: http.StatusForbidden}
+		pool := &connectionPool{transports: [connections]http.RoundTripper{slowServer(time.Hour), refusing, refusing, refusing}}
+		const requests = 50
+		var asking sync.WaitGroup
+		for range requests {
+			asking.Go(func() {
+				if response, err := pool.RoundTrip(nil); assert.NoError(t, err) {
+					assert.NoError(t, response.Body.Close())
+				}
+			})
+			synctest.Wait()
+		}
+		assert.Equal(t, requests-1, refusing.asked)
+		asking.Wait()
+	})
+}

@@ -7,6 +7,7 @@ import (
 )
 
 // wakeFrom has the kernel announce data on a socket only once so many bytes have gathered.
+// It does nothing for a connection that hides its socket.
 func wakeFrom(socket io.Reader, bytes int) error {
 	conn, ok := socket.(syscall.Conn)
 	if !ok {

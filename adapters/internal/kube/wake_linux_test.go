@@ -5,7 +5,6 @@ import (
 	"syscall"
 	"testing"
 	"testing/synctest"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -18,22 +17,41 @@ func TestASocketIsMutedForThePauseOnly(t *testing.T) {
 	socket, err := new(net.Dialer).DialContext(t.Context(), "tcp", listener.Addr().String())
 	require.NoError(t, err)
 	defer socket.Close()
+	server, err := listener.Accept()
+	require.NoError(t, err)
+	defer server.Close()
 	raw, err := socket.(syscall.Conn).SyscallConn()
 	require.NoError(t, err)
 
 	synctest.Test(t, func(t *testing.T) {
 		wakesFrom := func() (bytes int) {
-			synctest.Wait()
 			require.NoError(t, raw.Control(func(fd uintptr) {
 				bytes, err = syscall.GetsockoptInt(int(fd), syscall.SOL_SOCKET, syscall.SO_RCVLOWAT)
 			}))
 			require.NoError(t, err)
 			return bytes
 		}
-		g := &gulper{socket: socket, resume: time.Now().Add(maxPause)}
-		go func() { assert.NoError(t, g.rest()) }()
+		conn, err := pacedUnder(t, overload, func() net.Conn { return socket }).Dial(t.Context(), "tcp", "")
+		require.NoError(t, err)
+		received := make(chan string)
+		go func() {
+			for range 2 {
+				text := make([]byte, 1)
+				_, err := conn.Read(text)
+				assert.NoError(t, err)
+				received <- string(text)
+			}
+		}()
+
+		_, err = server.Write([]byte("a"))
+		require.NoError(t, err)
+		assert.Equal(t, "a", <-received)
+		synctest.Wait()
 		assert.Greater(t, wakesFrom(), 1)
-		time.Sleep(maxPause)
+
+		_, err = server.Write([]byte("b"))
+		require.NoError(t, err)
+		assert.Equal(t, "b", <-received, "it came in the pause")
 		assert.Equal(t, 1, wakesFrom(), "or a short answer would never be read")
 	})
 }
