@@ -15,7 +15,7 @@ const (
 	// A busy API server takes a connection's frames one by one, so a single connection
 	// limits a burst. More than four gain little and cost CPU.
 	connections = 4
-	// A failed request counts as load for so long, or a server that refuses at once would look idle
+	// Failures count as load for so long after the last, or a server that refuses at once would look idle
 	// and draw all requests. It outlasts the pause before a denied launch is tried again.
 	failureWeighs = 5 * time.Second
 )
@@ -40,43 +40,54 @@ func newHTTPClient(config *rest.Config) (*http.Client, error) {
 type connectionPool struct {
 	transports [connections]http.RoundTripper
 
-	mu sync.Mutex
-	// A connection's load is the requests that await an answer, and those that failed lately.
-	waiting, failed [connections]int
+	mu    sync.Mutex
+	loads [connections]connectionLoad
+}
+
+// connectionLoad is the requests that await an answer, and those that have just failed in a row.
+type connectionLoad struct {
+	waiting, failed int
+	lastFailure     time.Time
 }
 
 func (p *connectionPool) RoundTrip(request *http.Request) (*http.Response, error) {
 	at := p.occupy()
-	defer p.add(&p.waiting[at], -1)
 	response, err := p.transports[at].RoundTrip(request)
-	if err == nil && mayBeTheServersFault(response.StatusCode) || err != nil && !errors.Is(err, context.Canceled) {
-		p.add(&p.failed[at], 1)
-		time.AfterFunc(failureWeighs, func() { p.add(&p.failed[at], -1) })
-	}
+	p.vacate(at, response, err)
 	return response, err
 }
 
 func (p *connectionPool) occupy() (chosen int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	allWaiting, least := 0, math.MaxInt
-	for _, waiting := range p.waiting {
-		allWaiting += waiting
-	}
-	for at, waiting := range p.waiting {
-		// Routine refusals on the others must not drive every worker onto one that hangs.
-		if load := waiting + p.failed[at]; load < least && 2*waiting <= allWaiting {
-			chosen, least = at, load
+	least := math.MaxInt
+	for at := range p.loads {
+		l := &p.loads[at]
+		if l.failed > 0 && time.Since(l.lastFailure) >= failureWeighs {
+			l.failed = 0
+		}
+		if sum := l.waiting + l.failed; sum < least {
+			chosen, least = at, sum
 		}
 	}
-	p.waiting[chosen]++
+	p.loads[chosen].waiting++
 	return chosen
 }
 
-func (p *connectionPool) add(count *int, change int) {
+func (p *connectionPool) vacate(at int, response *http.Response, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	*count += change
+	l := &p.loads[at]
+	l.waiting--
+	switch {
+	case errors.Is(err, context.Canceled): // says nothing of the server
+	case err != nil || mayBeTheServersFault(response.StatusCode):
+		l.failed++
+		l.lastFailure = time.Now()
+	default:
+		// Routine refusals, as by a full quota, must not add up until a hung connection looks lighter.
+		l.failed = 0
+	}
 }
 
 // mayBeTheServersFault includes 401 and 403, which a server gives until it has loaded accounts and roles.

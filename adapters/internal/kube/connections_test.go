@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -105,21 +106,65 @@ func TestAConnectionThatFailsIsAvoidedForAWhile(t *testing.T) {
 	}
 }
 
-func TestRefusalsElsewhereDoNotFillAConnectionThatHangs(t *testing.T) {
+func send(t *testing.T, pool *connectionPool, method string) {
+	if response, err := pool.RoundTrip(&http.Request{Method: method}); assert.NoError(t, err) {
+		assert.NoError(t, response.Body.Close())
+	}
+}
+
+// fullQuota refuses to create anything, and grants the rest.
+type fullQuota struct{}
+
+func (fullQuota) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Method == http.MethodPost {
+		return &http.Response{StatusCode: http.StatusForbidden, Body: http.NoBody}, nil
+	}
+	return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil
+}
+
+func TestRoutineRefusalsDoNotFillConnectionsThatHang(t *testing.T) {
+	for hung := 1; hung < connections; hung++ {
+		synctest.Test(t, func(t *testing.T) {
+			pool := &connectionPool{transports: [connections]http.RoundTripper{fullQuota{}, fullQuota{}, fullQuota{}, fullQuota{}}}
+			for at := range hung {
+				pool.transports[at] = slowServer(time.Hour)
+			}
+			var launches sync.WaitGroup
+			var stuck atomic.Int64
+			for range 100 {
+				launches.Go(func() {
+					stuck.Add(1)
+					defer stuck.Add(-1)
+					send(t, pool, http.MethodPatch)
+					send(t, pool, http.MethodPost)
+				})
+				synctest.Wait()
+			}
+			assert.LessOrEqual(t, stuck.Load(), int64(2*hung), "%d hung", hung)
+			launches.Wait()
+		})
+	}
+}
+
+func TestTheOnlyHealthyConnectionTakesManyRequestsAtOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
+		const workers, answerTakes = 10, 100 * time.Millisecond
 		refusing := &answering{code: http.StatusForbidden}
-		pool := &connectionPool{transports: [connections]http.RoundTripper{slowServer(time.Hour), refusing, refusing, refusing}}
-		const requests = 50
+		pool := &connectionPool{transports: [connections]http.RoundTripper{slowServer(answerTakes), refusing, refusing, refusing}}
 		var asking sync.WaitGroup
-		for range requests {
-			asking.Go(func() {
-				if response, err := pool.RoundTrip(nil); assert.NoError(t, err) {
-					assert.NoError(t, response.Body.Close())
-				}
-			})
-			synctest.Wait()
+		wave := func() {
+			for range workers {
+				asking.Go(func() { send(t, pool, http.MethodPost) })
+				synctest.Wait()
+			}
+			asking.Wait()
 		}
-		assert.Equal(t, requests-1, refusing.asked)
-		asking.Wait()
+		for range workers {
+			wave()
+		}
+		refused := refusing.asked
+		require.Positive(t, refused)
+		wave()
+		assert.Equal(t, refused, refusing.asked)
 	})
 }
