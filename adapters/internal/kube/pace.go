@@ -80,9 +80,6 @@ type timedTransport struct {
 	next  http.RoundTripper
 }
 
-// WrappedRoundTripper lets client-go reach the connections underneath.
-func (t timedTransport) WrappedRoundTripper() http.RoundTripper { return t.next }
-
 func (t timedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	start := time.Now()
 	t.pacer.asked()

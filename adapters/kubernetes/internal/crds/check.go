@@ -4,7 +4,6 @@ package crds
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -23,9 +22,6 @@ const (
 	publicationDelay = 10 * time.Second
 	pollInterval     = 250 * time.Millisecond
 )
-
-// errUnfit means that the CRDs are absent, or would prune fields.
-var errUnfit = errors.New("the installed CRDs do not fit this operator")
 
 // Check fails unless both CRDs have every field of our types.
 // It reads the OpenAPI document, for which, unlike the CRDs, no right is needed.
@@ -82,8 +78,8 @@ func check(ctx context.Context, server rest.Interface) error {
 }
 
 func unfit(why string) error {
-	return fmt.Errorf("%w: %s. Stored resources are kept when you run this in a Firesteel checkout or release:\n\n  %s",
-		errUnfit, why, applyCommand)
+	return fmt.Errorf("the installed CRDs do not fit this operator: %s. "+
+		"Stored resources are kept when you run this in a Firesteel checkout or release:\n\n  %s", why, applyCommand)
 }
 
 // firstMissing returns the path of a field of our own types that published lacks.
