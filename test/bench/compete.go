@@ -42,10 +42,11 @@ func compete(t cluster.TB, o options, c contender, f figures) {
 		f[smallBurstCPU] = (usageOf(operator).cpuMillis - before) / float64(c.burst/10)
 	}
 
-	b, before := p.newBatch(t, c.dialect), usageOf(operator).cpuMillis
+	b, before, serverBefore := p.newBatch(t, c.dialect), usageOf(operator).cpuMillis, p.serverCPUMillis(t)
 	others := burst(t, p, b, c, f)
 	awaitIdle(t)
 	f[burstCPU] = (usageOf(operator).cpuMillis - before) / float64(c.burst+others)
+	f[serverCPU] = (p.serverCPUMillis(t) - serverBefore) / float64(c.burst+others)
 	f[peakMiB] = peak()
 	countRequests(t, p, b, f)
 

@@ -23,6 +23,7 @@ const (
 	longLaunchRate
 	burstCPU
 	smallBurstCPU
+	serverCPU
 	peakMiB
 	deleteSeconds
 	requestsEach
@@ -123,6 +124,7 @@ var measureNames = [...]string{
 	longLaunchRate:      "Burst of long jobs: launches per second",
 	burstCPU:            "Burst: CPU per application (ms)",
 	smallBurstCPU:       "A tenth of the burst: CPU per application (ms)",
+	serverCPU:           "Burst: the API server's CPU per application (ms)",
 	peakMiB:             "Burst: peak memory (MiB)",
 	deleteSeconds:       "Burst: deleting the finished applications (s)",
 	requestsEach:        "Burst: requests per application",

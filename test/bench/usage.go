@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
 )
 
@@ -58,6 +60,15 @@ func usageWhere(counts func(group int64) bool) (sum usage) {
 		}
 	}
 	return sum
+}
+
+var cpuMetric = regexp.MustCompile(`(?m)^process_cpu_seconds_total (\S+)$`)
+
+// serverCPUMillis is all that the API server has used, for any client.
+func (p *plane) serverCPUMillis(t cluster.TB) float64 {
+	metrics, err := p.Clientset.Discovery().RESTClient().Get().AbsPath("/metrics").DoRaw(context.Background())
+	require.NoError(t, err)
+	return 1000 * sumOfMatches(cpuMetric, string(metrics))
 }
 
 var highWater = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
