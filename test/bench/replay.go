@@ -30,7 +30,6 @@ const replayWorkers, eventWriters = 50, 2
 var quotedVersion = regexp.MustCompile(`(resourceVersion"(?::|,"value":)")\d+`)
 
 // measureReplay runs the burst with no operator: what one sent for one application is sent for each.
-// It uses one connection: on the operator's four it finishes later, which would lower the bar.
 func measureReplay(t cluster.TB, o options, f figures) {
 	p := startPlane(t, "")
 	connection, err := rest.HTTPClientFor(p.account.Config)
