@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -110,6 +111,30 @@ func send(t *testing.T, pool *connectionPool, method string) {
 	if response, err := pool.RoundTrip(&http.Request{Method: method}); assert.NoError(t, err) {
 		assert.NoError(t, response.Body.Close())
 	}
+}
+
+func TestFailuresWeighFromTheLastOfARow(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pool, broken := &connectionPool{}, errors.New("connection reset")
+		pool.loads[0].waiting = 2
+		for range 2 {
+			pool.vacate(0, nil, broken)
+			time.Sleep(failureWeighs - time.Second)
+		}
+		assert.NotZero(t, pool.occupy())
+		time.Sleep(time.Second)
+		assert.Zero(t, pool.occupy())
+	})
+}
+
+func TestACancelledRequestIsNeitherFailureNorSuccess(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pool := &connectionPool{}
+		pool.loads[0].waiting = 2
+		pool.vacate(0, nil, errors.New("connection reset"))
+		pool.vacate(0, nil, context.Canceled)
+		assert.Equal(t, 1, pool.loads[0].failed)
+	})
 }
 
 // fullQuota refuses to create anything, and grants the rest.
