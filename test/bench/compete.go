@@ -46,7 +46,9 @@ func compete(t cluster.TB, o options, c contender, f figures) {
 	others := burst(t, p, b, c, f)
 	awaitIdle(t)
 	f[burstCPU] = (usageOf(operator).cpuMillis - before) / float64(c.burst+others)
-	f[serverCPU] = (p.serverCPUMillis(t) - serverBefore) / float64(c.burst+others)
+	if !c.slow { // in a small, slow burst, the server's background work would dominate
+		f[serverCPU] = (p.serverCPUMillis(t) - serverBefore) / float64(c.burst+others)
+	}
 	f[peakMiB] = peak()
 	countRequests(t, p, b, f)
 
