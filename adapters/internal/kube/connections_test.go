@@ -107,8 +107,8 @@ func TestAConnectionThatFailsIsAvoidedForAWhile(t *testing.T) {
 	}
 }
 
-func send(t *testing.T, pool *connectionPool, method string) {
-	if response, err := pool.RoundTrip(&http.Request{Method: method}); assert.NoError(t, err) {
+func send(t *testing.T, transport http.RoundTripper, method string) {
+	if response, err := transport.RoundTrip(&http.Request{Method: method}); assert.NoError(t, err) {
 		assert.NoError(t, response.Body.Close())
 	}
 }

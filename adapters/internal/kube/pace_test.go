@@ -33,10 +33,7 @@ type load struct {
 func pacedUnder(t *testing.T, l load, dial func() net.Conn) *rest.Config {
 	config := paced(&rest.Config{Dial: func(context.Context, string, string) (net.Conn, error) { return dial(), nil }})
 	ask := func(answerAfter time.Duration) {
-		response, err := config.WrapTransport(slowServer(answerAfter)).RoundTrip(nil)
-		if assert.NoError(t, err) {
-			assert.NoError(t, response.Body.Close())
-		}
+		send(t, config.WrapTransport(slowServer(answerAfter)), http.MethodGet)
 	}
 	for _, answer := range l.answers {
 		ask(answer)
