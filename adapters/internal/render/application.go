@@ -39,7 +39,9 @@ type Attempt struct {
 	AppID, DriverName string
 	DynamicAllocation bool
 
-	// Before is created first, and is owned by the application.
+	// Claims are created if they are missing. They have no owner, and outlive the application.
+	Claims []Object
+	// Before is created ahead of the driver, and is owned by the application.
 	Before []Object
 	Driver *corev1.Pod
 	// After is owned by the driver: call OwnBy before creating it.
@@ -56,13 +58,19 @@ func (a *Attempt) Objects() []Object {
 	if a.Driver == nil {
 		return nil
 	}
-	return slices.Concat(a.Before, []Object{a.Driver}, a.After)
+	return slices.Concat(a.Claims, a.Before, []Object{a.Driver}, a.After)
 }
 
 // Application renders an attempt. The Attempt is never nil, and the error is a
 // problem.List of everything that is wrong. It does not change app.
 func Application(app *v1.SparkApplication, attempt int64, placement quota.Placement, options Options) (*Attempt, error) {
-	r := &rendering{app: app, attempt: attempt, options: options, namespace: cmp.Or(app.Namespace, "default")}
+	return Launched(app, attempt, "", placement, options)
+}
+
+// Launched is Application for an attempt whose driver exists. Its other objects select pods by
+// the Spark application ID, so they take the driver's, whoever chose it.
+func Launched(app *v1.SparkApplication, attempt int64, appID string, placement quota.Placement, options Options) (*Attempt, error) {
+	r := &rendering{app: app, attempt: attempt, launchedID: appID, options: options, namespace: cmp.Or(app.Namespace, "default")}
 	in := r.input()
 	built := submit.Build(in, &r.report)
 	r.lint(in)
@@ -72,12 +80,12 @@ func Application(app *v1.SparkApplication, attempt int64, placement quota.Placem
 		DynamicAllocation: dynamicAllocation(in.Conf), Demand: r.queue(in, built),
 	}
 	r.foresee(in, built)
-	templates, sets := r.podSets(built)
+	templates, sets := r.podSets(in, built)
 
 	if r.placeExecutors(&in, built.Executors, placement) {
 		built = submit.Build(in, &r.report)
 	}
-	r.before, r.after = built.Before, built.After
+	r.claims, r.before, r.after = built.Claims, built.Before, built.After
 	r.addConfigMaps()
 	r.expose(built.Pod.Labels)
 	r.own(built.Pod)
@@ -87,7 +95,7 @@ func Application(app *v1.SparkApplication, attempt int64, placement quota.Placem
 	if err := r.report.Err(); err != nil {
 		return result, err
 	}
-	result.Before, result.Driver, result.After = r.before, built.Pod, r.after
+	result.Claims, result.Before, result.Driver, result.After = r.claims, r.before, built.Pod, r.after
 	result.Templates, result.Demand.PodSets = templates, sets
 	return result, nil
 }
@@ -99,7 +107,12 @@ type rendering struct {
 	options   Options
 	report    problem.Report
 
-	before, after []Object
+	// launchedID is the application ID of the attempt's driver, if that exists.
+	launchedID string
+	// stem is what the objects' names are made from: the user's ID, or the name and the attempt.
+	stem string
+
+	claims, before, after []Object
 	// executorJSON is the executor template as a Pod in JSON, with the fields that our types lack.
 	executorJSON []byte
 }

@@ -18,7 +18,7 @@ import (
 func TestTheOperatorAddsItsSettingsAndTheUserMayOverrideDefaults(t *testing.T) {
 	const deleteExecutors = k + "executor.deleteOnTermination"
 	assert.Subset(t, settingsOf(t, rendered(t, application(t, "", nil))), conf{
-		"spark.master": "k8s://https://$KUBERNETES_SERVICE_HOST:$KUBERNETES_SERVICE_PORT", "spark.app.id": "app-0", "spark.jars": "local:///app.jar",
+		"spark.master": "k8s://https://$KUBERNETES_SERVICE_HOST:$KUBERNETES_SERVICE_PORT", "spark.jars": "local:///app.jar",
 		"spark.authenticate": "true", "spark.io.encryption.enabled": "true", k + "container.image": "spark:4.1.2", deleteExecutors: "false",
 		k + "driver.annotateExitException": "true", k + "executor.useDriverPodIP": "true",
 		k + "executor.label.spark.operator/name": "spark-kubernetes-operator", k + "executor.label.spark.operator/spark-app-name": "app",
@@ -111,10 +111,10 @@ func TestLongAndOddNamesRunUnderValidNames(t *testing.T) {
 	assert.Regexp(t, `^my-app-[0-9a-f]{8}-driver$`, chosen.DriverName)
 }
 
-func TestALongIDIsShortenedAsTheJavaOperatorDoes(t *testing.T) {
+func TestALongNameIsShortenedAsTheJavaOperatorDoes(t *testing.T) {
 	app := application(t, "", nil)
 	app.Namespace, app.Name = "default", strings.Repeat("a", 50)
-	assert.Equal(t, "aaaaaaaaa-1ghkrkjcwvmrg1ov4st3em22tei5g6irmjcr", rendered(t, app).AppID)
+	assert.Equal(t, "aaaaaaaaa-1ghkrkjcwvmrg1ov4st3em22tei5g6irmjcr-driver", rendered(t, app).DriverName)
 }
 
 func TestANameOver63CharactersIsRefusedWithTheLimit(t *testing.T) {
@@ -151,9 +151,10 @@ func TestTheDriverServiceIsHeadlessSoItInjectsNoVariables(t *testing.T) {
 }
 
 func TestOnlyTheApplicationReachesItsExecutorsUnlessThePolicyIsExcluded(t *testing.T) {
-	policy := find[*networkingv1.NetworkPolicy](t, rendered(t, application(t, "", nil)), "app-0-policy")
-	assert.JSONEq(t, `{"podSelector": {"matchLabels": {"spark-app-selector": "app-0", "spark-role": "executor"}},
-		"ingress": [{"from": [{"podSelector": {"matchLabels": {"spark-app-selector": "app-0"}}}]}]}`, asJSON(t, policy.Spec))
+	attempt := rendered(t, application(t, "", nil))
+	policy := find[*networkingv1.NetworkPolicy](t, attempt, "app-0-policy")
+	assert.JSONEq(t, `{"podSelector": {"matchLabels": {"spark-app-selector": "`+attempt.AppID+`", "spark-role": "executor"}},
+		"ingress": [{"from": [{"podSelector": {"matchLabels": {"spark-app-selector": "`+attempt.AppID+`"}}}]}]}`, asJSON(t, policy.Spec))
 
 	without := rendered(t, application(t, "", conf{k + "driver.pod.excludedFeatureSteps": "org.apache.spark.deploy.k8s.features.NetworkPolicyFeatureStep"}))
 	assert.NotContains(t, names(without.After), "NetworkPolicy/app-0-policy")
@@ -171,6 +172,13 @@ func TestVolcanosStepGivesAPodGroupBeforeTheDriver(t *testing.T) {
 	assert.JSONEq(t, `{"queue": "q", "minMember": 3}`, asJSON(t, group.Object["spec"]))
 	assert.Equal(t, "app-0-podgroup", attempt.Driver.Annotations["scheduling.k8s.io/group-name"])
 	assert.Equal(t, "app-0-podgroup", attempt.Templates["executor"].Annotations["scheduling.k8s.io/group-name"])
+
+	// Spark's executor step would name the group after the application ID.
+	settings := settingsOf(t, attempt)
+	assert.Equal(t, "app-0-podgroup", settings[k+"executor.annotation.scheduling.k8s.io/group-name"])
+	assert.NotContains(t, settings, k+"executor.pod.featureSteps")
+	settings = settingsOf(t, rendered(t, application(t, "", conf{k + "executor.pod.featureSteps": "a.First," + step + ",a.Last"})))
+	assert.Equal(t, "a.First,a.Last", settings[k+"executor.pod.featureSteps"])
 }
 
 func TestIngressesAndRoutesDefaultToTheFirstPortAndKeepTheRest(t *testing.T) {

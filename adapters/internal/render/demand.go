@@ -3,6 +3,7 @@ package render
 import (
 	"maps"
 	"strconv"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -46,10 +47,10 @@ func PodSet(name string, count int32, template *corev1.PodTemplateSpec) quota.Po
 	return quota.PodSet{Name: name, Count: count, Footprint: Footprint(&template.Spec), Shape: Shape(template)}
 }
 
-func (r *rendering) podSets(built submit.Output) (map[string]corev1.PodTemplateSpec, []quota.PodSet) {
+func (r *rendering) podSets(in submit.Input, built submit.Output) (map[string]corev1.PodTemplateSpec, []quota.PodSet) {
 	driver := forQueue(built.Pod.ObjectMeta, built.Pod.Spec)
 	templates := map[string]corev1.PodTemplateSpec{RoleDriver: driver}
-	sets := []quota.PodSet{PodSet(RoleDriver, 1, &driver)}
+	sets := []quota.PodSet{PodSet(RoleDriver, 1, r.withoutRun(driver, in.AppID))}
 	partial := r.partialAdmission()
 	executors := built.Executors
 	if executors == nil {
@@ -57,7 +58,7 @@ func (r *rendering) podSets(built submit.Output) (map[string]corev1.PodTemplateS
 	}
 	executor := forQueue(executors.Pod.ObjectMeta, executors.Pod.Spec)
 	templates[RoleExecutor] = executor
-	set := PodSet(RoleExecutor, executors.Max, &executor)
+	set := PodSet(RoleExecutor, executors.Max, r.withoutRun(executor, in.AppID))
 	if executors.Dynamic {
 		set.Elastic, set.ReadyAt = true, executors.Min
 		if executors.Max == submit.Unbounded { // refused when queued
@@ -68,6 +69,15 @@ func (r *rendering) podSets(built submit.Output) (map[string]corev1.PodTemplateS
 		set.MinCount = int32(least)
 	}
 	return templates, append(sets, set)
+}
+
+// withoutRun keeps the run's own ID out of a shape, which is stored. {{APP_ID}} can put it in an annotation.
+func (r *rendering) withoutRun(template corev1.PodTemplateSpec, appID string) *corev1.PodTemplateSpec {
+	template.Annotations = maps.Clone(template.Annotations)
+	for key, value := range template.Annotations {
+		template.Annotations[key] = strings.ReplaceAll(value, appID, r.stem)
+	}
+	return &template
 }
 
 func (r *rendering) partialAdmission() bool {

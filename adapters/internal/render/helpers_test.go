@@ -2,6 +2,7 @@ package render_test
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/magiconair/properties"
@@ -78,10 +79,14 @@ func find[T render.Object](t testing.TB, attempt *render.Attempt, name string) T
 	panic("unreachable")
 }
 
+func prefixOf(attempt *render.Attempt) string {
+	return strings.TrimSuffix(attempt.DriverName, "-driver")
+}
+
 // settingsOf reads spark.properties back with an independent parser.
 func settingsOf(t testing.TB, attempt *render.Attempt) conf {
 	t.Helper()
-	text := find[*corev1.ConfigMap](t, attempt, attempt.AppID+"-spark-drv-conf-map").Data["spark.properties"]
+	text := find[*corev1.ConfigMap](t, attempt, prefixOf(attempt)+"-spark-drv-conf-map").Data["spark.properties"]
 	loaded, err := (&properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}).LoadBytes([]byte(text))
 	require.NoError(t, err)
 	return loaded.Map()
@@ -89,7 +94,7 @@ func settingsOf(t testing.TB, attempt *render.Attempt) conf {
 
 func executorTemplate(t testing.TB, attempt *render.Attempt) string {
 	t.Helper()
-	return find[*corev1.ConfigMap](t, attempt, attempt.AppID+"-driver-podspec-conf-map").Data["podspec-configmap-key"]
+	return find[*corev1.ConfigMap](t, attempt, prefixOf(attempt)+"-driver-podspec-conf-map").Data["podspec-configmap-key"]
 }
 
 func asJSON[T any](t testing.TB, value T) string {

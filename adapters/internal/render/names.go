@@ -1,10 +1,12 @@
 package render
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"math/big"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -42,24 +44,35 @@ func (r *rendering) identify(in *submit.Input, name string) {
 	seed := sha256.Sum256([]byte(string(r.app.UID) + "/" + identity))
 	in.Seed = [16]byte(seed[:16])
 
-	in.AppID = name + "-" + attempt
-	if len(in.AppID) > 46 {
+	r.stem, in.AppID = name+"-"+attempt, runID(name, attempt, seed)
+	if len(r.stem) > 46 {
 		digest := sha256.Sum256([]byte(identity))
-		in.AppID = in.AppID[:9] + "-" + new(big.Int).SetBytes(digest[:]).Text(36)[:36]
+		r.stem = r.stem[:9] + "-" + new(big.Int).SetBytes(digest[:]).Text(36)[:36]
 	}
 	if chosen, ok := in.Conf[keyAppID]; ok {
 		if chosen == "" || len(validation.IsValidLabelValue(chosen)) > 0 {
 			r.report.Refuse(problem.Conf(keyAppID), chosen, "not a valid label value", labelValueFix)
 		} else {
-			in.AppID = chosen
+			r.stem, in.AppID = chosen, chosen
 		}
 	}
+	in.AppID = cmp.Or(r.launchedID, in.AppID)
 	in.Conf[keyAppID] = in.AppID
 
-	in.Prefix = in.AppID
+	in.Prefix = r.stem
 	if !isObjectName(in.Prefix) {
 		// The digest keeps ids apart that differ only in what the slug drops.
-		digest := sha256.Sum256([]byte(in.AppID))
-		in.Prefix = submit.Slug(in.AppID[:min(len(in.AppID), 37)]) + "-" + hex.EncodeToString(digest[:4])
+		digest := sha256.Sum256([]byte(r.stem))
+		in.Prefix = submit.Slug(r.stem[:min(len(r.stem), 37)]) + "-" + hex.EncodeToString(digest[:4])
 	}
+}
+
+// longestRunID leaves room for Spark's StatefulSet allocator, whose "spark-s-ID-0" may have 52 characters.
+const longestRunID = 42
+
+// runID is an application ID that no other run has, since the seed holds the resource's UID.
+// Spark names its event log by the ID, and refuses to overwrite one.
+func runID(name, attempt string, seed [sha256.Size]byte) string {
+	suffix := "-" + attempt + "-" + hex.EncodeToString(seed[len(seed)-6:])
+	return strings.TrimRight(name[:min(len(name), longestRunID-len(suffix))], ".-") + suffix
 }

@@ -31,7 +31,7 @@ func controlledBy(apiVersion, kind, name string, uid types.UID) []metav1.OwnerRe
 	return []metav1.OwnerReference{{APIVersion: apiVersion, Kind: kind, Name: name, UID: uid, Controller: new(true), BlockOwnerDeletion: new(true)}}
 }
 
-// own gives every object its owner, its attempt and the driver's labels.
+// own gives every object the driver's labels, and all but the named claims an owner and an attempt.
 func (r *rendering) own(driver *corev1.Pod) {
 	attempt := map[string]string{AnnotationAttempt: strconv.FormatInt(r.attempt, 10)}
 	inherited := maps.Clone(driver.Labels)
@@ -39,6 +39,11 @@ func (r *rendering) own(driver *corev1.Pod) {
 	for _, object := range slices.Concat(r.before, r.after) {
 		object.SetLabels(Overlay(object.GetLabels(), inherited))
 		object.SetAnnotations(Overlay(object.GetAnnotations(), attempt))
+	}
+	for _, claim := range r.claims {
+		labels := Overlay(claim.GetLabels(), inherited)
+		delete(labels, LabelAppID) // A driver that stops deletes every claim with this label.
+		claim.SetLabels(labels)
 	}
 	for _, object := range append([]Object{driver}, r.before...) {
 		object.SetOwnerReferences(controlledBy(v1.GroupVersion.String(), v1.ApplicationKind, r.app.Name, r.app.UID))

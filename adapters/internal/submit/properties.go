@@ -15,17 +15,19 @@ const KeyNamespace = prefix + "namespace"
 const (
 	confFolder     = "/opt/spark/conf"
 	propertiesFile = "spark.properties"
+	confVolumeName = "spark-conf-volume-driver"
+	confMapSuffix  = "-spark-drv-conf-map"
 )
 
 func (b *builder) mountProperties(properties *conf) {
-	name := b.in.Prefix + "-spark-drv-conf-map"
+	name := b.in.Prefix + confMapSuffix
 	text := writeProperties(properties)
 	if size := len(text) + len(b.in.Namespace); size > corev1.MaxSecretSize {
 		b.report.Refuse(problem.At("spec", "sparkConf"), "", "takes "+strconv.Itoa(size)+" bytes, and a ConfigMap holds 1 MiB", "move large values into files")
 	}
 	b.addConfigMap(name, map[string]string{propertiesFile: text, KeyNamespace: b.in.Namespace})
 	mode := new(int32(0o644))
-	b.pod.mount(corev1.VolumeMount{Name: "spark-conf-volume-driver", MountPath: confFolder}, configMapSource(name,
+	b.pod.mount(corev1.VolumeMount{Name: confVolumeName, MountPath: confFolder}, configMapSource(name,
 		corev1.KeyToPath{Key: KeyNamespace, Path: KeyNamespace, Mode: mode},
 		corev1.KeyToPath{Key: propertiesFile, Path: propertiesFile, Mode: mode}))
 	b.pod.setEnv("SPARK_CONF_DIR", confFolder)

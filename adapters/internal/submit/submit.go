@@ -74,6 +74,8 @@ type Output struct {
 	Pod *corev1.Pod
 	// Before and After are created before and after the pod, in order.
 	Before, After []Object
+	// Claims are those that the user named. Unlike Spark's, they are not the driver's to delete.
+	Claims []Object
 	// Executors is nil when the executors are not pods.
 	Executors *Executors
 }
@@ -101,13 +103,15 @@ func Build(in Input, report *problem.Report) Output {
 	properties := make(map[string]string, len(in.Conf)+len(b.added))
 	maps.Copy(properties, in.Conf)
 	maps.Copy(properties, b.added)
+	b.takeExecutorClaims(properties)
+	b.nameExecutorsPodGroup(properties)
 	// Executors are built from the file, as the driver reads it back.
 	loaded := newConf(properties, in.Origins, report)
 	b.mountProperties(loaded)
 	loaded.trimmed = true
 
 	pod := &corev1.Pod{TypeMeta: coreKind("Pod"), ObjectMeta: b.pod.ObjectMeta, Spec: b.pod.finish()}
-	return Output{Pod: pod, Before: b.before, After: b.after, Executors: b.predictExecutors(loaded)}
+	return Output{Pod: pod, Before: b.before, After: b.after, Claims: b.claims, Executors: b.predictExecutors(loaded)}
 }
 
 type builder struct {
@@ -121,6 +125,7 @@ type builder struct {
 	volumes       []confVolume
 	added         map[string]string // properties that steps add
 	before, after []Object
+	claims        []Object
 }
 
 const featurePackage = "org.apache.spark.deploy.k8s.features."

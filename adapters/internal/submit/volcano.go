@@ -2,6 +2,7 @@ package submit
 
 import (
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -41,7 +42,22 @@ func (b *builder) customSteps(excluded []string) {
 	}
 }
 
-func (b *builder) podGroupName() string { return b.in.AppID + "-podgroup" }
+func (b *builder) podGroupName() string { return b.in.Prefix + "-podgroup" }
+
+// nameExecutorsPodGroup replaces Volcano's executor step with the annotation that is its only
+// effect. The step takes the group's name from the application ID, and so would miss ours.
+func (b *builder) nameExecutorsPodGroup(properties map[string]string) {
+	key := executor.key("pod.featureSteps")
+	steps := b.conf.list(key)
+	if b.in.AppID == b.in.Prefix || !slices.Contains(steps, featurePackage+volcanoStep) || !b.conf.executorRuns(volcanoStep) {
+		return
+	}
+	properties[executor.key("annotation."+annotationPodGroup)] = b.podGroupName()
+	properties[key] = strings.Join(slices.DeleteFunc(steps, func(class string) bool { return class == featurePackage+volcanoStep }), ",")
+	if properties[key] == "" {
+		delete(properties, key)
+	}
+}
 
 func (b *builder) podGroup(key string) *unstructured.Unstructured {
 	var template struct {

@@ -109,46 +109,14 @@ func (b *builder) checkVolumes() {
 	b.conf.boolean(keyLegacyAccess)
 }
 
-const (
-	onDemand        = "OnDemand"
-	keyLegacyAccess = prefix + "legacy.useReadWriteOnceAccessMode"
-)
-
 func (b *builder) mountVolumes() {
 	b.conf.refuseSharedPaths(b.volumes)
 	for i, v := range b.volumes {
-		if claim := v.source.PersistentVolumeClaim; claim != nil {
-			claim.ClaimName = strings.ReplaceAll(claim.ClaimName, onDemand, b.in.Prefix+"-driver-pvc-"+strconv.Itoa(i))
-			if class, ok := b.conf.raw(v.stem + "options.storageClass"); ok && v.size != nil {
-				b.addClaim(v, class)
-			}
+		if v.source.PersistentVolumeClaim != nil {
+			b.driverClaim(v, i)
 		}
 		b.pod.mount(v.mount, v.source)
 	}
-}
-
-func (b *builder) addClaim(v confVolume, storageClass string) {
-	mode := corev1.ReadWriteOncePod
-	if b.conf.boolean(keyLegacyAccess) {
-		mode = corev1.ReadWriteOnce
-	}
-	claim := &corev1.PersistentVolumeClaim{
-		TypeMeta:   coreKind("PersistentVolumeClaim"),
-		ObjectMeta: b.meta(v.source.PersistentVolumeClaim.ClaimName),
-		Spec: corev1.PersistentVolumeClaimSpec{
-			AccessModes:      []corev1.PersistentVolumeAccessMode{mode},
-			StorageClassName: &storageClass,
-			Resources:        corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: *v.size}},
-		},
-	}
-	for key, value := range b.conf.below(v.stem + "label.") {
-		put(&claim.Labels, key, value)
-	}
-	put(&claim.Labels, LabelAppID, b.in.AppID)
-	for key, value := range b.conf.below(v.stem + "annotation.") {
-		put(&claim.Annotations, key, value)
-	}
-	b.after = append(b.after, claim)
 }
 
 func (b *builder) localDirs() {

@@ -52,7 +52,7 @@ func TestFailingJobIsRetriedAndNeverRunsTwiceAtOnce(t *testing.T) {
 	ns.Apply(t, application(t, "flaky", `
   mainClass: firesteel.jobs.Fail
   jars: `+jobsJar+`
-  driverArgs: [flaky-0]
+  driverArgs: [flaky-0-]
   applicationTolerations:
     restartConfig: {restartPolicy: OnFailure, maxRestartAttempts: 1, restartBackoffMillis: 100}`, nil))
 	requireSuccess(t, ns, "flaky")

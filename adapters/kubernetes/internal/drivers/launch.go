@@ -43,11 +43,14 @@ func (d *Drivers) Launch(ctx context.Context, resource ports.Resource) (lifecycl
 	if app.Generation != resource.Generation {
 		return lifecycle.Driver{}, errEdited
 	}
-	l, err := d.prepare(app, resource)
+	l, err := d.prepare(app, resource, "")
 	if err != nil {
 		return lifecycle.Driver{}, kubeerr.As(plan.ErrRejected, err, "render the spec")
 	}
 
+	if err := l.ensureClaims(ctx); err != nil {
+		return lifecycle.Driver{}, err
+	}
 	before, err := l.ensureAll(ctx, l.Before)
 	var pod *metav1.PartialObjectMetadata
 	if err == nil {
@@ -56,12 +59,16 @@ func (d *Drivers) Launch(ctx context.Context, resource ports.Resource) (lifecycl
 	if err != nil {
 		return lifecycle.Driver{}, l.abandon(ctx, before, err)
 	}
+	driver := lifecycle.Driver{Name: pod.Name, UID: string(pod.UID)}
+	if pod.Labels[render.LabelAppID] != l.AppID {
+		return driver, d.FinishLaunch(ctx, resource, driver)
+	}
 	l.driver = pod.UID
 	// Only a pod that was created just now has been filled in by the server.
 	if l.Driver.UID != "" {
 		d.pods.Record(l.Driver)
 	}
-	return lifecycle.Driver{Name: pod.Name, UID: string(pod.UID)}, l.complete(ctx, before)
+	return driver, l.complete(ctx, before)
 }
 
 // FinishLaunch implements [ports.Drivers].
@@ -70,19 +77,22 @@ func (d *Drivers) FinishLaunch(ctx context.Context, resource ports.Resource, dri
 	if err != nil {
 		return err
 	}
-	l, problems := d.prepare(app, resource)
+	var pod corev1.Pod
+	if err := d.hub.Client.Get(ctx, client.ObjectKey{Namespace: resource.Key.Namespace, Name: driver.Name}, &pod); err != nil {
+		return kubeerr.Wrap(err, "read pod %s", driver.Name)
+	}
+	l, problems := d.prepare(app, resource, pod.Labels[render.LabelAppID])
 	// After such an edit nobody knows what the driver needs. If it lacks
 	// something, it does not start, and its timeout says so.
 	if problems != nil || l.DriverName != driver.Name {
 		return nil //nolint:nilerr // The problems are those of the next attempt.
 	}
-	var pod corev1.Pod
-	if err := l.client.Get(ctx, client.ObjectKey{Namespace: resource.Key.Namespace, Name: driver.Name}, &pod); err != nil {
-		return kubeerr.Wrap(err, "read pod %s", driver.Name)
-	}
 	l.driver = types.UID(driver.UID)
 	if !metav1.HasAnnotation(pod.ObjectMeta, v1.AnnotationAttempt) {
 		l.Before = nil // The Java operator made these before its pod, with no owner to know them by.
+	}
+	if err := l.ensureClaims(ctx); err != nil {
+		return err
 	}
 	before, err := l.ensureAll(ctx, l.Before)
 	if err != nil {
@@ -99,12 +109,13 @@ func (d *Drivers) application(resource ports.Resource) (*v1.SparkApplication, er
 	return app, kubeerr.Wrap(err, "read the application")
 }
 
-func (d *Drivers) prepare(app *v1.SparkApplication, resource ports.Resource) (*launch, error) {
+// prepare takes the Spark application ID of a driver that exists, or none.
+func (d *Drivers) prepare(app *v1.SparkApplication, resource ports.Resource, appID string) (*launch, error) {
 	id, placement := resource.Status.Attempt.ID, quota.Placement(nil)
 	if marker := resource.Status.Launch; marker != nil {
 		id, placement = marker.Attempt, marker.Placement
 	}
-	attempt, err := render.Application(app, id, placement, d.options)
+	attempt, err := render.Launched(app, id, appID, placement, d.options)
 	return &launch{Attempt: attempt, client: d.hub.Client, app: resource, id: id}, err
 }
 

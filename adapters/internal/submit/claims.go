@@ -1,0 +1,111 @@
+package submit
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+const (
+	// Spark replaces these in a claim's name, which makes the claim one pod's own.
+	onDemand      = "OnDemand"
+	perExecutor   = "SPARK_EXECUTOR_ID"
+	onDemandInfix = "-driver-pvc-"
+
+	keyLegacyAccess = prefix + "legacy.useReadWriteOnceAccessMode"
+)
+
+// driverClaim names the claim of the driver's volume i, and adds it if the volume describes one.
+func (b *builder) driverClaim(v confVolume, i int) {
+	source := v.source.PersistentVolumeClaim
+	named := !strings.Contains(source.ClaimName, onDemand)
+	source.ClaimName = strings.ReplaceAll(source.ClaimName, onDemand, b.in.Prefix+onDemandInfix+strconv.Itoa(i))
+	switch claim := b.conf.claim(v, b.in.Namespace); {
+	case claim == nil:
+	case named:
+		b.addNamedClaim(claim)
+	default:
+		put(&claim.Labels, LabelAppID, b.in.AppID)
+		b.after = append(b.after, claim)
+	}
+}
+
+// takeExecutorClaims takes the executors' named claims out of Spark's hands. The driver would
+// create such a claim as its own, fail at the second executor, and delete it when it stops.
+// Without a storage class in the properties, it only mounts the claim.
+func (b *builder) takeExecutorClaims(properties map[string]string) {
+	c := *b.conf
+	c.trimmed = true
+	if !c.executorsArePods() || !c.executorRuns("MountVolumesFeatureStep") {
+		return
+	}
+	for _, v := range c.volumes(executor) {
+		source := v.source.PersistentVolumeClaim
+		if source == nil || strings.Contains(source.ClaimName, onDemand) || strings.Contains(source.ClaimName, perExecutor) {
+			continue
+		}
+		if claim := c.claim(v, b.in.Namespace); claim != nil {
+			b.addNamedClaim(claim)
+			delete(properties, v.stem+"options.storageClass")
+		}
+	}
+}
+
+// addNamedClaim lets the first of the volumes that share a claim describe it.
+func (b *builder) addNamedClaim(claim *corev1.PersistentVolumeClaim) {
+	if !slices.ContainsFunc(b.claims, func(other Object) bool { return other.GetName() == claim.Name }) {
+		b.claims = append(b.claims, claim)
+	}
+}
+
+// claim returns nil for a volume that only mounts a claim.
+func (c *conf) claim(v confVolume, namespace string) *corev1.PersistentVolumeClaim {
+	storageClass, ok := c.raw(v.stem + "options.storageClass")
+	if !ok || v.size == nil {
+		return nil
+	}
+	mode := corev1.ReadWriteOncePod
+	if c.boolean(keyLegacyAccess) {
+		mode = corev1.ReadWriteOnce
+	}
+	claim := &corev1.PersistentVolumeClaim{
+		TypeMeta: coreKind("PersistentVolumeClaim"),
+		Spec: corev1.PersistentVolumeClaimSpec{
+			AccessModes:      []corev1.PersistentVolumeAccessMode{mode},
+			StorageClassName: &storageClass,
+			Resources:        corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: *v.size}},
+		},
+	}
+	claim.Namespace, claim.Name = namespace, v.source.PersistentVolumeClaim.ClaimName
+	for key, value := range c.below(v.stem + "label.") {
+		put(&claim.Labels, key, value)
+	}
+	for key, value := range c.below(v.stem + "annotation.") {
+		put(&claim.Annotations, key, value)
+	}
+	return claim
+}
+
+// NamedClaims lists the claims that a driver pod mounts, except those that were named for it
+// on demand. It reads the pod alone, since the settings may have changed since it was built.
+func NamedClaims(driver *corev1.Pod) []string {
+	// Where Spark built the pod, its names start with the application ID.
+	prefixes := []string{driver.Labels[LabelAppID]}
+	for _, volume := range driver.Spec.Volumes {
+		if volume.Name == confVolumeName && volume.ConfigMap != nil {
+			prefixes = append(prefixes, strings.TrimSuffix(volume.ConfigMap.Name, confMapSuffix))
+		}
+	}
+	var names []string
+	for _, volume := range driver.Spec.Volumes {
+		claim := volume.PersistentVolumeClaim
+		if claim != nil && !slices.Contains(names, claim.ClaimName) && !slices.ContainsFunc(prefixes, func(start string) bool {
+			return start != "" && strings.Contains(claim.ClaimName, start+onDemandInfix)
+		}) {
+			names = append(names, claim.ClaimName)
+		}
+	}
+	return names
+}
