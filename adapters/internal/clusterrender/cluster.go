@@ -85,6 +85,7 @@ func Cluster(cluster *v1.SparkCluster, placement quota.Placement, options Option
 	b := &builder{cluster: cluster, options: options, names: NamesOf(cluster.Name)}
 	b.checkName()
 	b.checkVersion()
+	render.CheckDurations(&cluster.Spec, &cluster.Status.Status, &b.report)
 	b.daemonOptions = b.jvmOptions()
 
 	masterSpec, workerSpec := v1.MasterSpec{}, v1.WorkerSpec{}

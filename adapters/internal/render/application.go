@@ -74,6 +74,7 @@ func Launched(app *v1.SparkApplication, attempt int64, appID string, placement q
 	in := r.input()
 	built := submit.Build(in, &r.report)
 	r.lint(in)
+	CheckDurations(&app.Spec, &app.Status.Status, &r.report)
 
 	result := &Attempt{
 		AppID: in.AppID, DriverName: built.Pod.Name,

@@ -48,8 +48,8 @@ func ApplicationPolicy(app *v1.SparkApplication, findings Findings) application.
 	}
 	policy.Retention = application.Retention{
 		When:     cmp.Or(application.Retain(tolerations.ResourceRetainPolicy), policy.Retention.When),
-		Pods:     offIfNegative(tolerations.ResourceRetainDurationMillis),
-		Resource: offIfNegative(tolerations.TTLAfterStopMillis),
+		Pods:     duration(tolerations.ResourceRetainDurationMillis),
+		Resource: duration(tolerations.TTLAfterStopMillis),
 	}
 	return policy
 }
@@ -73,7 +73,7 @@ func restartPolicy(config v1.RestartConfig, defaults restart.Policy) restart.Pol
 		When:                        cmp.Or(restart.When(config.RestartPolicy), defaults.When),
 		MaxAttempts:                 ptr.Deref(config.MaxRestartAttempts, defaults.MaxAttempts),
 		Backoff:                     ptr.Deref(duration(config.RestartBackoffMillis), defaults.Backoff),
-		ResetAfter:                  offIfNegative(config.RestartCounterResetMillis),
+		ResetAfter:                  duration(config.RestartCounterResetMillis),
 		MaxOnFailure:                config.MaxRestartOnFailure,
 		BackoffForFailure:           duration(config.RestartBackoffMillisForFailure),
 		MaxOnSchedulingFailure:      config.MaxRestartOnSchedulingFailure,
@@ -83,27 +83,29 @@ func restartPolicy(config v1.RestartConfig, defaults restart.Policy) restart.Pol
 
 func timeouts(config v1.ApplicationTimeoutConfig, defaults application.Timeouts) application.Timeouts {
 	return application.Timeouts{
-		DriverStart:      ptr.Deref(duration(config.DriverStartTimeoutMillis), defaults.DriverStart),
-		DriverReady:      ptr.Deref(duration(config.DriverReadyTimeoutMillis), defaults.DriverReady),
-		ExecutorStart:    ptr.Deref(duration(config.ExecutorStartTimeoutMillis), defaults.ExecutorStart),
+		DriverStart:      limit(config.DriverStartTimeoutMillis, defaults.DriverStart),
+		DriverReady:      limit(config.DriverReadyTimeoutMillis, defaults.DriverReady),
+		ExecutorStart:    limit(config.ExecutorStartTimeoutMillis, defaults.ExecutorStart),
 		ForceTermination: ptr.Deref(duration(config.ForceTerminationGracePeriodMillis), defaults.ForceTermination),
 		TerminationPoll:  ptr.Deref(duration(config.TerminationRequeuePeriodMillis), defaults.TerminationPoll),
 	}
 }
 
-// duration saturates at zero and at about 292 years.
+// duration saturates at about 292 years. A negative one counts as unset, which leaves the
+// default, or turns off what has none.
 func duration(millis *int64) *time.Duration {
-	if millis == nil {
-		return nil
-	}
-	return new(time.Duration(min(max(*millis, 0), math.MaxInt64/int64(time.Millisecond))) * time.Millisecond)
-}
-
-func offIfNegative(millis *int64) *time.Duration {
 	if ptr.Deref(millis, -1) < 0 {
 		return nil
 	}
-	return duration(millis)
+	return new(time.Duration(min(*millis, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond)
+}
+
+// limit is a timeout, which zero or less turns off.
+func limit(millis *int64, unset time.Duration) time.Duration {
+	if millis == nil {
+		return unset
+	}
+	return orZero(duration(millis))
 }
 
 func count(stored int64) int32 { return int32(min(max(stored, 0), math.MaxInt32)) }

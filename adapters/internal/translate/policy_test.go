@@ -38,6 +38,17 @@ applicationTolerations:
   applicationTimeoutConfig: {driverReadyTimeoutMillis: 0}`), translate.Findings{}))
 }
 
+func TestANegativeDurationIsTheDefaultUnlessItMeansOff(t *testing.T) {
+	want := application.DefaultPolicy()
+	want.Timeouts.DriverStart, want.Timeouts.DriverReady, want.Timeouts.ExecutorStart = 0, 0, 0
+	assert.Equal(t, want, translate.ApplicationPolicy(withSpec(t, `
+applicationTolerations:
+  restartConfig: {restartBackoffMillis: -1, restartBackoffMillisForFailure: -1, restartBackoffMillisForSchedulingFailure: -1}
+  applicationTimeoutConfig:
+    {forceTerminationGracePeriodMillis: -1, terminationRequeuePeriodMillis: -1,
+     driverStartTimeoutMillis: -1, driverReadyTimeoutMillis: -1, executorStartTimeoutMillis: -1}`), translate.Findings{}))
+}
+
 func TestOrphaningTakesBothADeletionAndItsFinalizer(t *testing.T) {
 	orphaning := func(deleted *metav1.Time, finalizer string) bool {
 		app := &v1.SparkApplication{ObjectMeta: metav1.ObjectMeta{DeletionTimestamp: deleted, Finalizers: []string{finalizer}}}
@@ -56,7 +67,7 @@ applicationTolerations:
   instanceConfig: {minExecutors: -4, maxExecutors: 4294967297}`), translate.Findings{})
 	assert.Greater(t, *policy.Retention.Resource, 290*365*24*time.Hour)
 	assert.EqualValues(t, math.MaxInt64, policy.Restart.MaxAttempts)
-	assert.Zero(t, policy.Restart.Backoff)
+	assert.Equal(t, application.DefaultPolicy().Restart.Backoff, policy.Restart.Backoff)
 	assert.Equal(t, application.Executors{Max: math.MaxInt32}, policy.Executors)
 }
 

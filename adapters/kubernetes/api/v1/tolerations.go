@@ -11,6 +11,8 @@ type ApplicationTolerations struct {
 	// +kubebuilder:default=-1
 	ResourceRetainDurationMillis *int64 `json:"resourceRetainDurationMillis,omitempty"`
 	// How long after its end the SparkApplication itself is deleted. Negative means never.
+	// Do not set it on an application that Flux or Argo CD keeps in sync: once it is
+	// deleted they create it again, and it runs again.
 	// +kubebuilder:default=-1
 	TTLAfterStopMillis *int64 `json:"ttlAfterStopMillis,omitempty"`
 	// When and how often the application runs again.
@@ -28,7 +30,7 @@ type RestartConfig struct {
 	RestartPolicy string `json:"restartPolicy,omitempty"`
 	// The most restarts, where no narrower limit applies. The default is 3.
 	MaxRestartAttempts *int64 `json:"maxRestartAttempts,omitempty"`
-	// The wait before a restart, where no narrower one applies. The default is 30000.
+	// The wait before a restart, where no narrower one applies. The default is 30000. It must not be negative.
 	RestartBackoffMillis *int64 `json:"restartBackoffMillis,omitempty"`
 	// An attempt that runs this long resets the restart counters. Time spent
 	// suspended, queued or backing off does not count. Negative means never.
@@ -36,25 +38,25 @@ type RestartConfig struct {
 	RestartCounterResetMillis *int64 `json:"restartCounterResetMillis,omitempty"`
 	// The most restarts after consecutive failures.
 	MaxRestartOnFailure *int64 `json:"maxRestartOnFailure,omitempty"`
-	// The wait before a restart that follows a failure.
+	// The wait before a restart that follows a failure. It must not be negative.
 	RestartBackoffMillisForFailure *int64 `json:"restartBackoffMillisForFailure,omitempty"`
 	// The most restarts after consecutive scheduling failures.
 	MaxRestartOnSchedulingFailure *int64 `json:"maxRestartOnSchedulingFailure,omitempty"`
-	// The wait before a restart that follows a scheduling failure.
+	// The wait before a restart that follows a scheduling failure. It must not be negative.
 	RestartBackoffMillisForSchedulingFailure *int64 `json:"restartBackoffMillisForSchedulingFailure,omitempty"`
 }
 
 // ApplicationTimeoutConfig bounds the phases of an attempt.
 type ApplicationTimeoutConfig struct {
-	// How long the driver may take to start. The default is 300000.
+	// How long the driver may take to start. The default is 300000. Zero or less means no limit.
 	DriverStartTimeoutMillis *int64 `json:"driverStartTimeoutMillis,omitempty"`
-	// How long a started driver may take to become ready. The default is 300000.
+	// How long a started driver may take to become ready. The default is 300000. Zero or less means no limit.
 	DriverReadyTimeoutMillis *int64 `json:"driverReadyTimeoutMillis,omitempty"`
-	// How long initExecutors executors may take to become ready. The default is 300000.
+	// How long initExecutors executors may take to become ready. The default is 300000. Zero or less means no limit.
 	ExecutorStartTimeoutMillis *int64 `json:"executorStartTimeoutMillis,omitempty"`
-	// How long a pod may stay terminating before it is forced. The default is 300000.
+	// How long a pod may stay terminating before it is forced. The default is 300000. It must not be negative.
 	ForceTerminationGracePeriodMillis *int64 `json:"forceTerminationGracePeriodMillis,omitempty"`
-	// How often terminating pods are looked at again. The default is 2000.
+	// How often terminating pods are looked at again. The default is 2000. It must not be negative.
 	TerminationRequeuePeriodMillis *int64 `json:"terminationRequeuePeriodMillis,omitempty"`
 }
 

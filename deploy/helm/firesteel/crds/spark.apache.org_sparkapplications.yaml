@@ -69,27 +69,28 @@ spec:
                     properties:
                       driverReadyTimeoutMillis:
                         description: How long a started driver may take to become
-                          ready. The default is 300000.
+                          ready. The default is 300000. Zero or less means no limit.
                         format: int64
                         type: integer
                       driverStartTimeoutMillis:
                         description: How long the driver may take to start. The default
-                          is 300000.
+                          is 300000. Zero or less means no limit.
                         format: int64
                         type: integer
                       executorStartTimeoutMillis:
                         description: How long initExecutors executors may take to
-                          become ready. The default is 300000.
+                          become ready. The default is 300000. Zero or less means
+                          no limit.
                         format: int64
                         type: integer
                       forceTerminationGracePeriodMillis:
                         description: How long a pod may stay terminating before it
-                          is forced. The default is 300000.
+                          is forced. The default is 300000. It must not be negative.
                         format: int64
                         type: integer
                       terminationRequeuePeriodMillis:
                         description: How often terminating pods are looked at again.
-                          The default is 2000.
+                          The default is 2000. It must not be negative.
                         format: int64
                         type: integer
                     type: object
@@ -147,16 +148,17 @@ spec:
                         type: integer
                       restartBackoffMillis:
                         description: The wait before a restart, where no narrower
-                          one applies. The default is 30000.
+                          one applies. The default is 30000. It must not be negative.
                         format: int64
                         type: integer
                       restartBackoffMillisForFailure:
                         description: The wait before a restart that follows a failure.
+                          It must not be negative.
                         format: int64
                         type: integer
                       restartBackoffMillisForSchedulingFailure:
                         description: The wait before a restart that follows a scheduling
-                          failure.
+                          failure. It must not be negative.
                         format: int64
                         type: integer
                       restartCounterResetMillis:
@@ -178,8 +180,10 @@ spec:
                     type: object
                   ttlAfterStopMillis:
                     default: -1
-                    description: How long after its end the SparkApplication itself
-                      is deleted. Negative means never.
+                    description: |-
+                      How long after its end the SparkApplication itself is deleted. Negative means never.
+                      Do not set it on an application that Flux or Argo CD keeps in sync: once it is
+                      deleted they create it again, and it runs again.
                     format: int64
                     type: integer
                 type: object
@@ -727,27 +731,28 @@ spec:
                     properties:
                       driverReadyTimeoutMillis:
                         description: How long a started driver may take to become
-                          ready. The default is 300000.
+                          ready. The default is 300000. Zero or less means no limit.
                         format: int64
                         type: integer
                       driverStartTimeoutMillis:
                         description: How long the driver may take to start. The default
-                          is 300000.
+                          is 300000. Zero or less means no limit.
                         format: int64
                         type: integer
                       executorStartTimeoutMillis:
                         description: How long initExecutors executors may take to
-                          become ready. The default is 300000.
+                          become ready. The default is 300000. Zero or less means
+                          no limit.
                         format: int64
                         type: integer
                       forceTerminationGracePeriodMillis:
                         description: How long a pod may stay terminating before it
-                          is forced. The default is 300000.
+                          is forced. The default is 300000. It must not be negative.
                         format: int64
                         type: integer
                       terminationRequeuePeriodMillis:
                         description: How often terminating pods are looked at again.
-                          The default is 2000.
+                          The default is 2000. It must not be negative.
                         format: int64
                         type: integer
                     type: object
@@ -805,16 +810,17 @@ spec:
                         type: integer
                       restartBackoffMillis:
                         description: The wait before a restart, where no narrower
-                          one applies. The default is 30000.
+                          one applies. The default is 30000. It must not be negative.
                         format: int64
                         type: integer
                       restartBackoffMillisForFailure:
                         description: The wait before a restart that follows a failure.
+                          It must not be negative.
                         format: int64
                         type: integer
                       restartBackoffMillisForSchedulingFailure:
                         description: The wait before a restart that follows a scheduling
-                          failure.
+                          failure. It must not be negative.
                         format: int64
                         type: integer
                       restartCounterResetMillis:
@@ -836,8 +842,10 @@ spec:
                     type: object
                   ttlAfterStopMillis:
                     default: -1
-                    description: How long after its end the SparkApplication itself
-                      is deleted. Negative means never.
+                    description: |-
+                      How long after its end the SparkApplication itself is deleted. Negative means never.
+                      Do not set it on an application that Flux or Argo CD keeps in sync: once it is
+                      deleted they create it again, and it runs again.
                     format: int64
                     type: integer
                 type: object

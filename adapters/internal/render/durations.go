@@ -1,0 +1,67 @@
+package render
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
+	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+)
+
+// offIfNegative lists the only durations that a negative value turns off.
+var offIfNegative = []string{
+	"resourceRetainDurationMillis", "ttlAfterStopMillis", "restartCounterResetMillis",
+	"driverStartTimeoutMillis", "driverReadyTimeoutMillis", "executorStartTimeoutMillis",
+}
+
+// CheckDurations refuses the negative durations of a spec, those in its Kubernetes objects too:
+// they look like "never", and would mean "at once". A resource that has been launched is only
+// warned, so that its next attempt is not lost to an edit or to an upgrade of the operator.
+func CheckDurations[Spec v1.ApplicationSpec | v1.ClusterSpec](spec *Spec, status *v1.Status, report *problem.Report) {
+	findNegative(Encode(spec), specField(), func(at problem.Path, value string) {
+		switch field := at[len(at)-1]; {
+		case slices.Contains(offIfNegative, field):
+		case !strings.Contains(field, "Millis") && !strings.HasSuffix(field, "Seconds"):
+		case !wasLaunched(status):
+			report.Refuse(at, value, "negative, which does not turn it off", durationFix)
+		case strings.Contains(field, "Millis"):
+			report.Warn(at, value, "negative, so the default applies", durationFix)
+		default:
+			report.Warn(at, value, "negative, which does not turn it off", durationFix)
+		}
+	})
+}
+
+const durationFix = "write 0 or more, or remove it for the default"
+
+func wasLaunched(status *v1.Status) bool {
+	if summary := status.CurrentAttemptSummary; status.Launch != nil || summary != nil && summary.AttemptInfo != nil && summary.AttemptInfo.ID > 0 {
+		return true
+	}
+	// The Java operator stores no launch.
+	state := lifecycle.State(status.CurrentState.Summary())
+	return state != "" && state != lifecycle.Submitted && state != lifecycle.SchedulingFailure
+}
+
+// findNegative visits the fields of compact JSON that hold a negative number, in a stable order.
+func findNegative(value json.RawMessage, at problem.Path, visit func(at problem.Path, value string)) {
+	var fields map[string]json.RawMessage
+	var items []json.RawMessage
+	switch {
+	case bytes.HasPrefix(value, []byte("-")):
+		visit(at, string(value))
+	case !bytes.Contains(value, []byte(`":-`)):
+	case json.Unmarshal(value, &fields) == nil:
+		for _, name := range slices.Sorted(maps.Keys(fields)) {
+			findNegative(fields[name], at.Child(name), visit)
+		}
+	case json.Unmarshal(value, &items) == nil:
+		for i, item := range items {
+			findNegative(item, at.Index(i), visit)
+		}
+	}
+}
