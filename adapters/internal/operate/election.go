@@ -39,16 +39,18 @@ func leaseLock(connection *rest.Config, settings config.Settings) (resourcelock.
 type election struct {
 	lock  resourcelock.Interface
 	times config.LeaderElection
-	log   *slog.Logger
+	// tenure learns of each renewal.
+	tenure *tenure
+	log    *slog.Logger
 	// onStandby is called when another replica is seen to lead.
 	onStandby func()
 }
 
-// run waits for the lease and calls lead, whose term ends when the lease is lost.
+// run waits for the lease and calls lead, whose term ends when a renewal is overdue.
 func (e election) run(stop context.Context, lead func(stop, term context.Context) error) error {
 	terms := make(chan context.Context, 1)
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
-		Lock: e.lock, LeaseDuration: e.times.LeaseDuration, RenewDeadline: e.times.RenewDeadline, RetryPeriod: e.times.RetryPeriod,
+		Lock: timedLock{e.lock, e.tenure}, LeaseDuration: e.times.LeaseDuration, RenewDeadline: e.times.RenewDeadline, RetryPeriod: e.times.RetryPeriod,
 		Callbacks: leaderelection.LeaderCallbacks{
 			OnStartedLeading: func(term context.Context) { terms <- term },
 			OnStoppedLeading: func() {},
@@ -76,9 +78,11 @@ func (e election) run(stop context.Context, lead func(stop, term context.Context
 	select {
 	case <-stop.Done():
 	case term := <-terms:
-		err = lead(stop, term)
-		if term.Err() != nil {
-			return fmt.Errorf("lost the lease %s: it could not be renewed for %v", e.lock.Describe(), e.times.RenewDeadline)
+		stopFollowing := context.AfterFunc(term, e.tenure.end)
+		err = lead(stop, e.tenure.over)
+		stopFollowing()
+		if !e.tenure.holds() {
+			return fmt.Errorf("lost the lease %s: it was not renewed for %v", e.lock.Describe(), e.times.RenewDeadline)
 		}
 	}
 	stopRenewing()

@@ -45,7 +45,7 @@ func startReplica(t *testing.T, leases kubetesting.ObjectTracker, name string, f
 	})
 	api.AddReactor("*", "*", kubetesting.ObjectReaction(leases))
 	e := election{
-		times: chartTimes, log: slog.New(slog.DiscardHandler), onStandby: func() { r.standingBy.Store(true) },
+		times: chartTimes, tenure: newTenure(chartTimes.RenewDeadline), log: slog.New(slog.DiscardHandler), onStandby: func() { r.standingBy.Store(true) },
 		lock: &resourcelock.LeaseLock{
 			LeaseMeta: metav1.ObjectMeta{Namespace: "ops", Name: "lease"},
 			Client:    &coordination.FakeCoordinationV1{Fake: api}, LockConfig: resourcelock.ResourceLockConfig{Identity: name},

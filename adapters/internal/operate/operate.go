@@ -66,6 +66,11 @@ func Run(ctx context.Context, parts Process) error {
 }
 
 func (p *process) run(ctx context.Context, settings config.Settings) error {
+	held := newTenure(settings.LeaderElection.RenewDeadline)
+	if settings.LeaderElection.Enabled {
+		// Every client but the lease's shares this one, and none has sent a request yet.
+		p.Hub.HTTP.Transport = fencedTransport{held, p.Hub.HTTP.Transport}
+	}
 	if p.Preflight != nil {
 		if err := p.Preflight(ctx); err != nil {
 			return err
@@ -84,7 +89,7 @@ func (p *process) run(ctx context.Context, settings config.Settings) error {
 	if err != nil {
 		return err
 	}
-	return election{lock: lock, times: settings.LeaderElection, log: p.log, onStandby: func() { p.started.Store(true) }}.run(ctx, p.lead)
+	return election{lock: lock, times: settings.LeaderElection, tenure: held, log: p.log, onStandby: func() { p.started.Store(true) }}.run(ctx, p.lead)
 }
 
 // lead serves until stop or term ends. Running passes may outlast stop, but never term.
