@@ -42,6 +42,43 @@ data:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: "spark-operator-clusterrole-cleanup"
+  labels:
+    app.kubernetes.io/component: operator-rbac
+    app.kubernetes.io/name: spark-kubernetes-operator
+    app.kubernetes.io/version: 0.1.0
+rules:
+  - apiGroups: [spark.apache.org]
+    resources: [sparkapplications, sparkclusters]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [spark.apache.org]
+    resources: [sparkapplications/status, sparkclusters/status]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims]
+    verbs: [get]
+  - apiGroups: [apps]
+    resources: [statefulsets]
+    verbs: [get, list, watch]
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    verbs: [get, list, watch]
+  - apiGroups: [autoscaling]
+    resources: [horizontalpodautoscalers]
+    verbs: [get]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   name: "spark-operator-clusterrole"
   labels:
     app.kubernetes.io/component: operator-rbac
@@ -128,6 +165,23 @@ rules:
   - apiGroups: [metrics.k8s.io]
     resources: [pods]
     verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: "spark-operator-clusterrole-cleanup"
+  labels:
+    app.kubernetes.io/component: operator-rbac
+    app.kubernetes.io/name: spark-kubernetes-operator
+    app.kubernetes.io/version: 0.1.0
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: "spark-operator-clusterrole-cleanup"
+subjects:
+  - kind: ServiceAccount
+    name: "spark-operator"
+    namespace: "firesteel"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

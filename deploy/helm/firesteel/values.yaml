@@ -69,7 +69,9 @@ operatorRbac:
   # Where clusterRoleBinding grants the ClusterRole:
   #   namespaces  in each watched namespace, with RoleBindings
   #   cluster     everywhere
-  #   auto        everywhere only if all namespaces are watched or the list may change while running
+  #   auto        everywhere if all namespaces are watched or the list may change while running.
+  #               Otherwise as for namespaces, and a second ClusterRole, with "-cleanup" added to
+  #               the name, grants everywhere what it takes to let a deleted namespace go.
   scope: auto
   serviceAccount: {create: true, name: spark-operator}
   clusterRole: {create: true, name: spark-operator-clusterrole}

@@ -78,17 +78,20 @@ func TestRightsReachNoFurtherThanTheSettingsNeed(t *testing.T) {
 	t.Parallel()
 	const (
 		role      = "/spark-operator-clusterrole"
+		cleanup   = "*" + role + "-cleanup"
 		listed    = "workloadResources: {namespaces: {data: [a, b]}}\n"
 		rolesOnly = "operatorRbac: {clusterRole: {create: false}, clusterRoleBinding: {create: false}, role: {create: true}, roleBinding: {create: true}}\n"
 		reloading = "operatorConfiguration: {dynamicConfig: {enabled: true}}\n"
 	)
 	for values, grants := range map[string][]string{
-		"":     {"ops" + role},
-		listed: {"a" + role, "b" + role},
+		"":                                  {"ops" + role, cleanup},
+		`operatorRbac: {scope: namespaces}`: {"ops" + role},
+		`operatorRbac: {clusterRole: {create: false}}`: {"ops" + role},
+		listed: {"a" + role, "b" + role, cleanup},
 		`workloadResources: {namespaces: {data: [a, "*"]}}`: {"*" + role},
 		`operatorRbac: {scope: cluster}`:                    {"*" + role},
-		`operatorRbac: {kueue: {enabled: true}}`:            {"ops" + role, "*" + role + "-kueue"},
-		`operatorConfiguration: {spark-operator.properties: "spark.kubernetes.operator.watchedNamespaces : x, \\\n  z"}`: {"x" + role, "z" + role},
+		`operatorRbac: {kueue: {enabled: true}}`:            {"ops" + role, "*" + role + "-kueue", cleanup},
+		`operatorConfiguration: {spark-operator.properties: "spark.kubernetes.operator.watchedNamespaces : x, \\\n  z"}`: {"x" + role, "z" + role, cleanup},
 		reloading: {"*" + role, "ops/spark-operator-config-monitor"},
 		reloading + `operatorRbac: {scope: namespaces, configManagement: {create: false}}`: {"ops" + role},
 		rolesOnly: {"ops/spark-operator-role"},
@@ -96,6 +99,26 @@ func TestRightsReachNoFurtherThanTheSettingsNeed(t *testing.T) {
 	} {
 		assert.ElementsMatch(t, grants, render(t, values).grants(t), values)
 	}
+}
+
+func TestTheCleanUpRoleCreatesNothingAndReadsNoSecrets(t *testing.T) {
+	t.Parallel()
+	all := render(t, `operatorRbac: {kueue: {enabled: true}, extraRules: [{apiGroups: [""], resources: [secrets], verbs: [get]}]}`)
+	var writes []string
+	for _, rule := range find[rbacv1.ClusterRole](t, all, "ClusterRole /spark-operator-clusterrole-cleanup").Rules {
+		for _, resource := range rule.Resources {
+			assert.NotContains(t, []string{"*", "secrets", "configmaps"}, resource)
+			for _, verb := range rule.Verbs {
+				if !slices.Contains([]string{"get", "list", "watch"}, verb) {
+					writes = append(writes, verb+" "+resource)
+				}
+			}
+		}
+	}
+	assert.ElementsMatch(t, []string{
+		"patch sparkapplications", "patch sparkapplications/status", "patch sparkclusters", "patch sparkclusters/status",
+		"patch pods", "patch workloads", "delete workloads",
+	}, writes)
 }
 
 func TestKueuesClusterScopedObjectsFollowTheirSwitches(t *testing.T) {

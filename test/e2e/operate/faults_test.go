@@ -143,7 +143,7 @@ operatorRbac: {clusterRole: {create: false}, clusterRoleBinding: {create: false}
 func TestRevokingOneNamespaceLeavesTheOthersRunningAndLosesNothing(t *testing.T) {
 	t.Parallel()
 	kept, revoked := plane.Namespace(t), plane.Namespace(t)
-	r := install(t, "", kept, revoked)
+	r := install(t, "operatorRbac: {scope: namespaces}", kept, revoked)
 	operator := r.start(t, nil)
 	goesOn, waits := takeOff(t, kept, 50), takeOff(t, revoked, 50)
 	var binding rbacv1.RoleBinding

@@ -145,7 +145,7 @@ func TestTwoOperatorsServeDisjointNamespaces(t *testing.T) {
 func TestAnUnreadableNamespaceStopsStartUpOnlyWhenAsked(t *testing.T) {
 	t.Parallel()
 	granted, denied := plane.Namespace(t), plane.Namespace(t)
-	r := install(t, "", granted)
+	r := install(t, "operatorRbac: {scope: namespaces}", granted)
 	options := cluster.OperatorOptions{Identity: r.account, Namespaces: []string{granted.Name, denied.Name}, NoWait: true,
 		Settings: map[string]string{"informer.terminateOnInformerFailureEnabled": "true"}}
 	operator := plane.StartOperator(t, options)

@@ -89,6 +89,45 @@ subjects:
 {{- end }}
 {{- end }}
 
+{{/*
+What the operator needs to let go of a namespace that is being deleted. Kubernetes deletes the
+objects there; the operator has to see them go, and to take its finalizers off.
+*/}}
+{{- define "firesteel.cleanupRules" }}
+- apiGroups: [spark.apache.org]
+  resources: [sparkapplications, sparkclusters]
+  verbs: [get, list, watch, patch]
+- apiGroups: [spark.apache.org]
+  resources: [sparkapplications/status, sparkclusters/status]
+  verbs: [patch]
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [get, list, watch, patch]
+- apiGroups: [""]
+  resources: [services]
+  verbs: [get, list, watch]
+- apiGroups: [""]
+  resources: [persistentvolumeclaims]
+  verbs: [get]
+- apiGroups: [apps]
+  resources: [statefulsets]
+  verbs: [get, list, watch]
+- apiGroups: [networking.k8s.io]
+  resources: [networkpolicies]
+  verbs: [get, list, watch]
+- apiGroups: [autoscaling]
+  resources: [horizontalpodautoscalers]
+  verbs: [get]
+- apiGroups: [policy]
+  resources: [poddisruptionbudgets]
+  verbs: [get]
+{{- if include "firesteel.on" (list . "kueue.enabled") }}
+- apiGroups: [kueue.x-k8s.io]
+  resources: [workloads]
+  verbs: [get, list, watch, patch, delete]
+{{- end }}
+{{- end }}
+
 {{- define "firesteel.kueueClusterRules" }}
 - apiGroups: [kueue.x-k8s.io]
   resources: [resourceflavors, workloadpriorityclasses]
