@@ -16,31 +16,42 @@ type Applications struct {
 	store   ports.ApplicationStore
 	drivers ports.Drivers
 	env     Environment
+	sweeper sweeper
 }
 
 // NewApplications returns a reconciler on the given ports.
 func NewApplications(store ports.ApplicationStore, drivers ports.Drivers, env Environment) *Applications {
-	return &Applications{store: store, drivers: drivers, env: env}
+	return &Applications{store: store, drivers: drivers, env: env, sweeper: newSweeper(lifecycle.Application, store, drivers, env)}
 }
 
 // Reconcile makes one pass, and returns when the next is due: zero for never,
 // a time that has passed for at once. The time also holds beside an error.
 func (a *Applications) Reconcile(ctx context.Context, key ports.Key) (time.Time, error) {
-	return nextPass(a.visit(ctx, key, toAct))
+	resource, policy, found, err := a.store.Get(ctx, key)
+	if err != nil {
+		return time.Time{}, opened(key, found, err)
+	}
+	swept := a.sweeper.sweep(ctx, key, resource, policy.Spec)
+	var last plan.Plan
+	if found {
+		last, err = a.visit(ctx, resource, policy, toAct)
+	}
+	return nextPass(swept, last, err)
 }
 
 // Preview returns what a pass would decide, and changes nothing.
 func (a *Applications) Preview(ctx context.Context, key ports.Key) (plan.Plan, error) {
-	return a.visit(ctx, key, toPreview)
-}
-
-func (a *Applications) visit(ctx context.Context, key ports.Key, why purpose) (plan.Plan, error) {
 	resource, policy, found, err := a.store.Get(ctx, key)
 	if err := opened(key, found, err); err != nil {
 		return plan.Plan{}, err
 	}
-	policy.Settings = a.env.settings()
+	return a.visit(ctx, resource, policy, toPreview)
+}
+
+func (a *Applications) visit(ctx context.Context, resource ports.Resource, policy application.Policy, why purpose) (plan.Plan, error) {
 	p := pass{Environment: a.env, store: a.store, resource: resource, demand: policy.Demand}
+	policy.Name, policy.UID, policy.Settings = resource.Key.Name, resource.UID, a.env.settings()
+	p.recorder, policy.Settings.RecordEnds = a.store.(ports.EndRecorder)
 	var observed application.Observed
 	return p.finish(ctx, kind{
 		decide: func() plan.Plan {
@@ -66,8 +77,21 @@ func (a *Applications) act(ctx context.Context, resource ports.Resource, effect 
 		err = a.drivers.FinishLaunch(ctx, resource, lifecycle.Driver{Name: effect.Pods[0].Name, UID: effect.Pods[0].UID})
 	case plan.DeletePods, plan.ForceDeletePods:
 		err = a.drivers.DeletePods(ctx, resource, effect.Pods, action == plan.ForceDeletePods)
+	case plan.AdoptDriver, plan.DropPodFinalizers:
+		err = a.actAsCustodian(ctx, resource, effect)
 	default:
 		err = fmt.Errorf("%s does not apply to an application", action)
 	}
 	return err
+}
+
+func (a *Applications) actAsCustodian(ctx context.Context, resource ports.Resource, effect plan.Effect) error {
+	custodian, is := a.drivers.(ports.Custodian)
+	switch {
+	case !is:
+		return fmt.Errorf("%s needs a ports.Custodian, since pods have Metadata", effect.Action)
+	case effect.Action == plan.AdoptDriver:
+		return custodian.Adopt(ctx, resource, effect.Pods[0])
+	}
+	return custodian.DropFinalizers(ctx, resource, effect.Pods)
 }

@@ -36,6 +36,7 @@ func TestNothingIsLaunchedOrStoppedUnlessTheIntentWasSaved(t *testing.T) {
 func TestALaunchThatTimedOutIsFoundAndFinished(t *testing.T) {
 	r := newRig(t, lifecycle.Application, false)
 	r.drivers.EXPECT().Pods(anything, anything, ports.Cached)
+	r.drivers.EXPECT().Pods(anything, anything, ports.Live)
 	r.drivers.EXPECT().Launch(anything, anything).Return(lifecycle.Driver{}, plan.ErrUnreachable)
 	_, err := r.pass()
 	require.ErrorIs(t, err, plan.ErrUnreachable)

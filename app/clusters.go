@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/firesteel-operator/firesteel/domain/cluster"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/ports"
 )
@@ -15,29 +16,39 @@ type Clusters struct {
 	store    ports.ClusterStore
 	clusters ports.Clusters
 	env      Environment
+	sweeper  sweeper
 }
 
 // NewClusters returns a reconciler on the given ports.
 func NewClusters(store ports.ClusterStore, clusters ports.Clusters, env Environment) *Clusters {
-	return &Clusters{store: store, clusters: clusters, env: env}
+	return &Clusters{store: store, clusters: clusters, env: env, sweeper: newSweeper(lifecycle.Cluster, store, nil, env)}
 }
 
 // Reconcile makes one pass, as Applications.Reconcile does.
 func (c *Clusters) Reconcile(ctx context.Context, key ports.Key) (time.Time, error) {
-	return nextPass(c.visit(ctx, key, toAct))
+	resource, policy, found, err := c.store.Get(ctx, key)
+	if err != nil {
+		return time.Time{}, opened(key, found, err)
+	}
+	swept := c.sweeper.sweep(ctx, key, resource, policy.Spec)
+	var last plan.Plan
+	if found {
+		last, err = c.visit(ctx, resource, policy, toAct)
+	}
+	return nextPass(swept, last, err)
 }
 
 // Preview returns what a pass would decide, and changes nothing.
 func (c *Clusters) Preview(ctx context.Context, key ports.Key) (plan.Plan, error) {
-	return c.visit(ctx, key, toPreview)
-}
-
-func (c *Clusters) visit(ctx context.Context, key ports.Key, why purpose) (plan.Plan, error) {
 	resource, policy, found, err := c.store.Get(ctx, key)
 	if err := opened(key, found, err); err != nil {
 		return plan.Plan{}, err
 	}
-	policy.Settings = c.env.settings()
+	return c.visit(ctx, resource, policy, toPreview)
+}
+
+func (c *Clusters) visit(ctx context.Context, resource ports.Resource, policy cluster.Policy, why purpose) (plan.Plan, error) {
+	policy.Name, policy.UID, policy.Settings = resource.Key.Name, resource.UID, c.env.settings()
 	p := pass{Environment: c.env, store: c.store, resource: resource, demand: policy.Demand}
 	var observed cluster.Observed
 	return p.finish(ctx, kind{

@@ -25,6 +25,9 @@ func TestAnEndedResourceGetsNoWriteEventOrRequeue(t *testing.T) {
 		"retained application": newRig(t, lifecycle.Application, false, lifecycle.Failed, lifecycle.TerminatedWithoutReleaseResources),
 	} {
 		r.policy.Finalizer, r.policy.Invalid, r.policy.Warnings = false, "wrong", []string{"unused"}
+		r.drivers.EXPECT().Pods(anything, anything, ports.Cached).AnyTimes()
+		r.clusters.EXPECT().Objects(anything, anything, ports.Cached).AnyTimes()
+		r.quota.EXPECT().Claim(anything, anything, ports.Cached).AnyTimes()
 		for range 5 {
 			r.policy.Generation++
 			r.policy.Suspend = !r.policy.Suspend

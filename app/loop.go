@@ -47,6 +47,7 @@ func (e Environment) settings() plan.Settings {
 type pass struct {
 	Environment
 	store    ports.Store
+	recorder ports.EndRecorder
 	resource ports.Resource
 	demand   quota.Demand
 
@@ -105,7 +106,7 @@ func (p *pass) run(ctx context.Context, k kind) (plan.Plan, error) {
 // preview runs the look-ups only, and returns the first plan that would change
 // anything, or the last.
 func (p *pass) preview(ctx context.Context, k kind) (plan.Plan, error) {
-	p.results = plan.Results{plan.AddFinalizer: nil}
+	p.results = plan.Results{plan.AddFinalizer: nil, plan.DropPodFinalizers: nil, plan.RecordEnd: nil}
 	for {
 		next := k.decide()
 		if len(next.Stage) == 0 || !next.Stage[0].Action.ReadOnly() {
@@ -145,7 +146,7 @@ func (p *pass) carryOut(ctx context.Context, k kind, stage plan.Stage) error {
 // verify keeps a stale reader from acting on an intent that has since been
 // replaced, such as deleting the pods of a cluster that was resumed.
 func (p *pass) verify(ctx context.Context, action plan.Action) error {
-	checksItself := action == plan.AddFinalizer || action == plan.DropFinalizer || action == plan.ReportPodsReady
+	checksItself := action == plan.AddFinalizer || action == plan.DropFinalizer || action == plan.RecordEnd || action == plan.ReportPodsReady
 	if p.current || checksItself || action.ReadOnly() {
 		return nil
 	}
@@ -161,6 +162,11 @@ func (p *pass) act(ctx context.Context, k kind, effect plan.Effect) (err error) 
 	case plan.AddFinalizer, plan.DropFinalizer:
 		var version string
 		if version, err = p.store.SetFinalizer(ctx, p.resource, action == plan.AddFinalizer); err == nil {
+			p.resource.Version, p.current = version, true
+		}
+	case plan.RecordEnd:
+		var version string
+		if version, err = p.recorder.RecordEnd(ctx, p.resource, p.resource.Status.Verdict()); err == nil {
 			p.resource.Version, p.current = version, true
 		}
 	case plan.DeleteResource:
@@ -180,8 +186,7 @@ func (p *pass) act(ctx context.Context, k kind, effect plan.Effect) (err error) 
 	case plan.YieldQuota:
 		err = p.Quota.Yield(ctx, p.resource)
 	case plan.FinishQuota:
-		stop, _ := p.resource.Status.History.Stop()
-		err = p.Quota.Finish(ctx, p.resource, stop.State == lifecycle.Succeeded)
+		err = p.Quota.Finish(ctx, p.resource, p.resource.Status.Verdict() == lifecycle.Succeeded)
 	case plan.ReleaseQuota:
 		err = p.Quota.Release(ctx, p.resource)
 	default:
@@ -197,12 +202,12 @@ func (p *pass) report(reason string, err error) error {
 	return err
 }
 
-// nextPass turns the end of a pass into the results of Reconcile.
-func nextPass(last plan.Plan, err error) (time.Time, error) {
-	if errors.Is(err, ErrNotFound) {
-		return time.Time{}, nil
+// nextPass turns the ends of a sweep and of the pass after it into the results of Reconcile.
+func nextPass(swept, last plan.Plan, err error) (time.Time, error) {
+	if swept.Retry != nil {
+		err = errors.Join(err, fmt.Errorf("look after orphans: %w", swept.Retry))
 	}
-	return last.WakeAt, err
+	return plan.Earliest(swept.WakeAt, last.WakeAt), err
 }
 
 func opened(key ports.Key, found bool, err error) error {

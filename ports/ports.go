@@ -3,7 +3,8 @@
 // No method waits for anything to happen, and every one is safe to repeat.
 // Errors wrap one of the classes in package plan and hold no secrets, since
 // their text reaches status and events. Returned slices and maps are never
-// written to by the caller. Every method touches only what the resource owns.
+// written to by the caller. Every method changes only what the resource owns,
+// unless it says otherwise.
 package ports
 
 //go:generate go tool mockgen -source=ports.go -destination=../mocks/ports.go -package=mocks
@@ -51,7 +52,8 @@ type ClusterStore interface {
 // Drivers runs the pods of applications.
 type Drivers interface {
 	// Pods returns the application's drivers, of any attempt, and their
-	// executors, also those whose driver (Status.Driver) is gone.
+	// executors, also those whose driver (Status.Driver) is gone. A Custodian
+	// returns all pods that carry the name, and leaves it to the rules whose they are.
 	Pods(ctx context.Context, resource Resource, freshness Freshness) ([]lifecycle.Pod, error)
 	// Launch creates the driver of Status.Launch, then what it needs. An
 	// object that exists is success only for the same owner and attempt. It
@@ -62,7 +64,7 @@ type Drivers interface {
 	// creates a pod.
 	FinishLaunch(ctx context.Context, resource Resource, driver lifecycle.Driver) error
 	// DeletePods deletes pods by UID, with no grace period if forced. A pod
-	// that is gone is success. What a driver owns follows it.
+	// that is gone is success. What a driver owns follows it. It drops no finalizer.
 	DeletePods(ctx context.Context, resource Resource, pods []lifecycle.Pod, force bool) error
 }
 

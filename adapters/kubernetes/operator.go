@@ -17,7 +17,6 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/metrics"
 	"github.com/firesteel-operator/firesteel/adapters/internal/operate"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/crds"
-	"github.com/firesteel-operator/firesteel/adapters/kueue"
 	"github.com/firesteel-operator/firesteel/app"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
@@ -38,18 +37,14 @@ type Operator struct {
 
 func newOperator(
 	hub *kube.Hub, settings *config.Live, meters *metrics.Metrics, clock ports.Clock,
-	applications *app.Applications, clusters *app.Clusters, quota *kueue.Quota,
+	applications *app.Applications, clusters *app.Clusters,
 ) (*Operator, error) {
 	server, err := discovery.NewDiscoveryClientForConfigAndClient(hub.Config, hub.HTTP)
 	if err != nil {
 		return nil, fmt.Errorf("make a discovery client: %w", err)
 	}
 	pass := func(kind lifecycle.Kind, reconcile reconciler) kube.Pass {
-		plain := passOf(reconcile, clock, hub.Log.With("kind", kind))
-		if quota == nil {
-			return plain
-		}
-		return quota.Sweeping(kind, plain)
+		return passOf(reconcile, clock, hub.Log.With("kind", kind))
 	}
 	return &Operator{process: operate.Process{
 		Hub: hub, Settings: settings, Metrics: meters,

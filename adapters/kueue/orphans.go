@@ -1,63 +1,92 @@
 package kueue
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"time"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	kueuev1 "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
-	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
+	"github.com/firesteel-operator/firesteel/adapters/internal/translate"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/orphan"
+	"github.com/firesteel-operator/firesteel/ports"
 )
 
-const (
-	// No watch follows the pods of a resource that is gone, so they are looked at again this often.
-	orphanRecheck = 2 * time.Second
-	// After this long, pods that do not go no longer hold the quota.
-	orphanPatience = 5 * time.Minute
-)
+var _ ports.Orphans = (*Quota)(nil)
 
-// Sweeping returns pass, extended to free the Workload of a resource that vanished without its
-// clean-up, as when someone removes its finalizer. The garbage collector deletes such a Workload,
-// but its own finalizer would keep it, and its quota, for ever.
-func (q *Quota) Sweeping(kind lifecycle.Kind, pass kube.Pass) kube.Pass {
-	return func(ctx context.Context, key client.ObjectKey) (time.Duration, error) {
-		waiting, sweepErr := q.sweep(ctx, kind, key)
-		after, err := pass(ctx, key)
-		if waiting && (after <= 0 || after > orphanRecheck) {
-			after = orphanRecheck
-		}
-		return after, cmp.Or(err, sweepErr)
+var nameLabels = map[lifecycle.Kind]string{lifecycle.Application: v1.LabelApplicationName, lifecycle.Cluster: v1.LabelClusterName}
+
+// madeFor returns the resource that a Workload was made for, also if it no longer names an owner.
+func madeFor(workload *kueuev1.Workload) (kind lifecycle.Kind, name string, ours bool) {
+	if owner := sparkOwner(workload); owner != nil {
+		return lifecycle.Kind(owner.Kind), owner.Name, true
 	}
+	if len(workload.OwnerReferences) > 0 {
+		return "", "", false
+	}
+	// The name alone is no proof: Kueue gives such names to the Workloads of Kubeflow's kind.
+	for kind, label := range nameLabels {
+		name, named := strings.CutPrefix(workload.Name, workloadName(kind, ""))
+		if named && (metav1.HasAnnotation(workload.ObjectMeta, annotationRequested) || workload.Labels[label] == name ||
+			slices.ContainsFunc(workload.Spec.PodSets, func(set kueuev1.PodSet) bool { return set.Template.Labels[label] == name })) {
+			return kind, name, true
+		}
+	}
+	return "", "", false
 }
 
-func (q *Quota) sweep(ctx context.Context, kind lifecycle.Kind, key client.ObjectKey) (waiting bool, err error) {
-	// A cache that fails wakes the owner of each Workload once it works again.
+func claimantOf(workload *kueuev1.Workload) orphan.Claimant {
+	if _, _, ours := madeFor(workload); !ours || workload.DeletionTimestamp != nil && !guarded(workload) {
+		return orphan.Claimant{}
+	}
+	owner := sparkOwner(workload)
+	switch {
+	case owner == nil:
+		return orphan.Claimant{Exists: true, UID: workload.Labels[labelJobUID], Disowned: true}
+	case !guarded(workload):
+		return orphan.Claimant{} // The garbage collector takes it with its owner.
+	}
+	return orphan.Claimant{Exists: true, UID: string(owner.UID)}
+}
+
+// Claimant implements [ports.Orphans].
+func (q *Quota) Claimant(_ context.Context, kind lifecycle.Kind, key ports.Key) (orphan.Claimant, error) {
+	// A cache that fails wakes the name of each Workload once it works again.
 	workload, found, _ := q.workloads.Get(key.Namespace, workloadName(kind, key.Name))
-	if !found || workload.DeletionTimestamp == nil || !guarded(workload) || sparkOwner(workload) == nil {
-		return false, nil
+	if !found {
+		return orphan.Claimant{}, nil
 	}
-	owner := &metav1.PartialObjectMetadata{}
-	owner.SetGroupVersionKind(v1.GroupVersion.WithKind(string(kind)))
-	if err := q.client.Get(ctx, key, owner); client.IgnoreNotFound(err) != nil || owner.UID == sparkOwner(workload).UID {
-		return false, kubeerr.Wrap(err, "look for the owner of Workload %s", workload.Name)
+	return claimantOf(workload), nil
+}
+
+// NamedPods implements [ports.Orphans].
+func (q *Quota) NamedPods(ctx context.Context, kind lifecycle.Kind, key ports.Key) ([]lifecycle.Pod, error) {
+	if len(validation.IsValidLabelValue(key.Name)) > 0 {
+		return nil, nil // No pod can carry this name in a label.
 	}
-	var pods corev1.PodList
-	if err := q.client.List(ctx, &pods, client.InNamespace(key.Namespace), client.HasLabels{labelPodSet}); err != nil {
-		return false, kubeerr.Wrap(err, "look for the pods of Workload %s", workload.Name)
+	var list corev1.PodList
+	if err := q.client.List(ctx, &list, client.InNamespace(key.Namespace), client.MatchingLabels{nameLabels[kind]: key.Name}); err != nil {
+		return nil, kubeerr.Wrap(err, "look for the pods of Workload %s", workloadName(kind, key.Name))
 	}
-	if q.clock.Now().Sub(workload.DeletionTimestamp.Time) < orphanPatience && slices.ContainsFunc(pods.Items, func(pod corev1.Pod) bool {
-		return pod.Annotations[kueuev1.WorkloadAnnotation] == workload.Name
-	}) {
-		return true, nil
+	pods := make([]lifecycle.Pod, len(list.Items))
+	for i := range list.Items {
+		pods[i] = translate.Pod(&list.Items[i])
 	}
-	_, err = q.unguard(ctx, workload)
-	return false, err
+	return pods, nil
+}
+
+// ReleaseOrphan implements [ports.Orphans].
+func (q *Quota) ReleaseOrphan(ctx context.Context, kind lifecycle.Kind, key ports.Key, claimant orphan.Claimant) error {
+	workload, err := q.read(ctx, keyOf(kind, key), ports.Live)
+	if workload == nil || claimantOf(workload) != claimant {
+		return err
+	}
+	return q.remove(ctx, workload)
 }

@@ -49,8 +49,8 @@ func New(hub *kube.Hub, describe Describe, clock ports.Clock) (*Quota, error) {
 		List: &kueuev1.WorkloadList{},
 		Trim: trim,
 		OnChange: func(change kube.Change[*kueuev1.Workload]) {
-			if owner := sparkOwner(change.Object); owner != nil {
-				queues[lifecycle.Kind(owner.Kind)].Wake(change.Object.Namespace, owner.Name)
+			if kind, name, ours := madeFor(change.Object); ours {
+				queues[kind].Wake(change.Object.Namespace, name)
 			}
 		},
 	})
@@ -115,6 +115,10 @@ func (q *Quota) Release(ctx context.Context, resource ports.Resource) error {
 	if workload == nil {
 		return err
 	}
+	return q.remove(ctx, workload)
+}
+
+func (q *Quota) remove(ctx context.Context, workload *kueuev1.Workload) (err error) {
 	if workload, err = q.unguard(ctx, workload); err != nil || workload.DeletionTimestamp != nil {
 		return err
 	}

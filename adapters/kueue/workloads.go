@@ -58,12 +58,12 @@ func isClaimOf(workload *kueuev1.Workload, resource ports.Resource) bool {
 
 // trim keeps the cache small: it also holds other people's Workloads, and the finished ones.
 func trim(workload *kueuev1.Workload) {
-	switch {
-	case sparkOwner(workload) == nil:
+	switch _, _, ours := madeFor(workload); {
+	case !ours:
 		*workload = kueuev1.Workload{ObjectMeta: metav1.ObjectMeta{
 			Namespace: workload.Namespace, Name: workload.Name, UID: workload.UID, ResourceVersion: workload.ResourceVersion,
 		}}
-	case trueCondition(workload, kueuev1.WorkloadFinished) != nil:
+	case sparkOwner(workload) != nil && trueCondition(workload, kueuev1.WorkloadFinished) != nil:
 		workload.Spec.PodSets, workload.Status.Admission = nil, nil
 	}
 }

@@ -1,8 +1,6 @@
 package memory
 
 import (
-	"slices"
-
 	"github.com/firesteel-operator/firesteel/adapters/memory/internal/scheduler"
 	"github.com/firesteel-operator/firesteel/domain/application"
 	"github.com/firesteel-operator/firesteel/domain/cluster"
@@ -10,7 +8,7 @@ import (
 	"github.com/firesteel-operator/firesteel/ports"
 )
 
-// This file holds what users and the cluster do. Each action reports whether it found its target.
+// This file holds what users and the queue do. Each action reports whether it found its target.
 
 // CreateApplication stores a new application, unless the name is taken. The World keeps the policy's
 // Generation, Deleting and Finalizer itself. Its Demand gives the pods, also when it names no queue.
@@ -24,19 +22,26 @@ func (w *World) CreateCluster(key ports.Key, policy cluster.Policy, script Scrip
 }
 
 func (w *World) create(ref Ref, policy *application.Policy, script Script) bool {
+	if w.current(ref) != nil || w.closing[ref.Key.Namespace] {
+		return false
+	}
+	o := w.newOwner(ref, script)
+	policy.Generation, policy.Deleting, policy.Orphaning, policy.Finalizer = 1, false, false, false
+	policy.CreatedAt = w.stamp()
+	w.write(o, policy, lifecycle.Status{}, false)
+	w.note(o, OfResource, "created", "")
+	return true
+}
+
+func (w *World) newOwner(ref Ref, script Script) *owner {
 	s := w.slotOf(ref)
 	if s == nil {
 		s = &slot{ref: ref}
 		w.slots[ref], w.ordered = s, append(w.ordered, s)
-	} else if s.stored.live != nil {
-		return false
 	}
 	o := &owner{slot: s, uid: "uid-" + w.nextID(), script: script}
 	s.owners = append(s.owners, o)
-	policy.Generation, policy.Deleting, policy.Finalizer = 1, false, false
-	w.write(o, policy, lifecycle.Status{}, false)
-	w.note(o, OfResource, "created", "")
-	return true
+	return o
 }
 
 // EditApplication changes an application's spec. Edit must replace slices and maps, not write to them,
@@ -91,7 +96,7 @@ func (w *World) SetStatus(ref Ref, status lifecycle.Status) bool {
 func (w *World) Delete(ref Ref) bool {
 	return w.act(ref, func(o *owner) {
 		switch policy := *o.last.policy; {
-		case !policy.Finalizer:
+		case !policy.Finalizer && !policy.Orphaning:
 			w.remove(o)
 		case !policy.Deleting:
 			policy.Deleting = true
@@ -126,39 +131,6 @@ func (w *World) Activate(ref Ref) bool {
 // DeleteClaim deletes a claim. A guarded one stays, and keeps its quota, until the operator releases it.
 func (w *World) DeleteClaim(ref Ref) bool { return w.actOnClaim(ref, w.deleteClaim) }
 
-// DeletePod deletes a pod, with its grace period.
-func (w *World) DeletePod(ref Ref, name string) bool {
-	return w.actOnPod(ref, name, func(o *owner, p *pod) { w.terminate(o, []*pod{p}) })
-}
-
-// EvictPod fails a pod at once, as a kubelet under pressure does.
-func (w *World) EvictPod(ref Ref, name string) bool {
-	return w.actOnPod(ref, name, func(o *owner, p *pod) {
-		if p.Ended() || p.lost {
-			return
-		}
-		p.Phase, p.Ready, p.Containers, p.Disrupted = lifecycle.PodFailed, false, nil, true
-		p.Trouble = lifecycle.Trouble{Reason: "Evicted", Message: "The node was low on memory."}
-		w.podsChanged(o, "ended", p)
-		if p.Role != driverRole || p.Deletion != nil {
-			w.discard(o, p)
-		}
-	})
-}
-
-// LoseNode takes a pod's node away. The pod is marked for deletion, and stays terminating until forced.
-func (w *World) LoseNode(ref Ref, name string) bool {
-	return w.actOnPod(ref, name, func(o *owner, p *pod) {
-		if p.Ended() {
-			return
-		}
-		p.lost, p.Ready, p.Disrupted = true, false, true
-		p.Trouble = lifecycle.Trouble{Reason: "DeletionByTaintManager", Message: "The node is unreachable."}
-		w.markDeleted(p)
-		w.podsChanged(o, "lost", p)
-	})
-}
-
 func (w *World) act(ref Ref, action func(*owner)) bool {
 	r := w.current(ref)
 	if r != nil {
@@ -170,16 +142,4 @@ func (w *World) act(ref Ref, action func(*owner)) bool {
 func (w *World) actOnClaim(ref Ref, action func(*owner)) bool {
 	r := w.current(ref)
 	return r != nil && r.owner.workload != nil && w.act(ref, action)
-}
-
-func (w *World) actOnPod(ref Ref, name string, action func(*owner, *pod)) bool {
-	r := w.current(ref)
-	if r == nil {
-		return false
-	}
-	at := slices.IndexFunc(r.owner.pods, func(p *pod) bool { return p.Name == name })
-	if at >= 0 {
-		action(r.owner, r.owner.pods[at])
-	}
-	return at >= 0
 }

@@ -15,11 +15,12 @@ type Subject string
 
 // The subjects of a change.
 const (
-	// OfResource has the verbs created, edited, deleting, removed, and finalizer added or dropped.
+	// OfResource has the verbs created, edited, deleting, orphaned, removed, end recorded, and finalizer added or dropped.
 	OfResource Subject = "resource"
-	// OfStatus has a newly stored state as its verb, or "saved" if there is none.
+	// OfStatus has a newly stored state as its verb, "saved" if there is none, or StatusRestored.
 	OfStatus Subject = "status"
-	// OfPods has the verbs created, running, terminating, ended, lost and gone.
+	// OfPods has the verbs created, running, unready, exited, terminating, ended, lost, kept, gone,
+	// orphaned, adopted and finalizer dropped.
 	OfPods Subject = "pods"
 	// OfPart has the verbs applied and deleted.
 	OfPart Subject = "objects"
@@ -27,7 +28,7 @@ const (
 	OfClaim Subject = "claim"
 	// OfEvent has the event's reason as its verb.
 	OfEvent Subject = "event"
-	// OfOperator has the verbs crashed, restarted and fault.
+	// OfOperator has the verbs crashed, restarted, fault and RequestLanded.
 	OfOperator Subject = "operator"
 )
 
@@ -43,6 +44,12 @@ const (
 	ClaimFinished  = "finished"
 	ClaimDeleting  = "deleting"
 	ClaimRemoved   = "removed"
+)
+
+// Other verbs.
+const (
+	StatusRestored = "restored"
+	RequestLanded  = "landed"
 )
 
 // Change is one thing that happened. Verb and Detail are for people, but for the verbs that have constants.
@@ -71,7 +78,7 @@ func (w *World) Transcript() []Change { return slices.Clip(w.transcript) }
 // Publish records an event as a change.
 func (w *World) Publish(resource ports.Resource, event plan.Event) {
 	if !w.operator.down {
-		w.emit(Change{Ref: Ref{resource.Kind, resource.Key}, UID: resource.UID, Subject: OfEvent, Verb: event.Reason, Detail: event.Message})
+		w.emit(Change{Ref: refOf(resource), UID: resource.UID, Subject: OfEvent, Verb: event.Reason, Detail: event.Message})
 	}
 }
 

@@ -52,8 +52,11 @@ func (w *World) createClaim(o *owner, demand quota.Demand, spec scheduler.Spec) 
 		return fmt.Errorf("%w: the claim of an earlier resource of this name still exists", plan.ErrTransient)
 	}
 	key := o.slot.ref.Key
+	if err := w.admits(key); err != nil {
+		return err
+	}
 	o.workload = &scheduler.Workload{Namespace: key.Namespace, Name: key.Name, Spec: spec}
-	o.demand, o.guarded, o.deleting = recorded(demand), true, false
+	o.demand, o.guarded, o.deleting, o.claimOrphaned = recorded(demand), true, false, false
 	w.claimants[o.workload], w.undecided = o, append(w.undecided, o)
 	w.scheduler.Submit(o.workload)
 	w.claimChanged(o, ClaimRequested, demand.Queue)

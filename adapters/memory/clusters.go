@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -46,7 +47,9 @@ func (c clusters) Objects(_ context.Context, resource ports.Resource, freshness 
 	var found objects
 	if err := c.w.call(reading("Clusters.Objects", resource, freshness), func() error {
 		o := c.w.ownerOf(resource)
-		found = o.objects.read(freshness)
+		if !o.partsOrphaned {
+			found = o.objects.read(freshness)
+		}
 		r, err := o.specOf(resource)
 		found.InShape = err == nil && reflect.DeepEqual(found.shape, shapeOf(r, resource))
 		return nil
@@ -57,19 +60,27 @@ func (c clusters) Objects(_ context.Context, resource ports.Resource, freshness 
 }
 
 func (c clusters) Apply(_ context.Context, resource ports.Resource) error {
-	var o *owner
+	o := c.w.ownerOf(resource)
+	r, err := o.specOf(resource)
 	var wanted *shape
 	return c.w.callInTwo(writing("Clusters.Apply", resource), func() error {
-		o = c.w.ownerOf(resource)
-		r, err := o.specOf(resource)
-		if err != nil {
+		if err := cmp.Or(err, c.w.admits(resource.Key)); err != nil {
 			return err
+		}
+		for _, former := range o.slot.owners {
+			if !former.partsOrphaned || len(former.parts) == 0 {
+				continue
+			}
+			if c.w.landing {
+				return errChanged // Adopting takes a further request.
+			}
+			c.w.adoptParts(o, former)
 		}
 		if o.predecessorHas(func(other *owner) bool { return len(other.parts) > 0 }) {
 			return fmt.Errorf("%w: the objects of an earlier cluster of this name still exist", plan.ErrTransient)
 		}
 		if wanted = shapeOf(r, resource); !o.sets.master {
-			o.sets.master = true
+			o.sets.master, o.partsOrphaned = true, false
 			c.w.addParts(o, "the master", allParts[:3])
 		}
 		return nil
@@ -86,7 +97,9 @@ func (c clusters) Delete(_ context.Context, resource ports.Resource, part ports.
 	call := writing("Clusters.Delete", resource)
 	call.Part = part
 	return c.w.call(call, func() error {
-		c.w.deletePart(c.w.ownerOf(resource), part)
+		if o := c.w.ownerOf(resource); !o.partsOrphaned {
+			c.w.deletePart(o, part)
+		}
 		return nil
 	})
 }
@@ -105,6 +118,12 @@ func (w *World) addParts(o *owner, detail string, parts []ports.Part) {
 	}
 }
 
+func (w *World) deleteParts(o *owner) {
+	for _, part := range slices.Clone(o.parts) {
+		w.deletePart(o, part)
+	}
+}
+
 func (w *World) deletePart(o *owner, part ports.Part) bool {
 	at := slices.Index(o.parts, part)
 	if at < 0 {
@@ -114,7 +133,7 @@ func (w *World) deletePart(o *owner, part ports.Part) bool {
 	if part == ports.StatefulSets {
 		o.sets = statefulSets{}
 		orphans := slices.Clone(o.pods)
-		w.After(w.options.CollectDelay, func() { w.terminate(o, orphans) })
+		w.After(w.options.CollectDelay, func() { w.terminate(orphans) })
 	}
 	w.showObjects(o, false)
 	w.note(o, OfPart, "deleted", string(part))
@@ -123,7 +142,7 @@ func (w *World) deletePart(o *owner, part ports.Part) bool {
 
 // syncStatefulSets does the StatefulSet controller's work. A pod waits until the last one of its name is gone.
 func (w *World) syncStatefulSets(o *owner) {
-	if !o.sets.master {
+	if !o.sets.master || w.closing[o.slot.ref.Key.Namespace] {
 		return
 	}
 	taken := map[string]bool{}
@@ -145,5 +164,5 @@ func (w *World) syncStatefulSets(o *owner) {
 	}
 	fill(quota.Master, 1, stall == DriverPending)
 	fill(quota.Worker, o.sets.workers, stall == ExecutorsPending)
-	w.terminate(o, o.podsWhere(func(p *pod) bool { return !wanted[p.Name] }))
+	w.terminate(o.podsWhere(func(p *pod) bool { return !wanted[p.Name] }))
 }

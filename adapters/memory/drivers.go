@@ -1,11 +1,11 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
@@ -18,17 +18,21 @@ func (w *World) Drivers() ports.Drivers { return drivers{w} }
 
 type drivers struct{ w *World }
 
-type driverLife struct {
-	run Run
-	// equipped is set once the objects exist that the pod needs in order to start.
-	equipped           bool
-	executors, created int
-}
-
 func (d drivers) Pods(_ context.Context, resource ports.Resource, freshness ports.Freshness) ([]lifecycle.Pod, error) {
 	var pods []lifecycle.Pod
 	if err := d.w.call(reading("Drivers.Pods", resource, freshness), func() error {
-		pods = d.w.ownerOf(resource).objects.read(freshness).Pods
+		for _, o := range slices.Backward(d.w.ownersOf(refOf(resource))) {
+			if len(pods) == 0 {
+				pods = o.objects.read(freshness).Pods
+				continue
+			}
+			// While a cache lags, a pod that was adopted shows under both owners.
+			for _, p := range o.objects.read(freshness).Pods {
+				if !slices.ContainsFunc(pods, func(listed lifecycle.Pod) bool { return listed.UID == p.UID }) {
+					pods = append(slices.Clip(pods), p)
+				}
+			}
+		}
 		return nil
 	}); err != nil {
 		return nil, err
@@ -37,14 +41,16 @@ func (d drivers) Pods(_ context.Context, resource ports.Resource, freshness port
 }
 
 func (d drivers) Launch(_ context.Context, resource ports.Resource) (lifecycle.Driver, error) {
-	var o *owner
+	o := d.w.ownerOf(resource)
+	r, specErr := o.specOf(resource)
 	var driver *pod
 	if err := d.w.callInTwo(writing("Drivers.Launch", resource), func() (err error) {
-		o = d.w.ownerOf(resource)
-		driver, err = d.w.createDriver(o, resource)
+		if err = cmp.Or(specErr, d.w.admits(resource.Key)); err == nil {
+			driver, err = d.w.createDriver(r, resource.Status.Launch)
+		}
 		return err
 	}, func() error {
-		d.w.equip(o, driver)
+		d.w.equip(driver)
 		return nil
 	}); err != nil {
 		return lifecycle.Driver{}, err
@@ -54,9 +60,8 @@ func (d drivers) Launch(_ context.Context, resource ports.Resource) (lifecycle.D
 
 func (d drivers) FinishLaunch(_ context.Context, resource ports.Resource, driver lifecycle.Driver) error {
 	return d.w.call(writing("Drivers.FinishLaunch", resource), func() error {
-		o := d.w.ownerOf(resource)
-		for _, p := range o.podsWhere(func(p *pod) bool { return p.UID == driver.UID && p.life != nil }) {
-			d.w.equip(o, p)
+		for _, p := range d.w.podsNamed(refOf(resource), lifecycle.Pod{UID: driver.UID}) {
+			d.w.equip(p)
 		}
 		return nil
 	})
@@ -64,17 +69,68 @@ func (d drivers) FinishLaunch(_ context.Context, resource ports.Resource, driver
 
 func (d drivers) DeletePods(_ context.Context, resource ports.Resource, pods []lifecycle.Pod, force bool) error {
 	return d.w.call(writing("Drivers.DeletePods", resource), func() error {
-		o, named := d.w.ownerOf(resource), make(map[string]bool, len(pods))
-		for _, p := range pods {
-			named[p.UID] = true
-		}
-		if found := o.podsWhere(func(p *pod) bool { return named[p.UID] }); force {
-			d.w.discard(o, found...)
+		if found := d.w.podsNamed(refOf(resource), pods...); force {
+			d.w.force(found)
 		} else {
-			d.w.terminate(o, found)
+			d.w.terminate(found)
 		}
 		return nil
 	})
+}
+
+func (d drivers) Adopt(_ context.Context, resource ports.Resource, driver lifecycle.Pod) error {
+	return d.w.call(writing("Drivers.Adopt", resource), func() error {
+		o, found := d.w.ownerOf(resource), d.w.podsNamed(refOf(resource), driver)
+		if len(found) == 0 || o.slot == nil {
+			return errChanged
+		}
+		// The request names the pod's version.
+		if now := found[0].Metadata; now != driver.Metadata || len(now.Owners) > 0 && found[0].owner != o {
+			return errChanged
+		}
+		d.w.adopt(o, found[0])
+		return nil
+	})
+}
+
+func (d drivers) DropFinalizers(_ context.Context, resource ports.Resource, pods []lifecycle.Pod) error {
+	return d.w.call(writing("Drivers.DropFinalizers", resource), func() error {
+		for _, p := range d.w.podsNamed(refOf(resource), pods...) {
+			if !p.Guarded() {
+				continue
+			}
+			p.editMetadata(func(m *lifecycle.Metadata) { m.Finalizer = false })
+			if p.Deletion != nil && p.Deletion.Grace == 0 {
+				d.w.discard(p)
+			} else {
+				d.w.podsChanged("finalizer dropped", p)
+			}
+		}
+		return nil
+	})
+}
+
+// podsNamed finds pods by UID among all that carry a name.
+func (w *World) podsNamed(ref Ref, pods ...lifecycle.Pod) (found []*pod) {
+	named := make(map[string]bool, len(pods))
+	for _, p := range pods {
+		named[p.UID] = true
+	}
+	for _, o := range w.ownersOf(ref) {
+		found = append(found, o.podsWhere(func(p *pod) bool { return named[p.UID] })...)
+	}
+	return found
+}
+
+// editMetadata leaves alone the copies that were shown.
+func (p *pod) editMetadata(edit func(*lifecycle.Metadata)) {
+	metadata := *p.Metadata
+	edit(&metadata)
+	p.Metadata = &metadata
+}
+
+func (o *owner) reference() []lifecycle.Owner {
+	return []lifecycle.Owner{{Kind: string(lifecycle.Application), Name: o.slot.ref.Key.Name, UID: o.uid}}
 }
 
 // specOf returns the spec from which to make a resource's objects. The real adapter takes it from its cache,
@@ -90,105 +146,28 @@ func (o *owner) specOf(resource ports.Resource) (*record, error) {
 	return nil, errChanged
 }
 
-func (w *World) createDriver(o *owner, resource ports.Resource) (*pod, error) {
-	r, err := o.specOf(resource)
-	if err != nil {
-		return nil, err
-	}
-	launch := resource.Status.Launch
+func (w *World) createDriver(r *record, launch *lifecycle.Launch) (*pod, error) {
 	if launch == nil {
 		return nil, fmt.Errorf("%w: the status has no launch marker", plan.ErrRejected)
 	}
-	name := resource.Key.Name + "-" + strconv.FormatInt(launch.Attempt, 10) + "-driver"
-	named := func(o *owner) []*pod { return o.podsWhere(func(p *pod) bool { return p.Name == name }) }
-	if existing := named(o); len(existing) > 0 {
-		return existing[0], nil
+	o := r.owner
+	name := o.slot.ref.Key.Name + "-" + strconv.FormatInt(launch.Attempt, 10) + "-driver"
+	for _, each := range o.slot.owners {
+		for _, p := range each.podsWhere(func(p *pod) bool { return p.Name == name }) {
+			switch {
+			case each == o && len(p.Metadata.Owners) > 0:
+				return p, nil
+			case len(p.Metadata.Owners) == 0 && p.Deletion == nil:
+				return nil, fmt.Errorf("%w: pod %s exists and does not belong to this application", plan.ErrRejected, name)
+			}
+			return nil, fmt.Errorf("%w: pod %s belongs to an earlier application of this name", plan.ErrTransient, name)
+		}
 	}
-	if o.predecessorHas(func(other *owner) bool { return len(named(other)) > 0 }) {
-		return nil, fmt.Errorf("%w: pod %s belongs to an earlier application of this name", plan.ErrTransient, name)
-	}
-	p := w.newPod(o, driverRole, name, launch.Attempt)
-	p.life = &driverLife{run: o.script.run(o.played), executors: int(podCount(quota.Executor, launch.Placement, r.policy.Demand))}
-	if o.launches++; p.life.run.Stall != NoStall {
-		o.played++
-	}
-	if p.life.run.Stall == DriverPending {
-		p.Trouble = lifecycle.Trouble{Reason: "ImagePullBackOff", Message: "The image cannot be pulled."}
-	}
-	w.podsChanged(o, "created", p)
+	p := w.newDriver(o, name, &lifecycle.Metadata{
+		Owners: o.reference(), Finalizer: true, Attempt: new(launch.Attempt), SpecDigest: launch.SpecDigest,
+	}, int(podCount(quota.Executor, launch.Placement, r.policy.Demand)))
 	if !o.exists() {
 		w.collect(o)
 	}
 	return p, nil
-}
-
-func (w *World) equip(o *owner, driver *pod) {
-	life := driver.life
-	if life.equipped || life.run.Stall == DriverPending {
-		return
-	}
-	life.equipped = true
-	w.After(o.script.StartDelay, func() {
-		if !driver.active() {
-			return
-		}
-		driver.Phase, driver.Ready = lifecycle.PodRunning, life.run.Stall != DriverUnready
-		driver.Containers = []lifecycle.Container{{Name: "spark-kubernetes-driver", Ready: driver.Ready}}
-		w.podsChanged(o, "running", driver)
-		w.requestExecutors(o, driver)
-		if life.run.Stall == NoStall && life.run.Duration < Forever {
-			w.After(life.run.Duration, func() { w.finishRun(o, driver) })
-		}
-	})
-}
-
-func (o *owner) executorsOf(driver *pod) []*pod {
-	return o.podsWhere(func(p *pod) bool { return p.driver == driver })
-}
-
-// requestExecutors lets a running driver make up its number of executors.
-func (w *World) requestExecutors(o *owner, driver *pod) {
-	if !driver.active() || !driver.Ready {
-		return
-	}
-	life, prefix := driver.life, strings.TrimSuffix(driver.Name, "driver")+"exec-"
-	var created []*pod
-	for range life.executors - len(o.executorsOf(driver)) {
-		life.created++
-		p := w.newPod(o, quota.Executor, prefix+strconv.Itoa(life.created), driver.Attempt)
-		p.driver = driver
-		created = append(created, p)
-	}
-	w.startAll(o, created, life.run.Stall == ExecutorsPending)
-}
-
-func (w *World) finishRun(o *owner, driver *pod) {
-	if driver.gone || driver.lost || driver.Ended() {
-		return
-	}
-	if driver.Deletion == nil {
-		o.played++
-	}
-	w.exit(o, driver, driver.life.run.ExitCode)
-	if !driver.life.run.LeavesExecutors {
-		w.terminate(o, o.executorsOf(driver))
-	}
-}
-
-func (w *World) exitOnSignal(o *owner, driver *pod) {
-	if driver.life.run.CleanOnSignal {
-		w.exit(o, driver, 0)
-	} else {
-		w.exit(o, driver, signalExit)
-	}
-}
-
-func (w *World) exit(o *owner, driver *pod, code int32) {
-	exit := &lifecycle.Exit{Code: code, Reason: "Completed", At: w.Now()}
-	if driver.Phase = lifecycle.PodSucceeded; code != 0 {
-		driver.Phase, exit.Reason = lifecycle.PodFailed, "Error"
-	}
-	driver.Ready, driver.Containers = false, slices.Clone(driver.Containers)
-	driver.Containers[0].Ready, driver.Containers[0].Exit = false, exit
-	w.podsChanged(o, "ended", driver)
 }

@@ -3,6 +3,7 @@ package memory
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/ports"
@@ -26,6 +27,8 @@ type Fault struct {
 	// Crash ends the operator: the rest of its pass has no effect, and its work queue is lost.
 	Crash bool
 	When  Timing
+	// Delay is how long a Late request is under way.
+	Delay time.Duration
 }
 
 // Timing says how much of a failing call takes effect.
@@ -33,10 +36,14 @@ type Timing int
 
 // The timings. Midway leaves a driver without what it needs, or a cluster with only its master. For calls
 // other than "Drivers.Launch" and "Clusters.Apply" it is the same as Before.
+//
+// Late holds back the call's first request. With Crash, that is an operator that is paused and
+// loses its lease, while another takes over.
 const (
 	Before Timing = iota
 	Midway
 	After
+	Late
 )
 
 var errDown = fmt.Errorf("%w: the operator is down", plan.ErrUnreachable)
@@ -60,7 +67,7 @@ func (w *World) callInTwo(c Call, first, rest func() error) error {
 	}
 	fails := fault.Err != nil || fault.Crash
 	var err error
-	if first != nil && (!fails || fault.When >= Midway) {
+	if first != nil && (!fails || fault.When == Midway || fault.When == After) {
 		err = first()
 	}
 	if err == nil && (!fails || fault.When == After) {
@@ -69,19 +76,54 @@ func (w *World) callInTwo(c Call, first, rest func() error) error {
 	if !fails {
 		return err
 	}
+	if fault.When == Late && c.Write {
+		if first == nil {
+			first = rest
+		}
+		w.landLater(c, fault.Delay, first)
+	}
 	if fault.Crash {
 		fault.Err = errDown
 		defer w.Crash()
 	}
-	when := map[Timing]string{Before: "before", Midway: "midway through", After: "after"}[fault.When]
+	when := map[Timing]string{Before: "before", Midway: "midway through", After: "after", Late: "late in"}[fault.When]
 	w.emit(Change{Ref: c.Ref, Subject: OfOperator, Verb: "fault", Detail: fmt.Sprintf("%s %s: %v", when, strings.TrimSpace(c.Method+" "+string(c.Part)), fault.Err)})
 	return fault.Err
 }
 
+// landLater lets a request take effect after a delay. One that changes a claim or deletes a
+// part names what it last saw, and is refused if that has changed.
+func (w *World) landLater(c Call, delay time.Duration, request func() error) {
+	version := func() (sum int64) {
+		for _, o := range w.ownersOf(c.Ref) {
+			switch {
+			case c.Method == "Clusters.Delete":
+				sum += o.objects.sent
+			case strings.HasPrefix(c.Method, "Quota.") && o.workload != nil:
+				sum += o.claim.sent
+			}
+		}
+		return sum
+	}
+	sent := version()
+	w.After(delay, func() {
+		if version() != sent {
+			return
+		}
+		w.emit(Change{Ref: c.Ref, Subject: OfOperator, Verb: RequestLanded, Detail: c.Method})
+		w.landing = true
+		_ = request() // Nobody is left to hear the answer.
+		w.landing = false
+		if s := w.slotOf(c.Ref); s != nil {
+			w.wake(s)
+		}
+	})
+}
+
 func reading(method string, resource ports.Resource, freshness ports.Freshness) Call {
-	return Call{Method: method, Ref: Ref{resource.Kind, resource.Key}, Cached: freshness == ports.Cached}
+	return Call{Method: method, Ref: refOf(resource), Cached: freshness == ports.Cached}
 }
 
 func writing(method string, resource ports.Resource) Call {
-	return Call{Method: method, Ref: Ref{resource.Kind, resource.Key}, Write: true}
+	return Call{Method: method, Ref: refOf(resource), Write: true}
 }

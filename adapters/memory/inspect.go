@@ -15,6 +15,8 @@ type Snapshot struct {
 	Resource ports.Resource
 	Spec     plan.Spec
 	Exists   bool
+	// Orphaned is set if it has pods, parts or a claim that have no owner.
+	Orphaned bool
 	Pods     []lifecycle.Pod
 	Parts    []ports.Part
 	Claim    quota.Claim
@@ -22,6 +24,10 @@ type Snapshot struct {
 	HoldsQuota bool
 	// Launches counts the drivers ever created.
 	Launches int
+	// Runs says what each driver really did.
+	Runs []*DriverRun
+	// EndRecorded is as in an application's policy.
+	EndRecorded bool
 }
 
 // Inspect returns the latest resource of a name, or the zero value if there never was one.
@@ -30,6 +36,15 @@ func (w *World) Inspect(ref Ref) Snapshot {
 		return s.owners[len(s.owners)-1].snapshot()
 	}
 	return Snapshot{}
+}
+
+// Namesakes returns every resource that has had a name, oldest first.
+func (w *World) Namesakes(ref Ref) []Snapshot {
+	var all []Snapshot
+	for _, o := range w.ownersOf(ref) {
+		all = append(all, o.snapshot())
+	}
+	return all
 }
 
 // Snapshots returns every resource that exists or has left something behind, in order of first creation.
@@ -49,6 +64,7 @@ func (o *owner) snapshot() Snapshot {
 	return Snapshot{
 		Resource: o.last.resource, Spec: o.last.policy.Spec, Exists: o.exists(), Pods: o.objects.live.Pods,
 		Parts: slices.Clone(o.parts), Claim: o.readClaim(ports.Live), HoldsQuota: o.workload != nil && o.workload.Counted(), Launches: o.launches,
+		Runs: o.runs, Orphaned: o.orphaned(), EndRecorded: o.last.policy.EndRecorded,
 	}
 }
 

@@ -76,6 +76,12 @@ type World struct {
 	// undecided holds the claims that the scheduler has not looked at yet.
 	undecided []*owner
 
+	// closing holds the namespaces that are being deleted.
+	closing map[string]bool
+
+	// landing is set while a late request takes effect.
+	landing bool
+
 	serial     int64
 	writes     int
 	transcript []Change
@@ -84,7 +90,7 @@ type World struct {
 // New returns an empty World.
 func New(options Options) *World {
 	w := &World{
-		options: options, slots: map[Ref]*slot{}, claimants: map[*scheduler.Workload]*owner{},
+		options: options, slots: map[Ref]*slot{}, claimants: map[*scheduler.Workload]*owner{}, closing: map[string]bool{},
 		agenda: agenda.New(cmp.Or(options.Start, time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC))),
 	}
 	w.scheduler = scheduler.New(*cmp.Or(options.Queues, &queues.Setup{}), queueHost{w})

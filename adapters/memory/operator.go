@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
@@ -59,7 +60,7 @@ func (w *World) startOperator() {
 			o.objects.relist()
 			o.claim.relist()
 		}
-		if s.stored.live != nil {
+		if s.stored.live != nil || slices.ContainsFunc(s.owners, (*owner).leftSomething) {
 			w.wake(s)
 		}
 	}

@@ -12,11 +12,12 @@ import (
 const (
 	driverRole  = quota.Driver
 	gracePeriod = 30 * time.Second
-	signalExit  = 143
 )
 
 type pod struct {
 	lifecycle.Pod
+	// owner changes when the pod is adopted.
+	owner *owner
 	// driver is the owner of an executor, and life is set for a driver.
 	driver     *pod
 	life       *driverLife
@@ -24,7 +25,9 @@ type pod struct {
 }
 
 // active reports whether the pod still follows its script.
-func (p *pod) active() bool { return !p.gone && !p.lost && p.Deletion == nil && !p.Ended() }
+func (p *pod) active() bool {
+	return !p.gone && !p.lost && p.Deletion == nil && !p.Ended() && (p.life == nil || p.life.exit == nil)
+}
 
 func (o *owner) podsWhere(matches func(*pod) bool) []*pod {
 	var found []*pod
@@ -36,16 +39,24 @@ func (o *owner) podsWhere(matches func(*pod) bool) []*pod {
 	return found
 }
 
+// stamp is the time as the API server stores it.
+func (w *World) stamp() time.Time { return w.Now().Truncate(time.Second) }
+
 func (w *World) newPod(o *owner, role, name string, attempt int64) *pod {
-	p := &pod{Pod: lifecycle.Pod{Name: name, UID: "pod-" + w.nextID(), Role: role, Attempt: attempt, Phase: lifecycle.PodPending, CreatedAt: w.Now()}}
+	p := &pod{owner: o, Pod: lifecycle.Pod{Name: name, UID: "pod-" + w.nextID(), Role: role, Attempt: attempt, Phase: lifecycle.PodPending, CreatedAt: w.stamp()}}
 	o.pods = append(o.pods, p)
 	return p
 }
 
 // podsChanged shows the operator a change to some pods. Pods that change together cost one copy.
-func (w *World) podsChanged(o *owner, verb string, changed ...*pod) {
+func (w *World) podsChanged(verb string, changed ...*pod) {
 	if len(changed) == 0 {
 		return
+	}
+	o := changed[0].owner
+	if other := slices.IndexFunc(changed, func(p *pod) bool { return p.owner != o }); other >= 0 {
+		defer w.podsChanged(verb, changed[other:]...)
+		changed = changed[:other]
 	}
 	w.showObjects(o, verb == "created" && changed[0].life != nil)
 	detail := changed[0].Name
@@ -74,7 +85,7 @@ func (w *World) startAll(o *owner, created []*pod, stalled bool) {
 			p.Trouble = lifecycle.Trouble{Reason: "Unschedulable", Message: "No node has room for the pod."}
 		}
 	}
-	w.podsChanged(o, "created", created...)
+	w.podsChanged("created", created...)
 	if stalled || len(created) == 0 {
 		return
 	}
@@ -83,18 +94,21 @@ func (w *World) startAll(o *owner, created []*pod, stalled bool) {
 		for _, p := range started {
 			p.Phase, p.Ready = lifecycle.PodRunning, p.Role != quota.Master || o.script.run(0).Stall != DriverUnready
 		}
-		w.podsChanged(o, "running", started...)
+		w.podsChanged("running", started...)
 	})
 }
 
 func (w *World) markDeleted(p *pod) {
 	if p.Deletion == nil {
-		p.Deletion = &lifecycle.Deletion{Due: w.Now().Add(gracePeriod), Grace: gracePeriod}
+		p.Deletion = &lifecycle.Deletion{Due: w.stamp().Add(gracePeriod), Grace: gracePeriod}
+	}
+	if p.life != nil && p.life.DeletedAt.IsZero() {
+		p.life.DeletedAt = w.Now()
 	}
 }
 
-// terminate deletes pods with their grace period. As on a real server, one that has ended goes at once.
-func (w *World) terminate(o *owner, pods []*pod) {
+// terminate deletes pods with their grace period. As on a real server, one that has ended has none.
+func (w *World) terminate(pods []*pod) {
 	var stopping, ended []*pod
 	for _, p := range pods {
 		switch {
@@ -106,45 +120,72 @@ func (w *World) terminate(o *owner, pods []*pod) {
 			stopping = append(stopping, p)
 		}
 	}
-	w.podsChanged(o, "terminating", stopping...)
-	w.discard(o, ended...)
+	w.podsChanged("terminating", stopping...)
+	w.deleteAtOnce(ended...)
 	if len(stopping) == 0 {
 		return
 	}
-	w.After(o.script.StopDelay, func() {
-		stopped := slices.DeleteFunc(stopping, func(p *pod) bool { return p.lost || p.gone })
-		for _, p := range stopped {
-			if p.life != nil && p.Phase == lifecycle.PodRunning {
-				w.exitOnSignal(o, p)
+	w.After(stopping[0].owner.script.StopDelay, func() {
+		var stopped []*pod
+		for _, p := range stopping {
+			switch {
+			case p.lost || p.gone:
+			case p.life != nil:
+				w.stopDriver(p)
+			default:
+				stopped = append(stopped, p)
 			}
 		}
-		w.discard(o, stopped...)
+		w.deleteAtOnce(stopped...)
 	})
 }
 
+// deleteAtOnce is a delete with no grace period, which is also the kubelet's last. A finalizer
+// keeps the pod, and its deletion timestamp moves to now.
+func (w *World) deleteAtOnce(pods ...*pod) {
+	var kept, free []*pod
+	for _, p := range pods {
+		switch {
+		case p.gone:
+		case !p.Guarded():
+			free = append(free, p)
+		case p.Deletion == nil || p.Deletion.Grace > 0:
+			w.markDeleted(p)
+			p.Deletion, kept = &lifecycle.Deletion{Due: w.stamp()}, append(kept, p)
+		}
+	}
+	w.podsChanged("kept", kept...)
+	w.discard(free...)
+}
+
 // discard removes pods, and lets whatever watches them react.
-func (w *World) discard(o *owner, pods ...*pod) {
+func (w *World) discard(pods ...*pod) {
 	if len(pods) == 0 {
 		return
 	}
 	for _, p := range pods {
-		p.gone = true
-	}
-	if o.pods = slices.DeleteFunc(o.pods, func(p *pod) bool { return p.gone }); len(o.pods) == 0 {
-		o.pods = nil
-	}
-	w.podsChanged(o, "gone", pods...)
-	for _, p := range pods {
-		switch {
-		case p.life != nil && len(o.pods) > 0:
-			w.After(w.options.CollectDelay, func() { w.terminate(o, o.executorsOf(p)) })
-		case p.driver != nil && p.driver.active():
-			w.After(0, func() { w.requestExecutors(o, p.driver) })
+		if p.gone = true; p.life != nil {
+			p.life.Running = false
 		}
 	}
-	if o.slot.ref.Kind == lifecycle.Cluster {
+	slot := pods[0].owner.slot
+	for _, o := range slot.owners {
+		if o.pods = slices.DeleteFunc(o.pods, func(p *pod) bool { return p.gone }); len(o.pods) == 0 {
+			o.pods = nil
+		}
+	}
+	w.podsChanged("gone", pods...)
+	for _, p := range pods {
+		switch {
+		case p.life != nil && len(p.owner.pods) > 0:
+			w.After(w.options.CollectDelay, func() { w.terminate(p.executors()) })
+		case p.driver != nil && p.driver.active():
+			w.After(0, func() { w.requestExecutors(p.driver) })
+		}
+	}
+	if slot.ref.Kind == lifecycle.Cluster {
 		w.After(0, func() {
-			for _, each := range o.slot.owners {
+			for _, each := range slot.owners {
 				w.syncStatefulSets(each)
 			}
 		})

@@ -20,7 +20,9 @@ type claims struct{ w *World }
 func (c claims) Claim(_ context.Context, resource ports.Resource, freshness ports.Freshness) (quota.Claim, error) {
 	var claim quota.Claim
 	if err := c.w.call(reading("Quota.Claim", resource, freshness), func() error {
-		claim = c.w.ownerOf(resource).readClaim(freshness)
+		if o := c.w.ownerOf(resource); !o.claimOrphaned {
+			claim = o.readClaim(freshness)
+		}
 		return nil
 	}); err != nil {
 		return quota.Claim{}, err
@@ -32,7 +34,7 @@ func (c claims) Request(_ context.Context, resource ports.Resource, demand quota
 	w := c.w
 	return w.call(writing("Quota.Request", resource), func() error {
 		o := w.ownerOf(resource)
-		if o.slot == nil {
+		if o.slot == nil || o.claimOrphaned && o.workload != nil {
 			return errChanged
 		}
 		if o.workload != nil && o.workload.Grants != nil {
@@ -50,7 +52,7 @@ func (c claims) Request(_ context.Context, resource ports.Resource, demand quota
 		case o.workload == nil:
 			return w.createClaim(o, demand, spec)
 		case !o.readClaim(ports.Live).Matches(demand) && !o.workload.Finished:
-			o.demand = recorded(demand)
+			o.demand, o.guarded = recorded(demand), true
 			w.scheduler.Update(o.workload, spec)
 			w.claimChanged(o, ClaimUpdated, "")
 		}
@@ -98,7 +100,7 @@ func (w *World) place(grants []scheduler.Grant) (quota.Placement, error) {
 // change runs effect on the resource's claim, if it has one.
 func (c claims) change(method string, resource ports.Resource, effect func(*owner, quota.Claim)) error {
 	return c.w.call(writing(method, resource), func() error {
-		if o := c.w.ownerOf(resource); o.workload != nil {
+		if o := c.w.ownerOf(resource); o.workload != nil && !o.claimOrphaned {
 			effect(o, o.readClaim(ports.Live))
 		}
 		return nil
@@ -136,5 +138,13 @@ func (c claims) Finish(_ context.Context, resource ports.Resource, _ bool) error
 }
 
 func (c claims) Release(_ context.Context, resource ports.Resource) error {
-	return c.change("Quota.Release", resource, func(o *owner, _ quota.Claim) { c.w.removeClaim(o) })
+	return c.change("Quota.Release", resource, func(o *owner, _ quota.Claim) {
+		// Its first request only drops the guard.
+		if c.w.landing && !o.deleting {
+			o.guarded = false
+			c.w.claimChanged(o, ClaimUpdated, "unguarded")
+			return
+		}
+		c.w.removeClaim(o)
+	})
 }

@@ -9,6 +9,10 @@ const Forever = 100 * 365 * 24 * time.Hour
 type Script struct {
 	// StartDelay is how long a pod takes to start, and StopDelay how long to go once it is deleted.
 	StartDelay, StopDelay time.Duration
+	// ReportDelay is how long the kubelet takes to report a driver's exit, and then again its final phase.
+	ReportDelay time.Duration
+	// ClockSkew is how far the clock of a driver's node is ahead.
+	ClockSkew time.Duration
 	// Runs are played by an application's drivers in turn, and the last one repeats. A run that is cut
 	// short, and did not stall, is played again from its start. With none, a driver runs for ever.
 	// A cluster uses only the Stall of the first.

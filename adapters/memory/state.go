@@ -40,10 +40,14 @@ type owner struct {
 	// objects shows pods to the operator, and for a cluster also its StatefulSets.
 	objects  feed[objects]
 	launches int
+	// runs holds what became of each of its drivers.
+	runs []*DriverRun
 	// played counts the runs of the script that are used up.
 	played int
 	sets   statefulSets
 	parts  []ports.Part
+	// partsOrphaned and claimOrphaned are set once those have lost their owner reference.
+	partsOrphaned, claimOrphaned bool
 
 	workload *scheduler.Workload
 	demand   quota.Demand
@@ -133,6 +137,16 @@ func (w *World) ownerOf(resource ports.Resource) *owner {
 	}
 	return &owner{}
 }
+
+// ownersOf returns all who have had a name.
+func (w *World) ownersOf(ref Ref) []*owner {
+	if s := w.slotOf(ref); s != nil {
+		return s.owners
+	}
+	return nil
+}
+
+func refOf(resource ports.Resource) Ref { return Ref{resource.Kind, resource.Key} }
 
 func (o *owner) exists() bool { return o.slot.stored.live == o.last }
 

@@ -90,10 +90,37 @@ func (s store) SetFinalizer(_ context.Context, resource ports.Resource, present 
 		}
 		s.w.write(o, &policy, o.last.resource.Status, true)
 		s.w.note(o, OfResource, verb, "")
-		if policy.Deleting && !present {
+		if policy.Deleting && !present && !policy.Orphaning {
 			s.w.remove(o)
 		}
 	})
+}
+
+func (s applicationStore) RecordEnd(_ context.Context, resource ports.Resource, _ lifecycle.State) (string, error) {
+	return s.unchanged(writing("Store.RecordEnd", resource), resource, func(o *owner) {
+		policy := *o.last.policy
+		policy.EndRecorded = true
+		s.w.write(o, &policy, o.last.resource.Status, true)
+		s.w.note(o, OfResource, "end recorded", "")
+	})
+}
+
+func (s applicationStore) LiveUID(_ context.Context, key ports.Key) (string, error) {
+	return s.liveUID(Ref{lifecycle.Application, key})
+}
+
+func (s clusterStore) LiveUID(_ context.Context, key ports.Key) (string, error) {
+	return s.liveUID(Ref{lifecycle.Cluster, key})
+}
+
+func (s store) liveUID(ref Ref) (uid string, err error) {
+	err = s.w.call(Call{Method: "Store.LiveUID", Ref: ref}, func() error {
+		if r := s.w.current(ref); r != nil {
+			uid = r.resource.UID
+		}
+		return nil
+	})
+	return uid, err
 }
 
 func (s store) Delete(_ context.Context, resource ports.Resource) error {
@@ -145,10 +172,14 @@ func (w *World) remove(o *owner) {
 
 func (w *World) collect(o *owner) {
 	w.After(w.options.CollectDelay, func() {
-		for _, part := range slices.Clone(o.parts) {
-			w.deletePart(o, part)
+		if !o.partsOrphaned {
+			w.deleteParts(o)
 		}
-		w.terminate(o, o.podsWhere(func(p *pod) bool { return p.driver == nil }))
-		w.deleteClaim(o)
+		w.terminate(o.podsWhere(func(p *pod) bool {
+			return p.life != nil && len(p.Metadata.Owners) > 0 || p.Metadata == nil && !o.partsOrphaned
+		}))
+		if !o.claimOrphaned {
+			w.deleteClaim(o)
+		}
 	})
 }

@@ -1,10 +1,12 @@
 package application
 
 import (
+	"slices"
 	"time"
 
 	"github.com/firesteel-operator/firesteel/domain/internal/pass"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/ownership"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/quota"
 	"github.com/firesteel-operator/firesteel/domain/release"
@@ -18,18 +20,32 @@ type decision struct {
 	pass.Round
 	policy   Policy
 	launched lifecycle.Driver
+	// others are the drivers that carry the application's name and are not its own.
+	others []lifecycle.Pod
 }
 
 // Decide returns the next round of a pass over an application. It does no I/O
 // and changes none of its arguments.
 func Decide(policy Policy, status lifecycle.Status, observed Observed, now time.Time) plan.Plan {
-	d := decision{policy: policy, launched: observed.Launched, Round: pass.Begin(pass.Input{
+	own, others := ownership.Application{Name: policy.Name, UID: policy.UID}.Pods(status, observed.Pods)
+	d := decision{policy: policy, launched: observed.Launched, others: others, Round: pass.Begin(pass.Input{
 		Kind: lifecycle.Application, Spec: policy.Spec, Settings: policy.Settings, Stored: status,
-		Results: observed.Results, Remains: release.Remains{Pods: observed.Pods},
+		Results: observed.Results, Remains: release.Remains{Pods: own},
 		Claim: observed.Claim, Placement: observed.Placement,
-		Poll: max(policy.Timeouts.TerminationPoll, minPoll), Now: now,
+		Poll: max(policy.Timeouts.TerminationPoll, minPoll), StartTimeout: policy.Timeouts.DriverStart, Now: now,
 	})}
-	if policy.Deleting {
+	// Coming first, this follows from the stored status alone, and no path can skip it.
+	if spent := d.spentFinalizers(); len(spent) > 0 && !d.Results.Tried(plan.DropPodFinalizers) {
+		return d.Ask(plan.DropPodFinalizers, spent...)
+	}
+	return d.followUp(d.decide())
+}
+
+func (d *decision) decide() plan.Plan {
+	if at := slices.IndexFunc(d.Remains.Pods, d.unrecorded); at >= 0 {
+		d.Status.Driver = lifecycle.Driver{Name: d.Remains.Pods[at].Name, UID: d.Remains.Pods[at].UID}
+	}
+	if d.Spec.Deleting {
 		return d.Deletion(d.order())
 	}
 	if d.State().Terminal() {
@@ -57,6 +73,10 @@ func (d *decision) order() release.Order {
 }
 
 func (d *decision) suspended() plan.Plan {
+	if entry, found := d.lateReport(); found {
+		d.Enter(entry)
+		return d.stopping()
+	}
 	if next, ok := d.Suspended(d.order(), nil); !ok {
 		return next
 	}
@@ -74,4 +94,11 @@ func (d *decision) driver() (lifecycle.Pod, bool) {
 		}
 	}
 	return lifecycle.Pod{}, false
+}
+
+// unrecorded reports whether a pod is the driver of a launch that is given up before it was recorded.
+// The status must name it before it goes, since its executors are known by it.
+func (d *decision) unrecorded(pod lifecycle.Pod) bool {
+	givenUp := d.State() == lifecycle.SchedulingFailure && !d.Status.History.Reached(lifecycle.DriverRequested) || d.State().Waiting() && d.Spec.Deleting
+	return givenUp && d.Spec.Finalizer && pod.Role == quota.Driver && pod.Attempt == d.Status.Attempt.ID && pod.UID != d.Status.Driver.UID
 }

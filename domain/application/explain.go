@@ -40,6 +40,13 @@ func (d *decision) progress(trouble lifecycle.Trouble) plan.Explanation {
 	return why
 }
 
+// unready explains an application that is up, but for its driver.
+func unready(driver lifecycle.Pod, why plan.Explanation) plan.Explanation {
+	why.Reason, why.Message = "DriverNotReady", withTrouble("Driver pod "+driver.Name+" is not ready.", driver.Trouble)
+	why.Advice = "Check the pod's node and its readiness probe."
+	return why
+}
+
 // stopped explains an attempt's outcome, and what follows it.
 func (d *decision) stopped() plan.Explanation {
 	stop, found := d.Status.History.Stop()
@@ -49,12 +56,12 @@ func (d *decision) stopped() plan.Explanation {
 	why := plan.Explanation{Reason: string(stop.State), Message: stop.Message, Next: "Nothing: it has ended."}
 	if !d.State().Terminal() {
 		why.Next = "Then it ends."
-		if _, restarts := d.policy.Restart.Next(d.Status); restarts {
+		if _, restarts := d.nextAttempt(); restarts {
 			why.Next = "Then it restarts."
 		}
 	}
 	switch {
-	case strings.Contains(stop.Message, outOfMemory):
+	case strings.Contains(stop.Message, outOfMemoryNote):
 		why.Reason, why.Advice = outOfMemory, "Raise spark.driver.memory or spark.driver.memoryOverhead."
 	case stop.State == lifecycle.DriverEvicted:
 		why.Advice = evictionAdvice(d.policy.Restart, d.Status)

@@ -19,12 +19,18 @@ type Policy struct {
 	// InvalidState is the state that an invalid spec ends in: Failed, or by
 	// default SchedulingFailure.
 	InvalidState lifecycle.State
+	// EndRecorded is set once the application's metadata says that it has ended.
+	// Unlike the status, that survives a restore from a backup.
+	EndRecorded bool
 
 	Restart   restart.Policy
 	Timeouts  Timeouts
 	Executors Executors
 	Retention Retention
 }
+
+// EndAnnotation is where an application's end is recorded.
+const EndAnnotation = "spark.operator/ended"
 
 // Timeouts limit the starting states; zero or less is no limit.
 type Timeouts struct {
@@ -76,8 +82,8 @@ func DefaultPolicy() Policy {
 // value, and Decide asks for what it needs.
 type Observed struct {
 	Results plan.Results
-	// Pods are the drivers and executors of every attempt, from LookAtPods or
-	// ConfirmPods.
+	// Pods are the drivers and executors that carry the application's name, from
+	// LookAtPods or ConfirmPods.
 	Pods []lifecycle.Pod
 	// Claim comes from LookAtClaim or ConfirmClaim.
 	Claim quota.Claim

@@ -12,6 +12,7 @@ import (
 // running follows a launched attempt. An outcome goes before a timeout, and
 // both before a suspension, so that work already done is never run again.
 func (d *decision) running() plan.Plan {
+	d.followAttempt()
 	if next, ok := d.Adopt(); !ok {
 		return next
 	}
@@ -25,9 +26,8 @@ func (d *decision) running() plan.Plan {
 	driver, found := d.driver()
 	if found {
 		d.Status.Driver = lifecycle.Driver{Name: driver.Name, UID: driver.UID}
-		if entry, ended := outcome(driver); ended {
-			d.Enter(entry)
-			return d.stopping()
+		if entry, ended := d.outcome(driver); ended {
+			return d.stop(entry, driver)
 		}
 	}
 	interruption, next, ok := d.Interruption()
@@ -49,21 +49,27 @@ func (d *decision) running() plan.Plan {
 			d.Suspend(interruption)
 			return d.suspended()
 		}
-		d.Enter(lifecycle.Entry{State: limit.state, Message: limit.message(d.trouble(driver)), DriverStatus: driver.Status})
-		return d.stopping()
+		return d.stop(lifecycle.Entry{State: limit.state, Message: limit.message(d.trouble(driver)), DriverStatus: driver.Status}, driver)
 	}
 	return d.keepRunning(driver, ready)
 }
 
 func (d *decision) keepRunning(driver lifecycle.Pod, ready map[string]int32) plan.Plan {
 	state := d.State()
-	d.Ready = state == lifecycle.RunningHealthy || state == lifecycle.RunningWithPartialCapacity
+	serving := state == lifecycle.RunningHealthy || state == lifecycle.RunningWithPartialCapacity
+	d.Ready = serving && driver.Ready
 	if d.Edited() {
 		d.Set(lifecycle.ConditionUpToDate, false, "EditPending", "The spec was edited after the launch. The edit waits for the next attempt.")
 	} else {
 		d.Status.DropCondition(lifecycle.ConditionUpToDate)
 	}
 	why := d.progress(d.trouble(driver))
+	if serving && !driver.Ready {
+		why = unready(driver, why)
+	}
+	if next, ok := d.tendDrivers(driver, why); !ok {
+		return next
+	}
 	if state == lifecycle.DriverRequested || state == lifecycle.DriverStarted {
 		ready = nil
 	}
@@ -79,10 +85,13 @@ func (d *decision) keepRunning(driver lifecycle.Pod, ready map[string]int32) pla
 // live read declare one lost.
 func (d *decision) driverMissing(mustStop bool) plan.Plan {
 	young := d.State() == lifecycle.DriverRequested && d.Now.Before(d.Status.Current().At.Add(d.Settings.MissingDriverGrace))
-	if young && !mustStop && !d.timeLimit().passed(d.Now) && !d.Results.Tried(plan.ConfirmPods) {
+	if young && len(d.others) == 0 && !mustStop && !d.timeLimit().passed(d.Now) && !d.Results.Tried(plan.ConfirmPods) {
 		return d.awaitDriver()
 	}
 	if next, ok := d.LookAtPods(true, plan.ReconcileError); !ok {
+		return next
+	}
+	if next, ok := d.settleOthers(); !ok {
 		return next
 	}
 	d.Enter(lifecycle.Entry{State: lifecycle.Failed, Message: "The driver pod was removed before it reported an outcome."})
@@ -162,7 +171,12 @@ type timeLimit struct {
 
 func (d *decision) timeLimit() timeLimit {
 	var limit timeLimit
-	switch timeouts := d.policy.Timeouts; d.State() {
+	state, since := d.State(), d.Status.Current().At
+	// A status that a backup brought back may be ahead of its new driver.
+	if driver, found := d.driver(); found && state != lifecycle.DriverRequested && yetToStart(driver) && driver.CreatedAt.After(since) {
+		state, since = lifecycle.DriverRequested, driver.CreatedAt
+	}
+	switch timeouts := d.policy.Timeouts; state {
 	case lifecycle.DriverRequested:
 		limit = timeLimit{length: timeouts.DriverStart, state: lifecycle.DriverStartTimedOut, awaited: "the driver to start"}
 	case lifecycle.DriverStarted:
@@ -171,7 +185,7 @@ func (d *decision) timeLimit() timeLimit {
 		limit = timeLimit{length: timeouts.ExecutorStart, state: lifecycle.ExecutorsStartTimedOut, awaited: "initExecutors executors to be ready"}
 	}
 	// A stored time that could not be read must not time out a healthy job.
-	if since := d.Status.Current().At; limit.length > 0 && !since.IsZero() {
+	if limit.length > 0 && !since.IsZero() {
 		limit.at = since.Add(limit.length)
 	}
 	return limit

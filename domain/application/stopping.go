@@ -1,22 +1,31 @@
 package application
 
 import (
-	"slices"
 	"time"
 
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
-	"github.com/firesteel-operator/firesteel/domain/quota"
 	"github.com/firesteel-operator/firesteel/domain/restart"
 )
 
 const executorPatience = 2 * time.Second
 
+// stop records an attempt's outcome. Without the driver's exit, that is not the last word.
+func (d *decision) stop(entry lifecycle.Entry, driver lifecycle.Pod) plan.Plan {
+	d.Enter(entry)
+	d.noteInterruption(driver)
+	return d.stopping()
+}
+
 // stopping releases an attempt that has its outcome, then restarts or ends.
 func (d *decision) stopping() plan.Plan {
+	if entry, found := d.lateReport(); found {
+		d.Enter(entry)
+	}
 	if d.retains() {
-		d.End(lifecycle.Entry{State: lifecycle.TerminatedWithoutReleaseResources, Message: "Its pods are retained."})
-		return d.ended()
+		if next, handled := d.retain(); handled {
+			return next
+		}
 	}
 	// After a success the executors are leaving anyway, by themselves or with
 	// their driver. A moment's patience saves a write for each.
@@ -25,10 +34,9 @@ func (d *decision) stopping() plan.Plan {
 	if next, ok := d.Release(order, plan.ReconcileError, d.stopped()); !ok {
 		return next
 	}
-	attempt, restarts := d.policy.Restart.Next(d.Status)
+	attempt, restarts := d.nextAttempt()
 	if !restarts {
-		d.End(lifecycle.Entry{State: lifecycle.ResourceReleased})
-		return d.ended()
+		return d.end(lifecycle.Entry{State: lifecycle.ResourceReleased})
 	}
 	d.BeginAttempt(attempt, lifecycle.ScheduledToRestart)
 	due := d.policy.Restart.Due(d.Status)
@@ -36,22 +44,53 @@ func (d *decision) stopping() plan.Plan {
 	return d.Wait(d.backingOff(due))
 }
 
-// retains applies only to an application that never restarts.
-func (d *decision) retains() bool {
-	if when := d.policy.Restart.When; when != restart.Never && when != "" {
-		return false
+func (d *decision) nextAttempt() (lifecycle.Attempt, bool) {
+	if d.policy.EndRecorded {
+		return lifecycle.Attempt{}, false
 	}
-	when := d.policy.Retention.When
-	return when == RetainAlways || when == RetainOnFailure && d.State().Failure()
+	return d.policy.Restart.Next(d.Status)
 }
 
-// ended looks after an application that will not run again. Unless retention
-// or a time to live is pending, it asks for nothing.
+// end records the end before it shows in the status, so that no backup holds the one without the other.
+func (d *decision) end(entry lifecycle.Entry) plan.Plan {
+	if next, ok := d.recordEnd(); !ok {
+		return next
+	}
+	// A server that says no may never say yes, and must not keep the application from its end.
+	if err := d.Results[plan.RecordEnd]; err != nil && !plan.Declined(err) {
+		return d.Wait(d.stopped())
+	}
+	d.End(entry)
+	return d.ended()
+}
+
+// recordEnd leaves a failure to followUp.
+func (d *decision) recordEnd() (plan.Plan, bool) {
+	if !d.Settings.RecordEnds || d.policy.EndRecorded || d.Results.Tried(plan.RecordEnd) {
+		return plan.Plan{}, true
+	}
+	// It follows from the outcome alone, so what the release has changed can wait for the last save.
+	if d.Stored.Current().State == d.State() {
+		return d.Ask(plan.RecordEnd), false
+	}
+	return d.Do(d.stopped(), plan.Effect{Action: plan.RecordEnd}), false
+}
+
+// ended looks after an application that will not run again. With nothing left
+// to do, it only looks at the caches.
 func (d *decision) ended() plan.Plan {
+	if next, ok := d.recordEnd(); !ok {
+		return next
+	}
 	if d.State() == lifecycle.TerminatedWithoutReleaseResources {
 		return d.retained()
 	}
 	why := d.stopped()
+	if d.Stored.Current().State == lifecycle.ResourceReleased {
+		if next, ok := d.ClearLateArrivals(d.order(), why); !ok {
+			return next
+		}
+	}
 	ttl := d.policy.Retention.Resource
 	if ttl == nil || d.Results.Done(plan.DeleteResource) {
 		return d.Wait(why)
@@ -69,59 +108,4 @@ func (d *decision) ended() plan.Plan {
 		return d.Wait(why)
 	}
 	return d.Do(why, plan.Effect{Action: plan.DeleteResource})
-}
-
-func (d *decision) retained() plan.Plan {
-	why := d.stopped()
-	var due time.Time
-	for _, limit := range []*time.Duration{d.policy.Retention.Pods, d.policy.Retention.Resource} {
-		if limit != nil {
-			due = plan.Earliest(due, d.Status.Current().At.Add(*limit))
-			why.Next, why.NextAt = "Its pods are deleted.", due
-		}
-	}
-	if next, ok := d.LookAtClaim(); !ok {
-		return next
-	}
-	if !due.IsZero() && !d.Now.Before(due) {
-		return d.releaseRetained(why)
-	}
-	d.WakeBy(due)
-	if !d.MayHoldClaim() || d.Claim.Finished {
-		return d.Wait(why)
-	}
-
-	if next, ok := d.LookAtPods(false, plan.CleanupError); !ok {
-		return next
-	}
-	runs := slices.ContainsFunc(d.Remains.Pods, func(pod lifecycle.Pod) bool { return pod.Role == quota.Driver && !pod.Ended() })
-	stays := slices.ContainsFunc(d.Remains.Pods, func(pod lifecycle.Pod) bool { return pod.Role == quota.Driver && pod.Deletion == nil })
-	// A driver that still runs keeps its quota, until the queue wants it back. The release
-	// that follows must go on once that driver has gone, or the state would say it is retained.
-	if runs || !stays {
-		evicted, next, ok := d.Evicted()
-		if !ok {
-			return next
-		}
-		if evicted {
-			return d.releaseRetained(why)
-		}
-		if runs || d.Queued() && d.ClaimErr() != nil {
-			return d.Wait(why)
-		}
-	}
-	if d.Claim.Exists || d.ClaimErr() != nil {
-		if next, ok := d.Finish(d.order(), why); !ok {
-			return next
-		}
-	}
-	return d.Wait(why)
-}
-
-func (d *decision) releaseRetained(why plan.Explanation) plan.Plan {
-	if next, ok := d.Release(d.order(), plan.CleanupError, why); !ok {
-		return next
-	}
-	d.End(lifecycle.Entry{State: lifecycle.ResourceReleased})
-	return d.ended()
 }

@@ -19,6 +19,7 @@ func (d *decision) waiting() plan.Plan {
 
 	// A start that has begun comes first. Holding it instead would strand a
 	// driver that nobody watches, and launching again would run it twice.
+	d.followAttempt()
 	_, seen := d.driver()
 	if next, ok := d.LookAtPods(seen || d.Status.Launch != nil, plan.SuspendCheckFailed); !ok {
 		return next
@@ -27,6 +28,12 @@ func (d *decision) waiting() plan.Plan {
 		return d.finishLaunch(driver)
 	}
 
+	if d.policy.EndRecorded {
+		return d.alreadyEnded()
+	}
+	if next, ok := d.settleOthers(); !ok {
+		return next
+	}
 	if d.Spec.Invalid != "" {
 		return d.refuse()
 	}
@@ -47,16 +54,34 @@ func (d *decision) waiting() plan.Plan {
 	if next, ok := d.Admit(d.order()); !ok {
 		return next
 	}
-	// Only the first attempt can have no driver before it.
-	if next, ok := d.LookAtPods(d.Status.Attempt.ID > 0, plan.SuspendCheckFailed); !ok {
+	// Even a first attempt can have a driver before it: a restore creates pods first.
+	if next, ok := d.LookAtPods(true, plan.SuspendCheckFailed); !ok {
 		return next
 	}
 	return d.Launch(plan.LaunchDriver)
 }
 
+// alreadyEnded holds a copy of an application that has ended, as a restore from a backup makes.
+func (d *decision) alreadyEnded() plan.Plan {
+	why := plan.Explanation{
+		Reason: plan.AlreadyEnded, Next: "Nothing, while it has the annotation.",
+		Message: "It does not run, because the annotation " + EndAnnotation + " says that it has ended before, " +
+			"as after a restore from a backup. Removing the annotation allows a run.",
+		Advice: "To run it again, remove the annotation " + EndAnnotation + ".",
+	}
+	if next, ok := d.Vacate(d.order(), plan.ReconcileError, why); !ok {
+		return next
+	}
+	d.Publish(plan.Event{Warning: true, Reason: why.Reason, Message: why.Message})
+	return d.Wait(why)
+}
+
 // refuse ends an application whose spec cannot run. A retry would fail the
 // same way, so the outcome is final at once.
 func (d *decision) refuse() plan.Plan {
+	if next, ok := d.LookAtPods(true, plan.SuspendCheckFailed); !ok {
+		return next
+	}
 	d.Enter(lifecycle.Entry{State: cmp.Or(d.policy.InvalidState, lifecycle.SchedulingFailure), Message: d.Spec.Invalid})
 	d.Conclude()
 	return d.Again(d.stopped())
@@ -81,7 +106,7 @@ func (d *decision) finishLaunch(driver lifecycle.Pod) plan.Plan {
 	// After an edit, the rest might ask for pods that were never admitted, or
 	// be impossible to build. The driver's timeouts then decide.
 	buildable := d.Spec.Invalid == "" && (!d.Queued() || !d.Edited() || d.Claim.Exists && d.Claim.Demand.SamePods(d.Spec.Demand))
-	if buildable && !driver.Ended() && driver.Deletion == nil && !d.Results.Tried(plan.FinishLaunch) {
+	if buildable && !driver.Ended() && len(exited(driver)) == 0 && driver.Deletion == nil && !d.Results.Tried(plan.FinishLaunch) {
 		return d.Do(pass.Launching, plan.Effect{Action: plan.FinishLaunch, Pods: []lifecycle.Pod{driver}})
 	}
 	identity := lifecycle.Driver{Name: driver.Name, UID: driver.UID}

@@ -49,7 +49,7 @@ func Decide(policy Policy, status lifecycle.Status, observed Observed, now time.
 		return d.Deletion(teardown)
 	}
 	if d.Status.Ended(lifecycle.Cluster) {
-		return d.Wait(d.failure())
+		return d.ended()
 	}
 	if next, ok := d.Prepare(); !ok {
 		return next
@@ -81,6 +81,9 @@ func (d *decision) submitted() plan.Plan {
 		return d.started(allCreated)
 	}
 
+	if next, ok := d.SitOutRefusal(beforeStart); !ok {
+		return next
+	}
 	// A start that has begun comes first: holding it would strand its pods.
 	if next, ok := d.LookAtPods(d.Remains.Controllers || d.Status.Launch != nil, plan.SuspendCheckFailed); !ok {
 		return next
@@ -148,6 +151,16 @@ func (d *decision) failed() plan.Plan {
 		return next
 	}
 	d.End(lifecycle.Entry{State: lifecycle.ResourceReleased})
+	return d.Wait(d.failure())
+}
+
+// ended leaves alone a cluster that an older operator left Failed.
+func (d *decision) ended() plan.Plan {
+	if d.State() == lifecycle.ResourceReleased {
+		if next, ok := d.ClearLateArrivals(teardown, d.failure()); !ok {
+			return next
+		}
+	}
 	return d.Wait(d.failure())
 }
 

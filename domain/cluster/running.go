@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/firesteel-operator/firesteel/domain/internal/pass"
@@ -62,7 +61,7 @@ func (d *decision) keepInShape(why plan.Explanation) (plan.Plan, bool) {
 		// An edit cannot be checked against a claim that cannot be read.
 	case err != nil:
 		d.Note(plan.ClusterRequestFailed, err)
-		if errors.Is(err, plan.ErrRejected) || errors.Is(err, plan.ErrDenied) {
+		if plan.Declined(err) {
 			d.Set(lifecycle.ConditionUpToDate, false, plan.ClusterRequestFailed, err.Error())
 		}
 	case !d.objects.InShape && !d.Results.Tried(plan.ApplyCluster):

@@ -21,6 +21,16 @@ const (
 	ConditionStalled     ConditionType = "Stalled"
 )
 
+// Conditions whose time the rules read. Each lasts until the next state at most.
+const (
+	// ConditionInterrupted marks a failure that was recorded before the driver's
+	// exit was known. An exit from before Since still replaces it.
+	ConditionInterrupted ConditionType = "Interrupted"
+	// ConditionRefused is true while the server refuses a start, and false while
+	// a cluster stays out of the queue because of that.
+	ConditionRefused ConditionType = "Refused"
+)
+
 // Condition is a fact with its cause.
 type Condition struct {
 	Type    ConditionType

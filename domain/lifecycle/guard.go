@@ -15,14 +15,16 @@ var (
 // Append is the terminal guard, and the only way to change state. It gives the
 // entry the next key and keeps the history bounded. It refuses to leave a
 // final state, except to release what was retained, and to record a second
-// outcome for one attempt.
+// outcome for one attempt, except the success of an interrupted one.
 func (s *Status) Append(kind Kind, entry Entry) error {
 	current := s.Current()
 	releasesRetained := current.State == TerminatedWithoutReleaseResources && entry.State == ResourceReleased
 	if s.Ended(kind) && !releasesRetained {
 		return ErrEnded
 	}
-	if current.State.Stopping() && entry.State != ScheduledToRestart && !entry.State.Terminal() {
+	_, interrupted := s.Condition(ConditionInterrupted)
+	corrects := interrupted && entry.State == Succeeded
+	if current.State.Stopping() && entry.State != ScheduledToRestart && !entry.State.Terminal() && !corrects {
 		return ErrStopped
 	}
 	if len(s.History) > 0 {
@@ -33,6 +35,8 @@ func (s *Status) Append(kind Kind, entry Entry) error {
 		entry.DriverStatus = ""
 	}
 	s.History = slices.Concat(s.History, History{entry}).bounded()
+	s.DropCondition(ConditionInterrupted)
+	s.DropCondition(ConditionRefused)
 	return nil
 }
 
@@ -52,6 +56,11 @@ func (s *Status) BeginAttempt(kind Kind, next Attempt, state State, trim bool, n
 	}
 	s.Attempt, s.Launch = next, nil
 	return nil
+}
+
+// Reached reports whether the latest attempt has been in a state.
+func (h History) Reached(state State) bool {
+	return slices.ContainsFunc(h.Attempt(), func(entry Entry) bool { return entry.State == state })
 }
 
 // Stop returns the entry that gave the latest attempt its outcome.

@@ -2,7 +2,7 @@ package lifecycle
 
 import "time"
 
-// Pod is what the rules need to know about a pod that a resource owns.
+// Pod is what the rules need to know about a pod.
 type Pod struct {
 	Name, UID string
 	// Role is the name of its pod set: quota.Driver, Executor, Master or Worker.
@@ -17,14 +17,19 @@ type Pod struct {
 	Deletion *Deletion
 	// Trouble says why the pod is not running, if something is wrong.
 	// Ordinary start-up, such as ContainerCreating, is no trouble.
-	Trouble Trouble
+	Trouble   Trouble
+	CreatedAt time.Time
+	// Metadata lets the rules work out whose pod this is, and of which attempt.
+	// An adapter that leaves it nil vouches for both, and puts no finalizer on pods.
+	Metadata *Metadata
 
 	// The rest is read for drivers only.
 
-	CreatedAt time.Time
-	// Disrupted is set when the cluster is taking the pod away: eviction,
-	// preemption, a drain or a lost node. Trouble then holds its words.
-	Disrupted  bool
+	// Halt is the reason in the pod's own status. The kubelet gives one when it
+	// stops or rejects a pod.
+	Halt Trouble
+	// Disruption is nil unless the cluster is taking the pod away.
+	Disruption *Disruption
 	Containers []Container
 	// SparkContainer names the container that decides the outcome. If no
 	// regular container has that name, they all do.
@@ -32,6 +37,30 @@ type Pod struct {
 	// Status is copied into Entry.DriverStatus. Keep it under 4 KiB, and free
 	// of secrets.
 	Status string
+}
+
+// Metadata is what a pod that carries an application's name says about its origin.
+type Metadata struct {
+	Owners []Owner
+	// Finalizer is set while the pod carries our finalizer.
+	Finalizer bool
+	// Attempt and SpecDigest say what a driver was launched from, where that was recorded.
+	Attempt    *int64
+	SpecDigest string
+	// AppID is Spark's application ID.
+	AppID string
+}
+
+// Owner is an owner reference.
+type Owner struct {
+	Kind, Name, UID string
+}
+
+// Disruption is a pod's DisruptionTarget condition: an eviction, a preemption,
+// a drain or a lost node.
+type Disruption struct {
+	Trouble
+	At time.Time
 }
 
 // Phase is a pod's phase.
@@ -51,11 +80,15 @@ func (p Pod) Ended() bool { return p.Phase == PodSucceeded || p.Phase == PodFail
 // Serving reports whether the pod counts as ready capacity.
 func (p Pod) Serving() bool { return p.Ready && p.Deletion == nil && !p.Ended() }
 
+// Guarded reports whether our finalizer keeps the pod.
+func (p Pod) Guarded() bool { return p.Metadata != nil && p.Metadata.Finalizer }
+
 // Deletion describes a terminating pod.
 type Deletion struct {
 	// Due is the pod's deletion timestamp: when its grace period ends.
 	Due time.Time
-	// Grace is zero once the deletion was forced.
+	// Grace is zero once the deletion was forced, or the pod has ended. The
+	// kubelet's last delete also moves Due to that moment.
 	Grace time.Duration
 }
 
@@ -82,5 +115,8 @@ type Exit struct {
 	Code int32
 	// Reason is the kubelet's word, such as OOMKilled.
 	Reason string
-	At     time.Time
+	// Message is the termination message, bounded and free of secrets.
+	Message string
+	// At is by the node's clock, in whole seconds.
+	At time.Time
 }

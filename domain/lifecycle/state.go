@@ -48,9 +48,12 @@ func (s State) InfrastructureFailure() bool {
 	return s == SchedulingFailure || s == DriverStartTimedOut || s == ExecutorsStartTimedOut
 }
 
+// StartFailure reports whether an attempt failed before it was up.
+func (s State) StartFailure() bool { return s.InfrastructureFailure() || s == DriverReadyTimedOut }
+
 // Failure reports whether an attempt failed.
 func (s State) Failure() bool {
-	return s == Failed || s == DriverEvicted || s == DriverReadyTimedOut || s.InfrastructureFailure()
+	return s == Failed || s == DriverEvicted || s.StartFailure()
 }
 
 // Stopping reports whether an attempt has its outcome.

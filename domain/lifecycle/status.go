@@ -96,3 +96,11 @@ func (s Status) Current() Entry {
 func (s Status) Ended(kind Kind) bool {
 	return s.Current().State.Ends(kind)
 }
+
+// Verdict returns the outcome that the resource has if it ends now: Succeeded or Failed.
+func (s Status) Verdict() State {
+	if stop, _ := s.History.Stop(); stop.State == Succeeded {
+		return Succeeded
+	}
+	return Failed
+}

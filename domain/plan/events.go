@@ -17,5 +17,7 @@ const (
 	ReconcileError                = "ReconcileError"
 	CleanupError                  = "CleanupError"
 	StatusUpdateFailed            = "StatusUpdateFailed"
+	AlreadyEnded                  = "AlreadyEnded"
+	DriverAdopted                 = "DriverAdopted"
 	SpecWarning                   = "SpecWarning"
 )

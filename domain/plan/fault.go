@@ -15,6 +15,9 @@ var (
 	ErrUnreachable = errors.New("no answer")
 	// ErrDenied means that the operator lacks a right.
 	ErrDenied = errors.New("missing right")
+	// ErrRefused means that the server forbids the request as things stand, as
+	// with a full ResourceQuota or a missing service account.
+	ErrRefused = errors.New("refused")
 	// ErrRejected means that the same request will always be refused.
 	ErrRejected = errors.New("rejected")
 )
@@ -23,12 +26,17 @@ var (
 // pods, quota or other objects could not be released.
 var ErrUnreleased = errors.New("release failed")
 
+// Declined reports whether the server said no, so that someone may have to act.
+func Declined(err error) bool {
+	return errors.Is(err, ErrDenied) || errors.Is(err, ErrRefused) || errors.Is(err, ErrRejected)
+}
+
 // FailureEvents returns the warning for a failed call, if it deserves one. A
 // conflict is routine. An unanswered call usually means that the event could
 // not be stored either, so only the general reasons report it.
 func FailureEvents(reason string, err error) []Event {
 	general := reason == ReconcileError || reason == CleanupError || reason == SuspendCheckFailed
-	refused := errors.Is(err, ErrDenied) || errors.Is(err, ErrRejected) || errors.Is(err, ErrTransient)
+	refused := Declined(err) || errors.Is(err, ErrTransient)
 	if !refused && (errors.Is(err, ErrConflict) || errors.Is(err, ErrUnreachable) && !general) {
 		return nil
 	}

@@ -44,7 +44,7 @@ type Stage []Effect
 // Effect is one thing to look up or to do. Each is safe to repeat.
 type Effect struct {
 	Action Action
-	// Pods are those to delete, or for FinishLaunch the driver.
+	// Pods are those to act on: for FinishLaunch and AdoptDriver, the one driver.
 	Pods []lifecycle.Pod
 }
 
@@ -58,6 +58,9 @@ const (
 	LookAtClaim   Action = "LookAtClaim"
 	ConfirmClaim  Action = "ConfirmClaim"
 	ReadPlacement Action = "ReadPlacement"
+	// These are for what may have outlived its resource.
+	LookAtClaimant  Action = "LookAtClaimant"
+	ConfirmResource Action = "ConfirmResource"
 )
 
 // Changes to the resource and its pods.
@@ -69,6 +72,11 @@ const (
 	FinishLaunch    Action = "FinishLaunch"
 	DeletePods      Action = "DeletePods"
 	ForceDeletePods Action = "ForceDeletePods"
+	// RecordEnd is asked for only with Settings.RecordEnds, and the other two
+	// only for pods that have Metadata.
+	RecordEnd         Action = "RecordEnd"
+	AdoptDriver       Action = "AdoptDriver"
+	DropPodFinalizers Action = "DropPodFinalizers"
 )
 
 // Changes to a cluster's objects.
@@ -88,11 +96,16 @@ const (
 	YieldQuota      Action = "YieldQuota"
 	FinishQuota     Action = "FinishQuota"
 	ReleaseQuota    Action = "ReleaseQuota"
+	ReleaseOrphan   Action = "ReleaseOrphan"
 )
 
 // ReadOnly reports whether the action is a look-up.
 func (a Action) ReadOnly() bool {
-	return a == LookAtPods || a == ConfirmPods || a == LookAtClaim || a == ConfirmClaim || a == ReadPlacement
+	switch a {
+	case LookAtPods, ConfirmPods, LookAtClaim, ConfirmClaim, ReadPlacement, LookAtClaimant, ConfirmResource:
+		return true
+	}
+	return false
 }
 
 // Results holds what each action tried in this pass came to: nil for success.

@@ -8,6 +8,9 @@ import (
 
 // Spec is what the rules need from a resource of either kind.
 type Spec struct {
+	// Name and UID are filled in by the loop, not by the store.
+	Name, UID  string
+	CreatedAt  time.Time
 	Generation int64
 	// Deleting is set once a user has deleted the resource.
 	Deleting bool
@@ -32,6 +35,8 @@ type Spec struct {
 type Settings struct {
 	// Queueing is whether there is a queue to ask.
 	Queueing bool
+	// RecordEnds is whether the store can record an application's end outside its status.
+	RecordEnds bool
 	// TrimHistory starts a new history with each attempt.
 	TrimHistory bool
 	// Interval is the pause before a running resource is looked at again,

@@ -72,7 +72,7 @@ func (o Order) Next(remains Remains, results plan.Results, now time.Time) Step {
 		return Step{Stage: effects(plan.ConfirmPods)}
 	}
 	if len(awaited) > 0 || remains.Controllers {
-		return Step{Awaited: awaited, StuckAt: o.nextStuck(awaited), Err: errorsOf(results, o.Beside...)}
+		return Step{Awaited: awaited, StuckAt: o.NextStuck(awaited), Err: errorsOf(results, o.Beside...)}
 	}
 
 	// Were Last first, a missing right to delete a Service would leak the quota.
@@ -139,7 +139,8 @@ func (o Order) stop(pods []lifecycle.Pod, now time.Time) plan.Stage {
 	return stage
 }
 
-func (o Order) nextStuck(pods []lifecycle.Pod) time.Time {
+// NextStuck returns when the first of the pods becomes stuck, or zero if none is terminating.
+func (o Order) NextStuck(pods []lifecycle.Pod) time.Time {
 	var next time.Time
 	for _, pod := range pods {
 		if pod.Deletion != nil {

@@ -14,7 +14,8 @@ func (p Policy) Next(status lifecycle.Status) (lifecycle.Attempt, bool) {
 		return lifecycle.Attempt{}, false
 	}
 	next := lifecycle.Attempt{ID: status.Attempt.ID + 1, Restarts: 1}
-	if p.ResetAfter == nil || RunTime(status.History) < *p.ResetAfter {
+	// Waiting to start is no run, however long it took.
+	if p.ResetAfter == nil || stop.State.StartFailure() || RunTime(status.History) < *p.ResetAfter {
 		next.Restarts += status.Attempt.Restarts
 		if stop.State.Failure() {
 			next.Failures = status.Attempt.Failures + 1

@@ -51,6 +51,8 @@ type run struct {
 	dice *rand.Rand
 	refs []memory.Ref
 	calm bool
+	// paused is set once an operator has been paused with a request in flight.
+	paused bool
 }
 
 func play(seed uint64, transcript bool) *run {

@@ -3,11 +3,13 @@ package chaos_test
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/firesteel-operator/firesteel/adapters/memory"
 	"github.com/firesteel-operator/firesteel/domain/application"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/ports"
 	"github.com/firesteel-operator/firesteel/test/internal/invariant"
 )
@@ -17,21 +19,26 @@ import (
 func (r *run) settle() {
 	r.calm = true
 	r.RunFor(5 * time.Minute)
+	r.each(r.checkReadiness)
 	for _, ref := range r.refs {
 		// A job whose long runs keep resetting its counter would rightly never end.
 		r.EditApplication(ref.Key, func(p *application.Policy) { p.Restart.MaxAttempts = 0 })
 	}
 	r.RunFor(15 * time.Minute)
 	r.each(r.checkLetGo)
+	r.each(r.checkRefusalsHoldNoQuota)
 
 	r.Heal()
 	r.each(r.removeStuckPods)
+	r.each(r.removeObstacles)
 	r.awaitQuiet()
 	r.each(r.checkLetGo)
 	r.each(r.checkAtRest)
+	r.each(r.checkFinalizers)
 
 	for _, ref := range r.refs {
 		r.Delete(ref)
+		r.DeleteOrphans(ref)
 	}
 	r.RunFor(10 * time.Minute)
 	r.each(func(ref memory.Ref, left memory.Snapshot) {
@@ -63,18 +70,68 @@ func (r *run) awaitQuiet() {
 
 // checkLetGo looks at what was told to stop a good while ago.
 func (r *run) checkLetGo(ref memory.Ref, s memory.Snapshot) {
+	if s.Orphaned || !s.Exists {
+		r.checkOrphan(ref, s)
+		return
+	}
 	current := s.Resource.Status.Current()
 	stopped := current.State == lifecycle.ResourceReleased || current.State == lifecycle.Suspended && s.Spec.Suspend ||
 		current.State.Stopping() && r.Now().Sub(current.At) > 10*time.Minute
 	if !stopped && !s.Spec.Deleting && (!s.Spec.Suspend || current.State.Stopping() || current.State.Terminal()) {
 		return
 	}
-	if slices.ContainsFunc(s.Pods, func(pod lifecycle.Pod) bool { return !pod.Ended() && !invariant.Stuck(pod, r.Now()) }) {
+	if slices.ContainsFunc(s.Pods, r.live) {
 		r.Failf(ref, "pods still run in %s, with suspend %t", current.State, s.Spec.Suspend)
 	}
 	if s.Claim.Exists {
 		r.Failf(ref, "it has no pods in %s, yet keeps its claim", current.State)
 	}
+}
+
+func (r *run) live(pod lifecycle.Pod) bool { return !pod.Ended() && !invariant.Stuck(pod, r.Now()) }
+
+// checkOrphan lets any pod of the name hold the claim, since labels do not tell them apart.
+func (r *run) checkOrphan(ref memory.Ref, s memory.Snapshot) {
+	runs := slices.ContainsFunc(r.Namesakes(ref), func(other memory.Snapshot) bool { return slices.ContainsFunc(other.Pods, r.live) })
+	if s.Claim.Exists && !runs {
+		r.Failf(ref, "an orphan has no pods, yet keeps its claim")
+	}
+}
+
+func (r *run) checkReadiness(ref memory.Ref, s memory.Snapshot) {
+	ready, _ := s.Resource.Status.Condition(lifecycle.ConditionReady)
+	if s.Exists && ready.True && slices.ContainsFunc(s.Pods, func(pod lifecycle.Pod) bool {
+		return pod.UID == s.Resource.Status.Driver.UID && !pod.Ready && pod.Deletion == nil
+	}) {
+		r.Failf(ref, "it is ready, but its driver is not")
+	}
+}
+
+func (r *run) checkRefusalsHoldNoQuota(ref memory.Ref, s memory.Snapshot) {
+	admitted, _ := s.Resource.Status.Condition(lifecycle.ConditionAdmitted)
+	if s.Exists && !s.Spec.Deleting && s.HoldsQuota && s.Resource.Status.Current().State.Waiting() && admitted.True && min(r.Now().Sub(admitted.Since), r.Elapsed()-stormLength) > 15*time.Minute {
+		r.Failf(ref, "it cannot start, yet holds its quota")
+	}
+}
+
+// checkFinalizers allows one only on a driver whose outcome is still to come.
+func (r *run) checkFinalizers(ref memory.Ref, s memory.Snapshot) {
+	status := s.Resource.Status
+	for _, pod := range s.Pods {
+		if pod.Guarded() && !(s.Exists && status.Current().State.Running() && pod.UID == status.Driver.UID) && !r.awaited(ref, pod) {
+			r.Failf(ref, "the finalizer of %s outlives its purpose", pod.Name)
+		}
+	}
+	if s.Exists && ref.Kind == lifecycle.Application && status.Current().State.Terminal() && !s.EndRecorded {
+		r.Failf(ref, "its end is not recorded, so a restore would run it again")
+	}
+}
+
+// awaited reports whether the resource of a name says that it waits for another's driver, which runs.
+func (r *run) awaited(ref memory.Ref, pod lifecycle.Pod) bool {
+	now := r.Inspect(ref)
+	ready, _ := now.Resource.Status.Condition(lifecycle.ConditionReady)
+	return now.Exists && r.live(pod) && strings.Contains(ready.Message, pod.Name) && ready.Reason == "AwaitingOtherDriver"
 }
 
 // removeStuckPods is the administrator who clears away a dead node.
@@ -85,6 +142,13 @@ func (r *run) removeStuckPods(ref memory.Ref, s memory.Snapshot) {
 	}
 }
 
+// removeObstacles is the user who reads that an orphan's claim keeps a resource from the queue.
+func (r *run) removeObstacles(ref memory.Ref, s memory.Snapshot) {
+	if s.Orphaned && s.Claim.Exists && r.Inspect(ref).Exists {
+		r.DeleteOrphans(ref)
+	}
+}
+
 // checkAtRest accepts only a state that has a reason to last.
 func (r *run) checkAtRest(ref memory.Ref, s memory.Snapshot) {
 	status := s.Resource.Status
@@ -92,11 +156,16 @@ func (r *run) checkAtRest(ref memory.Ref, s memory.Snapshot) {
 	waitsInQueue := s.Claim.Exists && !s.Claim.Reserved && len(s.Pods) == 0
 	var rests bool
 	switch {
+	case s.Orphaned:
+		rests = !s.Exists
 	case s.Spec.Deleting || !s.Exists:
+	case r.blocked(ref, s):
+		rests = !s.HoldsQuota || state.Running()
 	case state == lifecycle.TerminatedWithoutReleaseResources:
 		rests = !s.HoldsQuota || slices.ContainsFunc(s.Pods, func(pod lifecycle.Pod) bool { return !pod.Ended() })
 	case state == lifecycle.ResourceReleased:
-		rests = len(s.Pods) == 0 && len(s.Parts) == 0 && status.Outcome != ""
+		// A late request can leave a Service, which goes with the cluster.
+		rests = len(s.Pods) == 0 && (len(s.Parts) == 0 || r.paused && !slices.Contains(s.Parts, ports.StatefulSets)) && status.Outcome != ""
 	case state == lifecycle.Failed:
 		rests = ref.Kind == lifecycle.Cluster
 	case state.Waiting() || state == lifecycle.Suspended:
@@ -111,4 +180,15 @@ func (r *run) checkAtRest(ref memory.Ref, s memory.Snapshot) {
 	if !rests {
 		r.Failf(ref, "it came to rest in %s with %d pods, parts %v and claim %+v", state, len(s.Pods), s.Parts, s.Claim)
 	}
+}
+
+// blocked reports whether a resource says that a backup or an orphan keeps it from starting, and that is so.
+func (r *run) blocked(ref memory.Ref, s memory.Snapshot) bool {
+	ready, _ := s.Resource.Status.Condition(lifecycle.ConditionReady)
+	if ready.Reason == plan.AlreadyEnded {
+		return s.EndRecorded
+	}
+	return ready.Message != "" && !ready.True && slices.ContainsFunc(r.Namesakes(ref), func(other memory.Snapshot) bool {
+		return other.Orphaned && slices.ContainsFunc(other.Pods, r.live)
+	})
 }

@@ -59,6 +59,8 @@ type Subject struct {
 	Create    func(Spec)
 	// Suspend sets spec.suspend, and Delete deletes the resource.
 	Suspend, Delete func(ports.Resource)
+	// Orphan deletes a resource and leaves what it owns. It is needed only with ports.Custodian or ports.Orphans.
+	Orphan func(ports.Resource)
 	// SetActive and DeleteClaim act on a resource's claim. They are needed only with Quota.
 	SetActive   func(resource ports.Resource, active bool)
 	DeleteClaim func(ports.Resource)
@@ -85,6 +87,10 @@ func Run(t *testing.T, open func(*testing.T) Subject) {
 	group("Drivers", lifecycle.Application, func(s Subject) bool { return s.Drivers != nil }, driverChecks)
 	group("Clusters", lifecycle.Cluster, func(s Subject) bool { return s.Clusters != nil }, clusterChecks)
 	group("Quota", lifecycle.Application, func(s Subject) bool { return s.Quota != nil }, quotaChecks)
+	group("Finder", lifecycle.Application, func(s Subject) bool { return is[ports.Finder](s.ApplicationStore) }, finderChecks)
+	group("EndRecorder", lifecycle.Application, func(s Subject) bool { return is[ports.EndRecorder](s.ApplicationStore) }, recorderChecks)
+	group("Custodian", lifecycle.Application, func(s Subject) bool { return is[ports.Custodian](s.Drivers) }, custodianChecks)
+	group("Orphans", lifecycle.Application, func(s Subject) bool { return is[ports.Orphans](s.Quota) }, orphanChecks)
 }
 
 type check struct {

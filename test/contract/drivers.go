@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/ownership"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/quota"
 	"github.com/firesteel-operator/firesteel/ports"
@@ -44,7 +45,7 @@ var driverChecks = []check{
 		pod := x.awaitDriver(r, "has ended", lifecycle.Pod.Ended)
 		x.Equal(lifecycle.PodFailed, pod.Phase)
 		x.EqualValues(FailureCode, pod.Containers[0].Exit.Code)
-		x.NoError(x.Drivers.DeletePods(x.t.Context(), r.Resource, []lifecycle.Pod{pod}, false))
+		x.remove(r, []lifecycle.Pod{pod}, false)
 		x.Empty(x.drivers(r, ports.Live))
 	}},
 	{"a terminating driver is listed until it is forced", func(x *trial) {
@@ -54,7 +55,7 @@ var driverChecks = []check{
 		x.NoError(x.Drivers.DeletePods(x.t.Context(), r.Resource, pods, false))
 		x.Positive(x.awaitDriver(r, "terminates", func(p lifecycle.Pod) bool { return p.Deletion != nil }).Deletion.Grace)
 		for range 2 {
-			x.NoError(x.Drivers.DeletePods(x.t.Context(), r.Resource, pods, true))
+			x.remove(r, pods, true)
 			x.Empty(x.drivers(r, ports.Live))
 		}
 	}},
@@ -62,7 +63,7 @@ var driverChecks = []check{
 		r := marked(x.create(job), 0)
 		first := x.launch(r)
 		old := x.drivers(r, ports.Live)
-		x.NoError(x.Drivers.DeletePods(x.t.Context(), r.Resource, old, true))
+		x.remove(r, old, true)
 		x.NotErrorIs(x.Drivers.FinishLaunch(x.t.Context(), r.Resource, first), plan.ErrRejected)
 		x.Empty(x.drivers(r, ports.Live))
 		var second lifecycle.Driver
@@ -71,11 +72,11 @@ var driverChecks = []check{
 			second, err = x.Drivers.Launch(x.t.Context(), r.Resource)
 			return err == nil
 		})
-		x.NoError(x.Drivers.DeletePods(x.t.Context(), r.Resource, old, true))
+		x.remove(r, old, true)
 		x.Len(x.drivers(r, ports.Live), 1)
 		x.NotEqual(first.UID, second.UID)
 	}},
-	{"a namesake's driver is neither seen nor adopted", func(x *trial) {
+	{"a namesake's driver is not taken for its own", func(x *trial) {
 		old := marked(x.create(Spec{Name: "job", Workers: 1, Lingers: true}), 0)
 		x.launch(old)
 		x.awaitDriver(old, "is ready", lifecycle.Pod.Serving)
@@ -104,6 +105,7 @@ func (x *trial) launch(r stored) lifecycle.Driver {
 func (x *trial) drivers(r stored, freshness ports.Freshness) []lifecycle.Pod {
 	pods, err := x.Drivers.Pods(x.t.Context(), r.Resource, freshness)
 	x.NoError(err)
+	pods, _ = ownership.Application{Name: r.Key.Name, UID: r.UID}.Pods(r.Status, pods)
 	return slices.DeleteFunc(slices.Clone(pods), func(p lifecycle.Pod) bool { return p.Role != quota.Driver })
 }
 
@@ -114,4 +116,12 @@ func (x *trial) awaitDriver(r stored, what string, done func(lifecycle.Pod) bool
 		return len(pods) == 1 && done(pods[0])
 	})
 	return pods[0]
+}
+
+// remove deletes drivers and takes our finalizer off them, if they have one.
+func (x *trial) remove(r stored, pods []lifecycle.Pod, force bool) {
+	x.NoError(x.Drivers.DeletePods(x.t.Context(), r.Resource, pods, force))
+	if custodian, is := x.Drivers.(ports.Custodian); is {
+		x.NoError(custodian.DropFinalizers(x.t.Context(), r.Resource, pods))
+	}
 }

@@ -63,7 +63,7 @@ func fakeSubject(t *testing.T, lag time.Duration, all ...queues.ClusterQueue) (S
 		ApplicationStore: w.ApplicationStore(), ClusterStore: w.ClusterStore(), Drivers: w.Drivers(), Clusters: w.Clusters(), Quota: w.Quota(),
 		Namespace: "jobs",
 		Create:    func(spec Spec) { require.True(t, createFake(w, spec)) },
-		Suspend:   acting(w.Suspend), Delete: acting(w.Delete), DeleteClaim: acting(w.DeleteClaim),
+		Suspend:   acting(w.Suspend), Delete: acting(w.Delete), Orphan: acting(w.Orphan), DeleteClaim: acting(w.DeleteClaim),
 		SetActive: func(r ports.Resource, active bool) {
 			acting(map[bool]func(memory.Ref) bool{true: w.Activate, false: w.Deactivate}[active])(r)
 		},

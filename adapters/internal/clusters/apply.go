@@ -9,11 +9,14 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/clusterrender"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
+	"github.com/firesteel-operator/firesteel/adapters/internal/translate"
+	"github.com/firesteel-operator/firesteel/domain/ownership"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/ports"
 )
@@ -80,6 +83,9 @@ func (r *applying) fill(ctx context.Context, s slot) error {
 			return nil
 		}
 	}
+	if err == nil && judge(r.resource, live) == ownership.Adopt {
+		live, err = r.adopt(ctx, live)
+	}
 	if err == nil && !owns(r.resource, live) {
 		err = occupied(r.resource, live)
 	}
@@ -105,6 +111,16 @@ func (r *applying) create(ctx context.Context, s slot) (existing client.Object, 
 		r.wrote(object)
 	}
 	return nil, kubeerr.WrapCreate(err, "create %s", describe(object))
+}
+
+func (r *applying) adopt(ctx context.Context, live client.Object) (client.Object, error) {
+	next := clone(live)
+	next.SetOwnerReferences([]metav1.OwnerReference{translate.Controller(r.resource)})
+	err := r.hub.Client.Patch(ctx, next, client.MergeFromWithOptions(live, client.MergeFromWithOptimisticLock{}))
+	if err == nil {
+		r.record(next)
+	}
+	return next, failure("adopt", live, err)
 }
 
 func (r *applying) mend(ctx context.Context, s slot, live client.Object) error {

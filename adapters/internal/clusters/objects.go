@@ -3,7 +3,6 @@ package clusters
 import (
 	"fmt"
 	"reflect"
-	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -18,6 +17,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
 	"github.com/firesteel-operator/firesteel/adapters/internal/translate"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
+	"github.com/firesteel-operator/firesteel/domain/ownership"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/ports"
 )
@@ -70,12 +70,13 @@ func owns(resource ports.Resource, object client.Object) bool {
 	return object != nil && translate.OwnedBy(object, types.UID(resource.UID))
 }
 
-// occupied explains why an object that the cluster does not own is in its way.
+func judge(resource ports.Resource, object client.Object) ownership.Verdict {
+	return ownership.Cluster{Name: resource.Key.Name, UID: resource.UID}.Judge(translate.Object(object, v1.LabelClusterName))
+}
+
+// occupied explains why an object that the cluster cannot use is in its way.
 func occupied(resource ports.Resource, object client.Object) error {
-	predecessor := slices.ContainsFunc(object.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
-		return owner.Kind == v1.ClusterKind && owner.Name == resource.Key.Name
-	})
-	if predecessor || object.GetDeletionTimestamp() != nil {
+	if judge(resource, object) != ownership.GiveUp {
 		return fmt.Errorf("%w: an earlier %s is still being removed", plan.ErrTransient, describe(object))
 	}
 	return fmt.Errorf("%w: %s exists and does not belong to this cluster; delete it, or give the cluster another name",

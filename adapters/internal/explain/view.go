@@ -17,6 +17,7 @@ import (
 	"github.com/firesteel-operator/firesteel/domain/application"
 	"github.com/firesteel-operator/firesteel/domain/cluster"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/ownership"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/quota"
 	"github.com/firesteel-operator/firesteel/ports"
@@ -132,8 +133,9 @@ func (d drivers) Pods(ctx context.Context, resource ports.Resource, _ ports.Fres
 		labelled[i] = &list.Items[i]
 		d.view.outOfMemory[labelled[i].Name] = killedForMemory(labelled[i])
 	}
-	d.view.pods = translate.ApplicationPods(resource, labelled)
-	return d.view.pods, nil
+	pods := translate.ApplicationPods(labelled)
+	d.view.pods, _ = ownership.Application{Name: resource.Key.Name, UID: resource.UID}.Pods(resource.Status, pods)
+	return pods, nil
 }
 
 type clusterObjects struct {

@@ -97,7 +97,7 @@ func classOfForbidden(message string) error {
 	case notReadyYet.MatchString(message):
 		return plan.ErrTransient
 	}
-	return plan.ErrRejected
+	return plan.ErrRefused
 }
 
 // describe leaves out the addresses and ports of a transport error, which differ with each try.

@@ -33,8 +33,12 @@ func TestEachErrorHasExactlyOneClass(t *testing.T) {
 		},
 		plan.ErrUnreachable: {apierrors.NewTimeoutError("slow", 0), apierrors.NewServiceUnavailable("down"), reset(1)},
 		plan.ErrDenied:      {forbidden(`User "operator" cannot create resource "pods" in API group ""`)},
+		plan.ErrRefused: {
+			forbidden("exceeded quota: compute"), forbidden(`serviceaccount "spark" not found`),
+			apierrors.NewGenericServerResponse(403, "POST", pods, "pi", "<html>Forbidden</html>", 0, true),
+		},
 		plan.ErrRejected: {
-			forbidden("exceeded quota: compute"), apierrors.NewBadRequest("bad"),
+			apierrors.NewBadRequest("bad"),
 			apierrors.NewInvalid(schema.GroupKind{Kind: "Pod"}, "pi", nil), &meta.NoKindMatchError{},
 		},
 	}

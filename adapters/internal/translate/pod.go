@@ -18,16 +18,17 @@ import (
 
 const (
 	maxPodMessageBytes   = 512
+	maxLastWordsBytes    = 1 << 10
 	maxDriverStatusBytes = 4 << 10
 )
 
 // startingUp lists the reasons for which every container waits at first.
 var startingUp = []string{"", "ContainerCreating", "PodInitializing"}
 
-// Pod returns what the rules need of a pod of either kind, apart from its attempt.
+// Pod returns what the rules need of a pod of either kind, apart from its metadata.
 func Pod(pod *corev1.Pod) lifecycle.Pod {
 	result := lifecycle.Pod{
-		Name: pod.Name, UID: string(pod.UID), Role: pod.Labels[v1.LabelRole],
+		Name: pod.Name, UID: string(pod.UID), Role: pod.Labels[v1.LabelRole], CreatedAt: pod.CreationTimestamp.UTC(),
 		Phase: lifecycle.Phase(cmp.Or(pod.Status.Phase, corev1.PodPending)),
 		Ready: pod.Status.Phase == corev1.PodRunning && podCondition(pod, corev1.PodReady).Status == corev1.ConditionTrue,
 	}
@@ -35,12 +36,15 @@ func Pod(pod *corev1.Pod) lifecycle.Pod {
 		grace := time.Duration(ptr.Deref(pod.DeletionGracePeriodSeconds, 0)) * time.Second
 		result.Deletion = &lifecycle.Deletion{Due: pod.DeletionTimestamp.UTC(), Grace: grace}
 	}
-	disruption, disrupted := disruptionOf(pod)
-	result.Trouble = cmp.Or(disruption, troubleOf(pod))
-	result.Trouble.Message = podMessage(result.Trouble.Message)
+	halt, disruption := trouble(pod.Status.Reason, pod.Status.Message), disruptionOf(pod)
+	if result.Trouble = halt; halt.Reason == "" && disruption != nil {
+		result.Trouble = disruption.Trouble
+	} else if halt.Reason == "" {
+		result.Trouble = startTrouble(pod)
+	}
 
 	if result.Role == quota.Driver {
-		result.CreatedAt, result.Disrupted = pod.CreationTimestamp.UTC(), disrupted
+		result.Halt, result.Disruption = halt, disruption
 		result.Containers, result.Status = containers(pod), driverStatus(&pod.Status)
 		result.SparkContainer = sparkContainer(pod)
 	}
@@ -68,26 +72,28 @@ func podCondition(pod *corev1.Pod, kind corev1.PodConditionType) corev1.PodCondi
 	return corev1.PodCondition{}
 }
 
-func disruptionOf(pod *corev1.Pod) (lifecycle.Trouble, bool) {
-	if strings.EqualFold(pod.Status.Reason, "Evicted") {
-		return lifecycle.Trouble{Reason: pod.Status.Reason, Message: pod.Status.Message}, true
+func trouble(reason, message string) lifecycle.Trouble {
+	if reason == "" {
+		return lifecycle.Trouble{}
 	}
-	if target := podCondition(pod, corev1.DisruptionTarget); target.Status == corev1.ConditionTrue {
-		return lifecycle.Trouble{Reason: cmp.Or(target.Reason, string(target.Type)), Message: target.Message}, true
-	}
-	return lifecycle.Trouble{}, false
+	return lifecycle.Trouble{Reason: reason, Message: podMessage(message)}
 }
 
-func troubleOf(pod *corev1.Pod) lifecycle.Trouble {
-	if pod.Status.Reason != "" {
-		return lifecycle.Trouble{Reason: pod.Status.Reason, Message: pod.Status.Message}
+func disruptionOf(pod *corev1.Pod) *lifecycle.Disruption {
+	target := podCondition(pod, corev1.DisruptionTarget)
+	if target.Status != corev1.ConditionTrue {
+		return nil
 	}
+	return &lifecycle.Disruption{Trouble: trouble(cmp.Or(target.Reason, string(target.Type)), target.Message), At: target.LastTransitionTime.UTC()}
+}
+
+func startTrouble(pod *corev1.Pod) lifecycle.Trouble {
 	if scheduled := podCondition(pod, corev1.PodScheduled); scheduled.Status == corev1.ConditionFalse {
-		return lifecycle.Trouble{Reason: scheduled.Reason, Message: scheduled.Message}
+		return trouble(scheduled.Reason, scheduled.Message)
 	}
 	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		if waiting := container.State.Waiting; waiting != nil && !slices.Contains(startingUp, waiting.Reason) {
-			return lifecycle.Trouble{Reason: waiting.Reason, Message: waiting.Message}
+			return trouble(waiting.Reason, waiting.Message)
 		}
 	}
 	return lifecycle.Trouble{}
@@ -108,7 +114,7 @@ func containers(pod *corev1.Pod) []lifecycle.Container {
 func container(status corev1.ContainerStatus) lifecycle.Container {
 	result := lifecycle.Container{Name: status.Name, Ready: status.Ready, Restarts: status.RestartCount}
 	if end := status.State.Terminated; end != nil {
-		result.Exit = &lifecycle.Exit{Code: end.ExitCode, Reason: end.Reason, At: end.FinishedAt.UTC()}
+		result.Exit = &lifecycle.Exit{Code: end.ExitCode, Reason: end.Reason, Message: terminationMessage(end.Message), At: end.FinishedAt.UTC()}
 	}
 	return result
 }
@@ -138,15 +144,27 @@ func briefContainer(status corev1.ContainerStatus) corev1.ContainerStatus {
 		state.Waiting.Message = podMessage(state.Waiting.Message)
 	}
 	if state.Terminated != nil {
-		state.Terminated.Message, state.Terminated.ContainerID = podMessage(state.Terminated.Message), ""
+		state.Terminated.Message, state.Terminated.ContainerID = terminationMessage(state.Terminated.Message), ""
 	}
 	return corev1.ContainerStatus{Name: status.Name, Image: status.Image, Ready: status.Ready, RestartCount: status.RestartCount, State: state}
 }
 
-// podMessage makes a message safe to store. A container writes its own, which may be the end of its log.
+// podMessage makes a message safe to store.
 func podMessage(text string) string {
 	if text == "" {
 		return ""
 	}
 	return problem.Shorten(problem.RedactText(text), maxPodMessageBytes)
+}
+
+// terminationMessage makes what a container wrote safe to store. It may be the end of a log, where the last words count most.
+func terminationMessage(text string) string {
+	const ellipsis = "..."
+	if text == "" {
+		return ""
+	}
+	if text = problem.RedactText(text); len(text) > maxLastWordsBytes {
+		text = ellipsis + strings.ToValidUTF8(text[len(text)-maxLastWordsBytes+len(ellipsis):], "")
+	}
+	return text
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/translate"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
-	"github.com/firesteel-operator/firesteel/ports"
+	"github.com/firesteel-operator/firesteel/domain/ownership"
 )
 
 // labelledPod has its name as its UID.
@@ -32,7 +32,8 @@ func attempts(status lifecycle.Status, pods ...*corev1.Pod) map[string]int64 {
 	for _, pod := range pods {
 		translate.TrimApplicationPod(pod)
 	}
-	for _, pod := range translate.ApplicationPods(ports.Resource{UID: "app", Status: status}, pods) {
+	own, _ := ownership.Application{Name: "pi", UID: "app"}.Pods(status, translate.ApplicationPods(pods))
+	for _, pod := range own {
 		found[pod.Name] = pod.Attempt
 	}
 	return found
@@ -92,15 +93,19 @@ status:
   conditions: [{type: DisruptionTarget, status: "True", reason: PreemptionByScheduler, message: preempted}]
   initContainerStatuses: [{name: proxy, restartCount: 2}]
   containerStatuses:
-  - {name: spark, state: {terminated: {exitCode: 137, reason: OOMKilled, message: "token=hunter2 `+strings.Repeat("x", 9000)+`"}}}`), pod))
+  - {name: spark, state: {terminated: {exitCode: 137, reason: OOMKilled, message: "`+strings.Repeat("x", 9000)+` token=hunter2 last words"}}}`), pod))
 
 	got := translate.Pod(pod)
-	assert.True(t, got.Disrupted)
+	assert.Equal(t, &lifecycle.Disruption{Trouble: got.Trouble}, got.Disruption)
 	assert.Equal(t, "spark", got.SparkContainer)
 	assert.Equal(t, lifecycle.Trouble{Reason: "PreemptionByScheduler", Message: "preempted"}, got.Trouble)
+	words := got.Containers[1].Exit.Message
+	assert.Len(t, words, 1024)
+	assert.Regexp(t, `^\.\.\.x+ token=\S+ last words$`, words)
+	assert.NotContains(t, words, "hunter2")
 	assert.Equal(t, []lifecycle.Container{
 		{Name: "proxy", Init: true, Sidecar: true, Restarts: 2},
-		{Name: "spark", Exit: &lifecycle.Exit{Code: 137, Reason: "OOMKilled"}},
+		{Name: "spark", Exit: &lifecycle.Exit{Code: 137, Reason: "OOMKilled", Message: words}},
 	}, got.Containers)
 	assert.Contains(t, got.Status, "OOMKilled")
 	assert.NotContains(t, got.Status, "hunter2")

@@ -37,6 +37,7 @@ func ApplicationPolicy(app *v1.SparkApplication, findings Findings) application.
 	policy := application.DefaultPolicy()
 	policy.Spec = findings.spec(&app.ObjectMeta, v1.ApplicationFinalizer, app.Spec.Suspend)
 	policy.InvalidState = findings.InvalidState
+	policy.EndRecorded = metav1.HasAnnotation(app.ObjectMeta, application.EndAnnotation)
 
 	tolerations := orZero(app.Spec.ApplicationTolerations)
 	policy.Restart = restartPolicy(orZero(tolerations.RestartConfig), policy.Restart)
@@ -61,7 +62,7 @@ func ClusterPolicy(c *v1.SparkCluster, findings Findings) cluster.Policy {
 
 func (f Findings) spec(meta *metav1.ObjectMeta, finalizer string, suspend bool) plan.Spec {
 	return plan.Spec{
-		Generation: meta.Generation, Deleting: meta.DeletionTimestamp != nil,
+		CreatedAt: meta.CreationTimestamp.UTC(), Generation: meta.Generation, Deleting: meta.DeletionTimestamp != nil,
 		Orphaning: meta.DeletionTimestamp != nil && slices.Contains(meta.Finalizers, metav1.FinalizerOrphanDependents),
 		Finalizer: slices.Contains(meta.Finalizers, finalizer), Suspend: suspend,
 		Digest: f.Digest, Invalid: f.Invalid, Warnings: f.Warnings, Demand: f.Demand,

@@ -15,7 +15,7 @@ var labelsRead = []string{v1.LabelOperatorName, v1.LabelApplicationName, v1.Labe
 // TrimApplicationPod drops all that [ApplicationPods] does not read, for a cache to hold less.
 func TrimApplicationPod(pod *corev1.Pod) {
 	pod.Labels = only(pod.Labels, labelsRead...)
-	pod.Annotations = only(pod.Annotations, v1.AnnotationAttempt)
+	pod.Annotations = only(pod.Annotations, v1.AnnotationAttempt, v1.AnnotationSpecDigest)
 	pod.Spec = corev1.PodSpec{
 		Containers: []corev1.Container{{Name: sparkContainer(pod)}},
 		InitContainers: each(pod.Spec.InitContainers, func(c corev1.Container) corev1.Container {

@@ -64,10 +64,7 @@ func (r *Round) Deletion(order release.Order) plan.Plan {
 	if r.State() != lifecycle.ResourceReleased {
 		// Orphaned pods run on and need their quota, although they no longer show as the resource's.
 		if unlaunched := r.State().Waiting() && r.Status.Launch == nil; unlaunched || !r.Spec.Orphaning {
-			if next, ok := r.LookAtClaim(); !ok {
-				return next
-			}
-			if next, ok := r.Release(order, plan.CleanupError, why); !ok {
+			if next, ok := r.releaseDeleted(order, why); !ok {
 				return next
 			}
 		}
@@ -77,6 +74,34 @@ func (r *Round) Deletion(order release.Order) plan.Plan {
 		}
 	}
 	return r.Do(why, plan.Effect{Action: plan.DropFinalizer})
+}
+
+func (r *Round) releaseDeleted(order release.Order, why plan.Explanation) (plan.Plan, bool) {
+	if next, ok := r.LookAtClaim(); !ok {
+		return next, false
+	}
+	// The cache may not show yet that the deletion has orphaned them.
+	undeleted := order.Stop == "" && slices.ContainsFunc(order.Awaited(r.Remains.Pods, r.Now), func(pod lifecycle.Pod) bool { return pod.Deletion == nil })
+	if next, ok := r.LookAtPods(undeleted, plan.CleanupError); !ok {
+		return next, false
+	}
+	return r.Release(order, plan.CleanupError, why)
+}
+
+// ClearLateArrivals removes what was created after the resource had released everything: a request
+// of an operator that has since lost its lease can land at any time. It costs only looks at the caches.
+func (r *Round) ClearLateArrivals(order release.Order, why plan.Explanation) (plan.Plan, bool) {
+	if next, ok := r.LookAtClaim(); !ok {
+		return next, false
+	}
+	if next, ok := r.LookAtPods(false, plan.CleanupError); !ok {
+		return next, false
+	}
+	// A claim that was released is unguarded before it goes.
+	if !r.occupied(order) && (!r.Claim.Exists || r.Claim.Unguarded) && !r.Results.Tried(plan.ConfirmPods) {
+		return plan.Plan{}, true
+	}
+	return r.Release(order, plan.CleanupError, why)
 }
 
 // End enters a terminal state, and makes the outcome final.

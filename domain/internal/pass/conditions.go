@@ -1,6 +1,8 @@
 package pass
 
 import (
+	"time"
+
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 )
@@ -15,6 +17,13 @@ func (r *Round) lower(kind lifecycle.ConditionType, reason, message string) {
 	if condition, _ := r.Status.Condition(kind); condition.True {
 		r.Set(kind, false, reason, message)
 	}
+}
+
+// Interrupt marks the failure just entered as one that an exit from before the given time still replaces.
+func (r *Round) Interrupt(at time.Time) {
+	r.Status.SetCondition(lifecycle.Condition{
+		Type: lifecycle.ConditionInterrupted, True: true, Reason: string(r.State()), Message: "The driver had not reported an exit when it was stopped.",
+	}, at)
 }
 
 // Conclude makes the outcome final. A resource that never reached one was

@@ -29,7 +29,9 @@ type Input struct {
 	Placement quota.Placement
 	// Poll is the pause between looks at pods that are being removed.
 	Poll time.Duration
-	Now  time.Time
+	// StartTimeout is how long an application's start may be refused. Zero is for ever.
+	StartTimeout time.Duration
+	Now          time.Time
 }
 
 // Round builds one plan.
@@ -110,8 +112,8 @@ func (r *Round) WakeIn(pause time.Duration) {
 
 // Ask ends the round with a step that needs nothing saved. The next round
 // decides everything again.
-func (r *Round) Ask(action plan.Action) plan.Plan {
-	return plan.Plan{Status: r.Stored, Stage: plan.Stage{{Action: action}}}
+func (r *Round) Ask(action plan.Action, pods ...lifecycle.Pod) plan.Plan {
+	return plan.Plan{Status: r.Stored, Stage: plan.Stage{{Action: action, Pods: pods}}}
 }
 
 // Do ends the round with work. Whatever the work follows from is saved first.

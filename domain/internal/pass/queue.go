@@ -16,7 +16,8 @@ const podsReadyPause = 5 * time.Second
 // released is the Admitted condition's reason while a resource is out of the queue.
 const released = "Released"
 
-func (r *Round) wantsQuota() bool { return r.Settings.Queueing && r.Spec.Demand.Queue != "" }
+// WantsQuota reports whether the spec asks for a queue, and there is one to ask.
+func (r *Round) WantsQuota() bool { return r.Settings.Queueing && r.Spec.Demand.Queue != "" }
 
 // Queued reports whether quota was asked for and not yet released.
 func (r *Round) Queued() bool { return r.Settings.Queueing && r.Status.Queue != "" }
@@ -24,7 +25,7 @@ func (r *Round) Queued() bool { return r.Settings.Queueing && r.Status.Queue != 
 // MayHoldClaim reports whether there may be a claim to release.
 func (r *Round) MayHoldClaim() bool {
 	// The Java operator recorded no queue, so for what it launched only a read can tell.
-	unknown := r.wantsQuota() && r.ClaimErr() != nil && r.Status.Launch == nil && !r.State().Waiting()
+	unknown := r.WantsQuota() && r.ClaimErr() != nil && r.Status.Launch == nil && !r.State().Waiting()
 	return r.Queued() || r.Settings.Queueing && r.Claim.Exists || unknown
 }
 
@@ -67,7 +68,7 @@ func (r *Round) confirmClaim() (plan.Plan, bool) {
 
 // Admit holds a start back until there is an admission for the current spec.
 func (r *Round) Admit(order release.Order) (plan.Plan, bool) {
-	if !r.wantsQuota() {
+	if !r.WantsQuota() {
 		if r.MayHoldClaim() {
 			return r.free(order, plan.ReleaseQuota, plan.KueueAdmissionRequestFailed, Launching)
 		}
@@ -133,7 +134,7 @@ func (r *Round) checkQuotaCall(action plan.Action, onFailure string) (plan.Plan,
 		if !errors.Is(err, plan.ErrConflict) {
 			r.notAdmitted(onFailure, err.Error())
 		}
-		return r.Fail(onFailure, err), false
+		return r.failStart(onFailure, err), false
 	}
 }
 
@@ -151,6 +152,7 @@ func (r *Round) waitOutsideQueue() plan.Plan {
 
 func (r *Round) waitInQueue() plan.Plan {
 	why := r.awaitQueue()
+	r.Status.DropCondition(lifecycle.ConditionRefused)
 	r.Publish(plan.Event{Reason: plan.KueueAdmissionPending, Message: why.Message})
 	return r.Wait(why)
 }
@@ -217,7 +219,7 @@ func (r *Round) TendClaim(why plan.Explanation, ready map[string]int32) (plan.Pl
 		return plan.Plan{}, true
 	}
 	var stage plan.Stage
-	if r.Claim.Unguarded && r.wantsQuota() && r.Spec.Invalid == "" && !r.Results.Tried(plan.RequestQuota) {
+	if r.Claim.Unguarded && r.WantsQuota() && r.Spec.Invalid == "" && !r.Results.Tried(plan.RequestQuota) {
 		stage = append(stage, plan.Effect{Action: plan.RequestQuota})
 	}
 	if ready != nil && !r.Claim.PodsReady && r.Claim.Filled(r.Spec.Demand, ready) && !r.Results.Tried(plan.ReportPodsReady) {
@@ -234,7 +236,7 @@ func (r *Round) TendClaim(why plan.Explanation, ready map[string]int32) (plan.Pl
 	case err == nil:
 	case errors.Is(err, plan.ErrConflict) || errors.Is(err, plan.ErrUnreachable):
 		r.WakeIn(podsReadyPause)
-	case errors.Is(err, plan.ErrDenied) || errors.Is(err, plan.ErrRejected):
+	case plan.Declined(err):
 		r.Publish(plan.FailureEvents(plan.KueuePodsReadyUpdateFailed, err)...)
 		r.WakeIn(r.Settings.Interval)
 	default:

@@ -3,6 +3,7 @@ package pass
 import (
 	"errors"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
@@ -48,7 +49,7 @@ func (r *Round) Launch(action plan.Action) plan.Plan {
 		Attempt: r.Status.Attempt.ID, SpecDigest: r.Spec.Digest, Placement: r.Placement, Denied: denied,
 	}
 	switch queue := r.Spec.Demand.Queue; {
-	case r.wantsQuota():
+	case r.WantsQuota():
 		r.Status.Queue = queue
 		message := "Admitted by queue " + queue + "."
 		r.Set(lifecycle.ConditionAdmitted, true, "Admitted", message)
@@ -73,8 +74,8 @@ func (r *Round) Launch(action plan.Action) plan.Plan {
 // Launching explains a start that is under way.
 var Launching = plan.Explanation{Reason: "Launching", Message: "Nothing holds it back.", Next: "The operator creates its pods."}
 
-// Launched handles the result of a launch. Only a rejection is a failure;
-// anything else is retried without end.
+// Launched handles the result of a launch. A rejection is a failure at once, a
+// refusal after a while, and anything else is retried without end.
 func (r *Round) Launched(action plan.Action, onFailure string) (plan.Plan, bool) {
 	err := r.Results[action]
 	switch {
@@ -90,7 +91,7 @@ func (r *Round) Launched(action plan.Action, onFailure string) (plan.Plan, bool)
 	case errors.Is(err, plan.ErrDenied) || errors.Is(err, plan.ErrRejected):
 		return r.Reject(lifecycle.SchedulingFailure, err.Error()), false
 	}
-	return r.Fail(onFailure, err), false
+	return r.failStart(onFailure, err), false
 }
 
 // Reject records that the attempt cannot start. The clean-up is left to a new
@@ -99,6 +100,8 @@ func (r *Round) Reject(state lifecycle.State, message string) plan.Plan {
 	r.Enter(lifecycle.Entry{State: state, Message: message})
 	if r.Kind == lifecycle.Cluster {
 		r.Conclude()
+	} else if slices.ContainsFunc(r.Remains.Pods, func(pod lifecycle.Pod) bool { return pod.UID == r.Status.Driver.UID && !pod.Ended() }) {
+		r.Interrupt(r.Now)
 	}
 	return r.Again(plan.Explanation{Reason: string(state), Message: message, Next: "The operator cleans up."})
 }
@@ -109,7 +112,7 @@ func (r *Round) Adopt() (plan.Plan, bool) {
 	if r.Status.Launch != nil {
 		return plan.Plan{}, true
 	}
-	if r.wantsQuota() {
+	if r.WantsQuota() {
 		if next, ok := r.confirmClaim(); !ok {
 			return next, false
 		}
@@ -117,7 +120,7 @@ func (r *Round) Adopt() (plan.Plan, bool) {
 	switch {
 	case r.Settings.Queueing && r.Claim.Exists:
 		r.Status.Queue = r.Claim.Demand.Queue
-	case r.wantsQuota() && r.State().Waiting():
+	case r.WantsQuota() && r.State().Waiting():
 		// Pods that appeared after their launch was given up have no quota.
 		r.Status.Queue = r.Spec.Demand.Queue
 	}

@@ -20,6 +20,7 @@ func (r *Round) Hold(order release.Order) plan.Plan {
 		Reason: held, Message: "Held by spec.suspend before it starts.",
 		Next: "Nothing, until it is resumed.", Advice: resumeAdvice,
 	}
+	r.Status.DropCondition(lifecycle.ConditionRefused)
 	if next, ok := r.Vacate(order, plan.SuspendReleaseFailed, why); !ok {
 		return next
 	}
@@ -83,7 +84,7 @@ func (r *Round) Suspended(order release.Order, blockers []lifecycle.Pod) (plan.P
 	}
 
 	// An evicted claim is kept, and with it Kueue's backoff and its place in line.
-	keep := r.wantsQuota() && current.SuspendReason == lifecycle.KueueEviction && !r.Claim.Spent()
+	keep := r.WantsQuota() && current.SuspendReason == lifecycle.KueueEviction && !r.Claim.Spent()
 	waitsForQueue := keep && (r.Claim.Deactivated || r.Claim.Parked)
 	resuming := !r.Spec.Suspend && !waitsForQueue && len(blockers) == 0
 	if next, ok := r.stopForSuspension(order, why, keep, resuming); !ok {

@@ -6,13 +6,15 @@ package invariant
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/firesteel-operator/firesteel/adapters/memory"
+	"github.com/firesteel-operator/firesteel/domain/application"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/quota"
-	"github.com/firesteel-operator/firesteel/domain/restart"
+	"github.com/firesteel-operator/firesteel/ports"
 )
 
 const (
@@ -32,40 +34,56 @@ type Checker struct {
 	World *memory.World
 	// First is the first violation, or nil.
 	First    *Violation
-	policies map[string]restart.Policy
+	policies map[string]application.Policy
 	seen     map[string]*record
+	// quotaOf holds, for each pod seen, the resource whose quota it must have, if any. A pod that
+	// is adopted stays on the claim that it started on.
+	quotaOf map[string]string
+	// started holds the drivers that have begun to run.
+	started map[string]bool
 }
 
 type record struct {
-	status lifecycle.Status
-	// launched and stopped are the latest attempt's entries.
+	status       lifecycle.Status
+	attempt      attempt
+	everUnqueued bool
+	// late is set from a late request until what it may have created is gone.
+	late bool
+	// ran holds the attempts whose driver has started.
+	ran map[int64]bool
+	// succeeded is set once a driver is known to have done so, and ended if the application came with that record.
+	succeeded, ended bool
+	// retained holds the drivers that had started when the outcome became final.
+	retained map[string]bool
+}
+
+// attempt is what was stored about the latest attempt.
+type attempt struct {
 	launched, stopped lifecycle.Entry
-	everUnqueued      bool
-	// needsQuota holds, for each pod seen, whether it still must have quota.
-	needsQuota map[string]bool
-	// drivers maps an attempt to its driver.
-	drivers map[int64]string
+	// verdict is its last stopping or suspended state.
+	verdict lifecycle.State
+	// cutoff is when it was interrupted without a word on its exit, if it was.
+	cutoff time.Time
+	// restored is set if a backup's status replaced what the operator knew.
+	restored bool
 }
 
 // Watch returns a checker, and a World with the given options that it watches.
 func Watch(options memory.Options) *Checker {
-	c := &Checker{policies: map[string]restart.Policy{}, seen: map[string]*record{}}
+	c := &Checker{policies: map[string]application.Policy{}, seen: map[string]*record{}, quotaOf: map[string]string{}, started: map[string]bool{}}
 	options.Observer = c.observe
 	c.World = memory.New(options)
 	return c
 }
 
-// Expect tells the checker the restart policy of an application just created.
-func (c *Checker) Expect(ref memory.Ref, policy restart.Policy) {
+// Expect tells the checker the policy of an application just created.
+func (c *Checker) Expect(ref memory.Ref, policy application.Policy) {
 	c.policies[c.World.Inspect(ref).Resource.UID] = policy
 }
 
-// Disturbed notes that someone else took a pod away. A driver that vanishes
-// before its launch is recorded is launched again, as documented.
-func (c *Checker) Disturbed(ref memory.Ref) {
-	if seen := c.seen[c.World.Inspect(ref).Resource.UID]; seen != nil && seen.status.Current().State.Waiting() {
-		delete(seen.drivers, seen.status.Attempt.ID)
-	}
+// Policy returns what Expect was told about the latest resource of a name.
+func (c *Checker) Policy(ref memory.Ref) application.Policy {
+	return c.policies[c.World.Inspect(ref).Resource.UID]
 }
 
 // Failf records a violation.
@@ -89,46 +107,40 @@ func (c *Checker) Report() string {
 }
 
 func (c *Checker) observe(change memory.Change) {
+	if change.Verb == memory.RequestLanded && change.Detail == "Clusters.Apply" {
+		for _, each := range c.World.Namesakes(change.Ref) {
+			c.recordOf(each).late = true
+		}
+	}
 	if change.UID == "" || change.Subject == memory.OfEvent {
 		return
 	}
 	now := c.World.Inspect(change.Ref)
 	if now.Resource.UID != change.UID {
-		return
+		all := c.World.Namesakes(change.Ref)
+		now = all[slices.IndexFunc(all, func(s memory.Snapshot) bool { return s.Resource.UID == change.UID })]
 	}
-	seen := c.seen[change.UID]
-	if seen == nil {
-		seen = &record{needsQuota: map[string]bool{}, drivers: map[int64]string{}}
-		c.seen[change.UID] = seen
-	}
+	seen := c.recordOf(now)
 	seen.everUnqueued = seen.everUnqueued || now.Spec.Demand.Queue == "" || len(c.World.Usage()) == 0
-	c.checkDrivers(change.Ref, seen, now)
-	c.checkQuota(change.Ref, seen, now)
-	if status := now.Resource.Status; change.Subject == memory.OfStatus && !reflect.DeepEqual(status, seen.status) {
-		c.checkStatus(change.Ref, seen, status)
+	switch status := now.Resource.Status; {
+	case change.Subject != memory.OfStatus:
+	case change.Verb == memory.StatusRestored:
+		seen.status, seen.attempt, seen.ran, seen.succeeded = status, attempt{restored: true}, map[int64]bool{}, false
+	case !reflect.DeepEqual(status, seen.status):
+		c.checkStatus(seen, now)
 		seen.status = status
 	}
+	c.checkDrivers(seen, now)
+	c.checkQuota(change.Ref, seen, now)
 }
 
-func (c *Checker) checkDrivers(ref memory.Ref, seen *record, now memory.Snapshot) {
-	var live []string
-	for _, pod := range now.Pods {
-		if pod.Role != quota.Driver {
-			continue
-		}
-		if _, known := seen.needsQuota[pod.UID]; !known {
-			if seen.drivers[pod.Attempt] != "" {
-				c.Failf(ref, "attempt %d ran twice", pod.Attempt)
-			}
-			seen.drivers[pod.Attempt] = pod.UID
-		}
-		if !pod.Ended() {
-			live = append(live, pod.Name)
-		}
+func (c *Checker) recordOf(s memory.Snapshot) *record {
+	seen := c.seen[s.Resource.UID]
+	if seen == nil {
+		seen = &record{ran: map[int64]bool{}, ended: s.EndRecorded}
+		c.seen[s.Resource.UID] = seen
 	}
-	if len(live) > 1 {
-		c.Failf(ref, "two live drivers: %v", live)
-	}
+	return seen
 }
 
 func (c *Checker) checkQuota(ref memory.Ref, seen *record, now memory.Snapshot) {
@@ -136,12 +148,12 @@ func (c *Checker) checkQuota(ref memory.Ref, seen *record, now memory.Snapshot) 
 	deactivated := now.Claim.Deactivated || strings.HasPrefix(now.Claim.Eviction, "Deactivated")
 	live := map[string]int32{}
 	for _, pod := range now.Pods {
-		needs, known := seen.needsQuota[pod.UID]
-		if !known {
-			needs = !seen.everUnqueued || now.Resource.Status.Queue != ""
+		if _, known := c.quotaOf[pod.UID]; !known {
+			if c.quotaOf[pod.UID] = ""; c.mustHaveQuota(pod, seen, now) {
+				c.quotaOf[pod.UID] = now.Resource.UID
+			}
 		}
-		seen.needsQuota[pod.UID] = needs
-		if !needs || deactivated || pod.Ended() || Stuck(pod, c.World.Now()) {
+		if c.quotaOf[pod.UID] != now.Resource.UID || deactivated || seen.late || seen.attempt.restored || pod.Ended() || Stuck(pod, c.World.Now()) {
 			continue
 		}
 		live[pod.Role]++
@@ -149,6 +161,18 @@ func (c *Checker) checkQuota(ref memory.Ref, seen *record, now memory.Snapshot) 
 			c.Failf(ref, "pod %s lives without quota", pod.Name)
 		}
 	}
+	if len(now.Pods) == 0 && !slices.Contains(now.Parts, ports.StatefulSets) {
+		seen.late = false
+	}
+}
+
+// mustHaveQuota leaves out the pods that no leading operator asked for.
+func (c *Checker) mustHaveQuota(pod lifecycle.Pod, seen *record, now memory.Snapshot) bool {
+	if pod.Role == quota.Executor {
+		return c.quotaOf[pod.Metadata.Owners[0].UID] == now.Resource.UID
+	}
+	late := slices.ContainsFunc(now.Runs, func(run *memory.DriverRun) bool { return run.UID == pod.UID && run.Late })
+	return now.Exists && !late && (!seen.everUnqueued || now.Resource.Status.Queue != "")
 }
 
 // Stuck reports whether a pod has been terminating for so long that it no

@@ -8,8 +8,12 @@ import (
 	"github.com/firesteel-operator/firesteel/domain/restart"
 )
 
-func (c *Checker) checkStatus(ref memory.Ref, seen *record, after lifecycle.Status) {
-	before := seen.status
+func refOf(s memory.Snapshot) memory.Ref {
+	return memory.Ref{Kind: s.Resource.Kind, Key: s.Resource.Key}
+}
+
+func (c *Checker) checkStatus(seen *record, now memory.Snapshot) {
+	ref, before, after := refOf(now), seen.status, now.Resource.Status
 	was, is := before.Current().State, after.Current().State
 	if len(before.History) == 0 && (is == lifecycle.Failed && ref.Kind == lifecycle.Cluster || is == "") {
 		return // planted by the test, as an older operator left it
@@ -26,6 +30,20 @@ func (c *Checker) checkStatus(ref memory.Ref, seen *record, after lifecycle.Stat
 		c.Failf(ref, "the history has grown to %d entries", len(after.History))
 	}
 
+	// Following an adopted driver moves the attempt's number, and nothing else.
+	for _, run := range now.Runs {
+		if run.Attempt > seen.status.Attempt.ID && (was == "" || was.Waiting() || was.Running()) && run.Attempt <= after.Attempt.ID {
+			seen.status.Attempt.ID = run.Attempt
+		}
+	}
+	c.checkEntries(seen, now)
+	if restarted := is.Waiting() && after.Attempt.ID != seen.status.Attempt.ID; !restarted && after.Attempt != seen.status.Attempt {
+		c.Failf(ref, "the counters moved from %+v to %+v within an attempt", before.Attempt, after.Attempt)
+	}
+}
+
+func (c *Checker) checkEntries(seen *record, now memory.Snapshot) {
+	before, after := seen.status, now.Resource.Status
 	entries := after.History
 	if after.Previous != nil {
 		entries = slices.Concat(after.Previous.History, after.History)
@@ -33,46 +51,47 @@ func (c *Checker) checkStatus(ref memory.Ref, seen *record, after lifecycle.Stat
 	for _, entry := range entries {
 		switch at := slices.IndexFunc(before.History, func(old lifecycle.Entry) bool { return old.Key == entry.Key }); {
 		case at >= 0 && (before.History[at].State != entry.State || !before.History[at].At.Equal(entry.At)):
-			c.Failf(ref, "stored entry %d was rewritten", entry.Key)
+			c.Failf(refOf(now), "stored entry %d was rewritten", entry.Key)
 		case len(before.History) == 0 || entry.Key > before.Current().Key:
-			c.checkEntry(ref, seen, entry, after)
+			c.checkOutcome(seen, entry, now)
+			c.checkEntry(seen, entry, now)
 		}
-	}
-	if is.Waiting() && after.Attempt.ID != before.Attempt.ID {
-		return
-	}
-	if after.Attempt != before.Attempt {
-		c.Failf(ref, "the counters moved from %+v to %+v within an attempt", before.Attempt, after.Attempt)
 	}
 }
 
-func (c *Checker) checkEntry(ref memory.Ref, seen *record, entry lifecycle.Entry, after lifecycle.Status) {
-	old := seen.status.Attempt
-	switch {
+func (c *Checker) checkEntry(seen *record, entry lifecycle.Entry, now memory.Snapshot) {
+	ref, old, after := refOf(now), seen.status.Attempt, now.Resource.Status
+	switch stopped := seen.attempt.stopped.State; {
 	case entry.State == lifecycle.DriverRequested:
-		seen.launched = entry
+		seen.attempt.launched = entry
 	case entry.State.Stopping():
-		if seen.stopped.State != "" {
-			c.Failf(ref, "one attempt has two outcomes: %s and %s", seen.stopped.State, entry.State)
+		if stopped == lifecycle.Succeeded || stopped != "" && entry.State != lifecycle.Succeeded {
+			c.Failf(ref, "one attempt has two outcomes: %s and %s", stopped, entry.State)
 		}
-		seen.stopped = entry
-	case entry.State == lifecycle.ScheduledToRestart:
-		c.checkRestart(ref, seen, after.Attempt)
+		seen.attempt.stopped = entry
+	case entry.State == lifecycle.ScheduledToRestart && !seen.attempt.restored:
+		c.checkRestart(seen, now)
 	case entry.State == lifecycle.Submitted && entry.Key > 0 && ref.Kind == lifecycle.Application:
 		if want := (lifecycle.Attempt{ID: old.ID + 1, Restarts: old.Restarts, Failures: old.Failures}); after.Attempt != want {
 			c.Failf(ref, "resuming moved the counters from %+v to %+v", old, after.Attempt)
 		}
 	}
 	if entry.State.Waiting() {
-		seen.launched, seen.stopped = lifecycle.Entry{}, lifecycle.Entry{}
+		seen.attempt = attempt{}
 	}
 }
 
-func (c *Checker) checkRestart(ref memory.Ref, seen *record, got lifecycle.Attempt) {
-	policy, old, outcome := c.policies[c.World.Inspect(ref).Resource.UID], seen.status.Attempt, seen.stopped.State
+// neverUp holds the outcomes of attempts that had no real run.
+var neverUp = []lifecycle.State{
+	lifecycle.SchedulingFailure, lifecycle.DriverStartTimedOut, lifecycle.DriverReadyTimedOut, lifecycle.ExecutorsStartTimedOut,
+}
+
+func (c *Checker) checkRestart(seen *record, now memory.Snapshot) {
+	ref, got, launched, stopped := refOf(now), now.Resource.Status.Attempt, seen.attempt.launched, seen.attempt.stopped
+	policy, old, outcome := c.policies[now.Resource.UID].Restart, seen.status.Attempt, stopped.State
 	want := lifecycle.Attempt{ID: old.ID + 1, Restarts: old.Restarts + 1}
 	switch {
-	case policy.ResetAfter != nil && seen.launched.State != "" && seen.stopped.At.Sub(seen.launched.At) >= *policy.ResetAfter:
+	case policy.ResetAfter != nil && launched.State != "" && !slices.Contains(neverUp, outcome) && stopped.At.Sub(launched.At) >= *policy.ResetAfter:
 		want.Restarts = 1
 	case outcome == lifecycle.SchedulingFailure:
 		want.Failures, want.SchedulingFailures = old.Failures+1, old.SchedulingFailures+1

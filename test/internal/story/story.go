@@ -111,7 +111,7 @@ func (s *Stage) Submit(name string, script memory.Script, edits ...func(*applica
 	}
 	ref := memory.Application("jobs", name)
 	if s.CreateApplication(ref.Key, policy, script) {
-		s.Expect(ref, policy.Restart)
+		s.Expect(ref, policy)
 	}
 	return ref
 }

@@ -21,6 +21,9 @@ const (
 	ClusterFinalizer     = "sparkclusters.spark.apache.org/finalizer"
 )
 
+// DriverFinalizer keeps a driver pod until its outcome is saved.
+const DriverFinalizer = "spark.operator/driver-outcome"
+
 // Labels and annotations on the objects that the operator creates.
 const (
 	// LabelOperatorName holds the name of the operator that made the object.
@@ -33,6 +36,8 @@ const (
 	LabelRole = "spark-role"
 	// AnnotationAttempt holds the attempt that a driver or its dependent belongs to.
 	AnnotationAttempt = "spark.operator/attempt"
+	// AnnotationSpecDigest identifies the spec that a driver was launched from.
+	AnnotationSpecDigest = "spark.operator/spec-digest"
 )
 
 // AddToScheme registers both kinds and their lists.

@@ -20,11 +20,11 @@ import (
 	"github.com/firesteel-operator/firesteel/ports"
 )
 
-// FreeClaims makes the named claims that a driver mounts outlive it. Spark's own submission ties
+// freeClaims makes the named claims that a driver mounts outlive it. Spark's own submission ties
 // them to the driver twice: by an owner, and by the label that a stopping driver deletes by.
 //
 // The pod must have its volumes. It is safe to repeat, and costs one read for each named claim.
-func (d *Drivers) FreeClaims(ctx context.Context, app ports.Resource, driver *corev1.Pod) error {
+func (d *Drivers) freeClaims(ctx context.Context, app ports.Resource, driver *corev1.Pod) error {
 	var failures []error
 	for _, name := range submit.NamedClaims(driver) {
 		var claim corev1.PersistentVolumeClaim

@@ -58,11 +58,11 @@ func TestFreeClaimsFreesOnlyTheNamedClaimsThatCameWithTheDriver(t *testing.T) {
 		},
 	})}}
 
-	require.NoError(t, drivers.FreeClaims(t.Context(), app, mounting("pi-0-driver-pvc-3")))
+	require.NoError(t, drivers.freeClaims(t.Context(), app, mounting("pi-0-driver-pvc-3")))
 	assert.Zero(t, reads+patches)
 
 	for range 2 {
-		require.NoError(t, drivers.FreeClaims(t.Context(), app, mounting(mounted...)))
+		require.NoError(t, drivers.freeClaims(t.Context(), app, mounting(mounted...)))
 		assert.Equal(t, 2, patches)
 	}
 	for name, claim := range claims {

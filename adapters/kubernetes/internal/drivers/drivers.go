@@ -43,7 +43,7 @@ type Drivers struct {
 	pods    *kube.Cache[*corev1.Pod]
 	// core is for deleting pods: the hub's client discards the answer, which the cache needs.
 	core rest.Interface
-	// removed holds the UIDs of drivers that the server removed in answer to our delete.
+	// removed holds the UIDs of drivers that the server removed in answer to our write.
 	removed *lru.Cache
 }
 
@@ -90,7 +90,11 @@ func (d *Drivers) Pods(ctx context.Context, app ports.Resource, freshness ports.
 	} else {
 		labelled, err = d.pods.Group(app.Key.Namespace, app.Key.Name)
 	}
-	return translate.ApplicationPods(app, labelled), kubeerr.Wrap(err, "list the pods")
+	// With no resource there is nobody to tell, and a cache that recovers wakes the name of each pod.
+	if app.UID == "" && freshness == ports.Cached {
+		err = nil
+	}
+	return translate.ApplicationPods(labelled), kubeerr.Wrap(err, "list the pods")
 }
 
 func (d *Drivers) livePods(ctx context.Context, app ports.Resource) ([]*corev1.Pod, error) {
@@ -127,25 +131,25 @@ func (d *Drivers) livePods(ctx context.Context, app ports.Resource) ([]*corev1.P
 
 // DeletePods implements [ports.Drivers].
 func (d *Drivers) DeletePods(ctx context.Context, app ports.Resource, pods []lifecycle.Pod, force bool) error {
-	// The cache may not show yet that a deleted application has orphaned them.
-	if stored, err := d.application(app); err == nil && stored.DeletionTimestamp != nil {
-		owned, err := d.Pods(ctx, app, ports.Live)
-		if err != nil {
-			return err
-		}
-		pods = slices.DeleteFunc(owned, func(live lifecycle.Pod) bool {
-			return !slices.ContainsFunc(pods, func(pod lifecycle.Pod) bool { return pod.UID == live.UID })
-		})
-	}
 	var deletes errgroup.Group
 	deletes.SetLimit(parallelDeletes)
 	for _, pod := range pods {
-		deletes.Go(func() error { return d.deletePod(ctx, app.Key.Namespace, pod, force) })
+		deletes.Go(func() error { return d.deletePod(ctx, app, pod, force) })
 	}
 	return deletes.Wait()
 }
 
-func (d *Drivers) deletePod(ctx context.Context, namespace string, pod lifecycle.Pod, force bool) error {
+func (d *Drivers) deletePod(ctx context.Context, app ports.Resource, pod lifecycle.Pod, force bool) error {
+	// A driver that does not name its spec was launched by Spark's own rules, and may take named claims with it.
+	if pod.Role == quota.Driver && pod.Metadata != nil && pod.Metadata.SpecDigest == "" && pod.Deletion == nil {
+		driver, err := d.read(ctx, app, pod)
+		if driver != nil {
+			err = d.freeClaims(ctx, app, driver)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	options := &metav1.DeleteOptions{
 		Preconditions:     &metav1.Preconditions{UID: new(types.UID(pod.UID))},
 		PropagationPolicy: new(metav1.DeletePropagationBackground),
@@ -153,14 +157,27 @@ func (d *Drivers) deletePod(ctx context.Context, namespace string, pod lifecycle
 	if force {
 		options.GracePeriodSeconds = new(int64(0))
 	}
-	answer, err := d.core.Delete().Namespace(namespace).Resource("pods").Name(pod.Name).Body(options).Do(ctx).Get()
+	answer, err := d.core.Delete().Namespace(app.Key.Namespace).Resource("pods").Name(pod.Name).Body(options).Do(ctx).Get()
 	if deleted, isPod := answer.(*corev1.Pod); isPod && err == nil {
-		// Only a grace period or a finalizer keeps a pod beyond the request that deletes it.
-		if pod.Role == quota.Driver && ptr.Deref(deleted.DeletionGracePeriodSeconds, -1) == 0 && len(deleted.Finalizers) == 0 {
-			d.removed.Add(pod.UID, nil)
-		}
-		// Otherwise a pass that comes before the watch event would delete it again.
-		d.pods.Record(deleted)
+		d.record(deleted)
 	}
 	return kubeerr.Wrap(kubeerr.IgnoreGone(err), "delete pod %s", pod.Name)
+}
+
+// record takes the server's answer to a write. Otherwise a pass that comes before the watch event would repeat the write.
+func (d *Drivers) record(pod *corev1.Pod) {
+	// Only a grace period or a finalizer keeps a pod that is deleted.
+	if pod.Labels[v1.LabelRole] == quota.Driver && ptr.Deref(pod.DeletionGracePeriodSeconds, -1) == 0 && len(pod.Finalizers) == 0 {
+		d.removed.Add(string(pod.UID), nil)
+	}
+	d.pods.Record(pod)
+}
+
+// read returns a pod whole and live, or nil if it is gone.
+func (d *Drivers) read(ctx context.Context, app ports.Resource, pod lifecycle.Pod) (*corev1.Pod, error) {
+	live := &corev1.Pod{}
+	if err := d.hub.Client.Get(ctx, client.ObjectKey{Namespace: app.Key.Namespace, Name: pod.Name}, live); err != nil || string(live.UID) != pod.UID {
+		return nil, kubeerr.Wrap(client.IgnoreNotFound(err), "read pod %s", pod.Name)
+	}
+	return live, nil
 }

@@ -3,13 +3,13 @@ package drivers
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
 	"github.com/firesteel-operator/firesteel/adapters/internal/render"
@@ -46,6 +46,11 @@ func (d *Drivers) Launch(ctx context.Context, resource ports.Resource) (lifecycl
 	l, err := d.prepare(app, resource, "")
 	if err != nil {
 		return lifecycle.Driver{}, kubeerr.As(plan.ErrRejected, err, "render the spec")
+	}
+
+	controllerutil.AddFinalizer(l.Driver, v1.DriverFinalizer)
+	if marker := resource.Status.Launch; marker != nil {
+		metav1.SetMetaDataAnnotation(&l.Driver.ObjectMeta, v1.AnnotationSpecDigest, marker.SpecDigest)
 	}
 
 	if err := l.ensureClaims(ctx); err != nil {
@@ -147,7 +152,7 @@ func (l *launch) handOver(ctx context.Context, object *metav1.PartialObjectMetad
 // abandon deletes what was made for a driver that is refused, and returns the
 // cause. If that fails, it returns the failure, so that all is tried again.
 func (l *launch) abandon(ctx context.Context, before []*metav1.PartialObjectMetadata, cause error) error {
-	if !errors.Is(cause, plan.ErrRejected) && !errors.Is(cause, plan.ErrDenied) {
+	if !plan.Declined(cause) {
 		return cause
 	}
 	for _, object := range before {

@@ -3,9 +3,11 @@ package stores
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/clusterrender"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
@@ -20,6 +22,12 @@ import (
 	"github.com/firesteel-operator/firesteel/ports"
 )
 
+var (
+	_ ports.EndRecorder = (*Applications)(nil)
+	_ ports.Finder      = (*Applications)(nil)
+	_ ports.Finder      = (*Clusters)(nil)
+)
+
 // Applications implements [ports.ApplicationStore].
 type Applications struct {
 	store[*v1.SparkApplication]
@@ -32,7 +40,7 @@ type Applications struct {
 func NewApplications(hub *kube.Hub, options render.Options) *Applications {
 	return &Applications{
 		store: store[*v1.SparkApplication]{
-			client: hub.Client, cache: hub.Applications, finalizer: v1.ApplicationFinalizer,
+			kind: lifecycle.Application, client: hub.Client, cache: hub.Applications, finalizer: v1.ApplicationFinalizer,
 			empty: func() *v1.SparkApplication { return &v1.SparkApplication{} },
 			withStatus: func(stored *v1.SparkApplication, status lifecycle.Status) (*v1.SparkApplication, []byte, error) {
 				next := *stored
@@ -58,6 +66,17 @@ func (s *Applications) Get(_ context.Context, key ports.Key) (ports.Resource, ap
 	return resource, translate.ApplicationPolicy(app, s.findings.of(app, resource)), true, nil
 }
 
+// RecordEnd implements [ports.EndRecorder].
+func (s *Applications) RecordEnd(ctx context.Context, resource ports.Resource, outcome lifecycle.State) (string, error) {
+	stored, err := s.current(resource)
+	if err != nil {
+		return "", err
+	}
+	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"annotations":{%q:%q}}}`, resource.Version, application.EndAnnotation, outcome)
+	version, err := s.cache.Patch(ctx, stored, types.MergePatchType, patch)
+	return version, kubeerr.Wrap(err, "record the end")
+}
+
 // Describe returns the application's metadata and the template of each pod set.
 func (s *Applications) Describe(resource ports.Resource) (metav1.Object, map[string]corev1.PodTemplateSpec, error) {
 	app, err := s.current(resource)
@@ -80,7 +99,7 @@ type Clusters struct {
 func NewClusters(hub *kube.Hub, options clusterrender.Options) *Clusters {
 	return &Clusters{
 		store: store[*v1.SparkCluster]{
-			client: hub.Client, cache: hub.Clusters, finalizer: v1.ClusterFinalizer,
+			kind: lifecycle.Cluster, client: hub.Client, cache: hub.Clusters, finalizer: v1.ClusterFinalizer,
 			empty: func() *v1.SparkCluster { return &v1.SparkCluster{} },
 			withStatus: func(stored *v1.SparkCluster, status lifecycle.Status) (*v1.SparkCluster, []byte, error) {
 				next := *stored

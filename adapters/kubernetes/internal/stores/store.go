@@ -26,6 +26,7 @@ var errChanged = fmt.Errorf("%w: the resource has changed since it was read", pl
 
 // store implements [ports.Store] for the kind T.
 type store[T client.Object] struct {
+	kind      lifecycle.Kind
 	client    client.Client
 	cache     *kube.Resources[T]
 	finalizer string
@@ -53,17 +54,25 @@ func (s *store[T]) current(resource ports.Resource) (T, error) {
 	return object, err
 }
 
+func (s *store[T]) liveMetadata(ctx context.Context, key ports.Key) (*metav1.PartialObjectMetadata, error) {
+	live := &metav1.PartialObjectMetadata{}
+	live.SetGroupVersionKind(v1.GroupVersion.WithKind(string(s.kind)))
+	return live, s.client.Get(ctx, client.ObjectKey(key), live)
+}
+
 // Verify implements [ports.Store].
 func (s *store[T]) Verify(ctx context.Context, resource ports.Resource) error {
-	live := &metav1.PartialObjectMetadata{}
-	live.SetGroupVersionKind(v1.GroupVersion.WithKind(string(resource.Kind)))
-	if err := s.client.Get(ctx, client.ObjectKey(resource.Key), live); err != nil {
-		return kubeerr.Wrap(err, "read %s", resource.Key)
-	}
-	if live.ResourceVersion != resource.Version {
+	live, err := s.liveMetadata(ctx, resource.Key)
+	if err == nil && live.ResourceVersion != resource.Version {
 		return errChanged
 	}
-	return nil
+	return kubeerr.Wrap(err, "read %s", resource.Key)
+}
+
+// LiveUID implements [ports.Finder].
+func (s *store[T]) LiveUID(ctx context.Context, key ports.Key) (string, error) {
+	live, err := s.liveMetadata(ctx, key)
+	return string(live.UID), kubeerr.Wrap(client.IgnoreNotFound(err), "read %s", key)
 }
 
 // SaveStatus implements [ports.Store].

@@ -1,0 +1,98 @@
+package application
+
+import (
+	"slices"
+
+	"github.com/firesteel-operator/firesteel/domain/internal/pass"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+	"github.com/firesteel-operator/firesteel/domain/quota"
+)
+
+// A restore from a backup, or a deletion that orphans, leaves a driver that carries the application's
+// name and is not its own. While such a driver lives, the application neither launches nor fails.
+
+// followAttempt takes up an own driver that the status does not know. A restore gives
+// pods new UIDs, and may bring the status back late or not at all.
+func (d *decision) followAttempt() {
+	// Only a live read shows that the recorded driver is not there.
+	if _, found := d.driver(); found || !d.Results.Done(plan.ConfirmPods) && d.State().Running() {
+		return
+	}
+	for _, pod := range d.Remains.Pods {
+		if pod.Role != quota.Driver || pod.Metadata == nil || pod.Attempt < d.Status.Attempt.ID {
+			continue
+		}
+		if pod.Attempt > d.Status.Attempt.ID {
+			d.Status.Attempt.ID, d.Status.Launch = pod.Attempt, nil
+		}
+		d.Status.Driver = lifecycle.Driver{Name: pod.Name, UID: pod.UID}
+		return
+	}
+}
+
+// inherits reports whether another's driver is a run of this very job, whose outcome is the application's.
+func (d *decision) inherits(pod lifecycle.Pod) bool {
+	_, hasDriver := d.driver()
+	open := (d.State().Waiting() || d.State().Running()) && !hasDriver && !d.Spec.Deleting && !d.policy.EndRecorded
+	if !open || len(pod.Metadata.Owners) > 0 || pod.Attempt < d.Status.Attempt.ID {
+		return false
+	}
+	digest := pod.Metadata.SpecDigest
+	if digest != "" && digest != d.Spec.Digest && (d.Status.Launch == nil || digest != d.Status.Launch.SpecDigest) {
+		return false
+	}
+	if pod.Ended() {
+		// One that ended before the application was created is an earlier run's.
+		return len(exited(pod)) > 0 && !exitedBefore(pod, d.Spec.CreatedAt)
+	}
+	return pod.Deletion == nil
+}
+
+// adoptable leaves out a driver that runs on quota that the application does not have:
+// once adopted, it would be stopped for that.
+func (d *decision) adoptable(pod lifecycle.Pod) bool {
+	return d.inherits(pod) && (pod.Ended() || !d.WantsQuota() || d.Spec.Suspend || d.Claim.Usable())
+}
+
+// settleOthers adopts another's driver, or waits until none lives.
+func (d *decision) settleOthers() (plan.Plan, bool) {
+	if at := slices.IndexFunc(d.others, d.adoptable); at >= 0 {
+		return d.adopt(d.others[at]), false
+	}
+	live := slices.DeleteFunc(slices.Clone(d.others), func(pod lifecycle.Pod) bool {
+		// An attempt that has lost its driver has failed, unless that may have been restored.
+		return pod.Ended() || d.order().Stuck(pod, d.Now) || d.State().Running() && len(pod.Metadata.Owners) > 0
+	})
+	if len(live) == 0 {
+		return plan.Plan{}, true
+	}
+	why := plan.Explanation{
+		Reason: "AwaitingOtherDriver", Message: "Driver pod " + pass.Names(live) + " carries its name and still runs, but is not its own.",
+		Next: "It goes on once that pod has ended.", Advice: "Wait, or delete that pod.",
+	}
+	if d.State().Waiting() {
+		if next, ok := d.Vacate(d.order(), plan.ReconcileError, why); !ok {
+			return next, false
+		}
+	}
+	d.WakeBy(d.order().NextStuck(live))
+	d.WakeIn(d.Settings.Interval)
+	return d.Wait(why), false
+}
+
+func (d *decision) adopt(pod lifecycle.Pod) plan.Plan {
+	if next, ok := d.LookAtPods(true, plan.ReconcileError); !ok {
+		return next
+	}
+	why := plan.Explanation{Reason: plan.DriverAdopted, Message: "Driver pod " + pod.Name + " has no owner, and is a run of this application.", Next: "The operator adopts it."}
+	if !d.Results.Tried(plan.AdoptDriver) {
+		return d.Do(why, plan.Effect{Action: plan.AdoptDriver, Pods: []lifecycle.Pod{pod}})
+	}
+	if err := d.Results[plan.AdoptDriver]; err != nil {
+		why.Reason, why.Message = plan.ReconcileError, why.Message+" "+err.Error()
+		return d.Wait(why)
+	}
+	d.Publish(plan.Event{Reason: plan.DriverAdopted, Message: "Adopted driver pod " + pod.Name + "."})
+	return d.Again(why)
+}

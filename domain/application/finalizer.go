@@ -1,0 +1,92 @@
+package application
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
+	"github.com/firesteel-operator/firesteel/domain/quota"
+)
+
+// A driver's finalizer has one purpose: to keep the pod until its outcome is saved.
+
+// spentFinalizers returns the pods whose finalizer has no purpose under the status.
+func (d *decision) spentFinalizers() []lifecycle.Pod {
+	var spent []lifecycle.Pod
+	for _, pod := range d.Remains.Pods {
+		if pod.Guarded() && !d.needsOutcome(pod) {
+			spent = append(spent, pod)
+		}
+	}
+	for _, pod := range d.others {
+		if pod.Guarded() && !d.inherits(pod) {
+			spent = append(spent, pod)
+		}
+	}
+	return spent
+}
+
+func (d *decision) needsOutcome(pod lifecycle.Pod) bool {
+	driver, found := d.driver()
+	switch state := d.State(); {
+	case d.unrecorded(pod):
+		return true
+	case d.Spec.Deleting:
+		return false
+	case state.Waiting() || state.Running():
+		return pod.UID == driver.UID || !found && pod.Attempt >= d.Status.Attempt.ID
+	}
+	_, open := d.interruptedAt()
+	_, reported := d.lateReport()
+	return pod.UID == driver.UID && open && (reported || d.awaitsReport(pod))
+}
+
+// tendDrivers gives the running driver a finalizer, if it was launched without one, and deletes any other.
+func (d *decision) tendDrivers(driver lifecycle.Pod, why plan.Explanation) (plan.Plan, bool) {
+	if driver.Metadata != nil && !driver.Guarded() && !d.Results.Tried(plan.AdoptDriver) {
+		return d.Do(why, plan.Effect{Action: plan.AdoptDriver, Pods: []lifecycle.Pod{driver}}), false
+	}
+	return d.deleteStrays(why, func(pod lifecycle.Pod) bool { return pod.UID != driver.UID })
+}
+
+// deleteStrays deletes drivers that must not run. A request of an operator that has
+// since lost its lease can create one at any time.
+func (d *decision) deleteStrays(why plan.Explanation, isStray func(lifecycle.Pod) bool) (plan.Plan, bool) {
+	var strays []lifecycle.Pod
+	for _, pod := range d.Remains.Pods {
+		if pod.Role == quota.Driver && pod.Deletion == nil && !pod.Ended() && isStray(pod) {
+			strays = append(strays, pod)
+		}
+	}
+	if len(strays) == 0 {
+		return plan.Plan{}, true
+	}
+	if next, ok := d.LookAtPods(true, plan.CleanupError); !ok {
+		return next, false
+	}
+	if !d.Results.Tried(plan.DeletePods) {
+		return d.Do(why, plan.Effect{Action: plan.DeletePods, Pods: strays}), false
+	}
+	if err := d.Results[plan.DeletePods]; err != nil {
+		d.Note(plan.CleanupError, err)
+	}
+	return plan.Plan{}, true
+}
+
+// followUp adds to the last plan of a pass what is still owed, but held nothing back.
+func (d *decision) followUp(next plan.Plan) plan.Plan {
+	if len(next.Stage) > 0 {
+		return next
+	}
+	for _, action := range []plan.Action{plan.DropPodFinalizers, plan.AdoptDriver, plan.RecordEnd} {
+		if err := d.Results[action]; err != nil {
+			next.Events = slices.Concat(next.Events, plan.FailureEvents(plan.ReconcileError, err))
+			next.Retry = errors.Join(next.Retry, err)
+		}
+	}
+	if next.Save && len(d.spentFinalizers()) > 0 {
+		next.WakeAt = d.Now
+	}
+	return next
+}

@@ -1,0 +1,113 @@
+package ownership
+
+import (
+	"slices"
+
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+)
+
+// Launch is one try at starting an attempt.
+type Launch struct {
+	Application
+	Attempt int64
+	// Driver is the UID of the driver pod, once that exists.
+	Driver string
+}
+
+// Object is what holds a name that a launch needs.
+type Object struct {
+	Pod, Deleting bool
+	Owners        []lifecycle.Owner
+	// Resource is the name in its labels, and Attempt the attempt in its annotations.
+	Resource string
+	Attempt  *int64
+	// Driver is the pod that it names as its only owner, or nil if there is no such pod.
+	Driver *Object
+}
+
+// Verdict says what a launch does about an object in its way.
+type Verdict int
+
+// The verdicts.
+const (
+	// Use it: it belongs to this attempt.
+	Use Verdict = iota
+	// Adopt it: a restore or an orphaning deletion has left it without its owner.
+	Adopt
+	// Replace it: it is left from an earlier try, attempt or backup.
+	Replace
+	// Await its removal, which is under way.
+	Await
+	// GiveUp, since it is someone else's.
+	GiveUp
+)
+
+// Judge decides about an object in the launch's way.
+func (l Launch) Judge(object Object) Verdict {
+	labelled := object.Resource == l.Name
+	// A restore brings a driver's objects back without their owner. A pod is adopted before the launch, or never.
+	restored := labelled && len(object.Owners) == 0 && object.Attempt != nil && !object.Pod
+	ours := names(object.Owners, l.UID) || restored
+	switch {
+	case l.Driver != "" && names(object.Owners, l.Driver):
+		return Use
+	case restored && l.made(object) && l.Driver != "":
+		return Adopt
+	// Until there is a pod, what an earlier try left may come from an earlier spec.
+	case ours && l.made(object) && (object.Pod || l.Driver != ""):
+		return Use
+	case object.Deleting:
+		return Await
+	case ours:
+		return Replace
+	case !labelled || len(object.Owners) != 1:
+		return GiveUp
+	}
+	switch owner := object.Owners[0]; {
+	case owner.Kind == string(lifecycle.Application) && owner.Name == l.Name:
+		return Await // Its owner was a namesake, so the garbage collector is coming.
+	case owner.Kind == podKind:
+		return l.judgeByDriver(object.Driver)
+	}
+	return GiveUp
+}
+
+func (l Launch) judgeByDriver(driver *Object) Verdict {
+	switch {
+	case driver == nil:
+		return Replace
+	case names(driver.Owners, l.UID) && l.made(*driver):
+		return Use
+	case names(driver.Owners, l.UID):
+		return Replace
+	case driver.Deleting:
+		return Await
+	}
+	return GiveUp
+}
+
+func (l Launch) made(object Object) bool {
+	return object.Attempt != nil && *object.Attempt == l.Attempt
+}
+
+// Cluster identifies a cluster.
+type Cluster struct {
+	Name, UID string
+}
+
+// Judge decides about an object that has one of the cluster's names.
+func (c Cluster) Judge(object Object) Verdict {
+	switch {
+	case object.Deleting:
+		return Await
+	case names(object.Owners, c.UID):
+		return Use
+	case len(object.Owners) == 0 && object.Resource == c.Name:
+		return Adopt
+	case slices.ContainsFunc(object.Owners, func(owner lifecycle.Owner) bool {
+		return owner.Kind == string(lifecycle.Cluster) && owner.Name == c.Name
+	}):
+		return Await
+	}
+	return GiveUp
+}

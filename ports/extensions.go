@@ -1,0 +1,48 @@
+package ports
+
+//go:generate go tool mockgen -source=extensions.go -destination=../mocks/extensions.go -package=mocks
+
+import (
+	"context"
+
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/orphan"
+)
+
+// These serve systems in which things can outlive their resource, or be restored without it.
+// The loop uses each if the adapter of the port that it extends has its methods.
+
+// Finder extends a Store. The loop looks for orphans only if the store is one.
+type Finder interface {
+	// LiveUID returns the UID of the resource that has this name, whichever
+	// operator serves it, or nothing if there is none.
+	LiveUID(ctx context.Context, key Key) (string, error)
+}
+
+// EndRecorder extends an ApplicationStore.
+type EndRecorder interface {
+	// RecordEnd makes Policy.EndRecorded true, also of a copy of the application
+	// that lacks its status. It checks and returns the version as SaveStatus does.
+	RecordEnd(ctx context.Context, resource Resource, outcome lifecycle.State) (version string, err error)
+}
+
+// Custodian extends Drivers. An adapter that gives pods their Metadata must be one,
+// and its Launch puts our finalizer on the driver.
+type Custodian interface {
+	// Adopt makes a driver the application's, and gives it the finalizer unless it is terminating.
+	// It fails with plan.ErrConflict if the pod is gone or has another owner.
+	Adopt(ctx context.Context, resource Resource, driver lifecycle.Pod) error
+	// DropFinalizers takes our finalizer off pods, by UID. A pod that is gone is
+	// success. The resource may have no more than a kind and a key.
+	DropFinalizers(ctx context.Context, resource Resource, pods []lifecycle.Pod) error
+}
+
+// Orphans extends Quota. Its methods go by name, since the resource may be gone.
+type Orphans interface {
+	// Claimant returns who made the claim of this name. It may be stale.
+	Claimant(ctx context.Context, kind lifecycle.Kind, key Key) (orphan.Claimant, error)
+	// NamedPods reads live all pods that carry this name, whoever owns them.
+	NamedPods(ctx context.Context, kind lifecycle.Kind, key Key) ([]lifecycle.Pod, error)
+	// ReleaseOrphan frees the quota and removes the claim, if it is still this claimant's.
+	ReleaseOrphan(ctx context.Context, kind lifecycle.Kind, key Key, claimant orphan.Claimant) error
+}
