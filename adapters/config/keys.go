@@ -114,7 +114,7 @@ var keys = []key{
 	{keyLeaseDuration, "180", fixed, into(seconds, func(s *Settings) *time.Duration { return &s.LeaderElection.LeaseDuration }),
 		"How long a standby waits for a silent leader."},
 	{keyRenewDeadline, "120", fixed, into(seconds, func(s *Settings) *time.Duration { return &s.LeaderElection.RenewDeadline }),
-		"How long a leader tries to renew before it stops."},
+		"How long a leader may write after it sent its last successful renewal. Then it stops."},
 	{keyRetryPeriod, "5", fixed, into(seconds, func(s *Settings) *time.Duration { return &s.LeaderElection.RetryPeriod }),
 		"Time between tries to take or renew the lease."},
 

@@ -29,6 +29,7 @@ var documented = regexp.MustCompile(strings.Join([]string{
 	`\.metadata\.annotations\.spark\.operator/(attempt|applied)$`,
 	`-Dspark\.kubernetes\.operator\.|\.spark\.properties\.spark\.kubernetes\.operator\.`,
 	`\.spark\.properties\.spark\.kubernetes\.driver\.podTemplateFile$`,
+	`\.spark\.properties\.spark\.kubernetes\.executor\.(pod\.featureSteps|annotation\.scheduling\.k8s\.io/group-name)$`,
 	`\.env\.SPARK_USER\.value$`,
 	`^Service/(pi-with-(gluten|comet)|spark-connect-server-iceberg)-.*\.appProtocol$`, // These declare a Spark before 4.2.
 	`^StatefulSet/.*\.env\.SPARK_DAEMON_JAVA_OPTS\.`,
@@ -117,6 +118,12 @@ func runExample(t *testing.T, ns *cluster.Namespace, file string) fields {
 	if previous := storedStatus(t, ns, kind, name).Previous; previous != nil {
 		for key, state := range previous.History {
 			found["previous history."+key] = state.Name
+		}
+	}
+	// Our application ID is the Java operator's, with a digest of the run added.
+	if id := found["Pod/"+name+"-0-driver.metadata.labels.spark-app-selector"]; id != "" {
+		for field, value := range found {
+			found[field] = strings.ReplaceAll(value, id, name+"-0")
 		}
 	}
 	found["history"] = strings.Join(status.States(), " ")
