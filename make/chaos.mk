@@ -5,5 +5,5 @@ SEED ?= 1
 chaos: ## Run the fault simulation on SEEDS seeds, from SEED
 	go test ./test/chaos -count 1 -timeout 0 -run TestRandomFaults -seeds $(SEEDS) -seed $(SEED)
 
-chaos-mutants: ## Put five known bugs back in turn; the fault simulation must catch each
+chaos-mutants: ## Put known bugs back in turn; the fault simulation must catch each
 	go run ./test/chaos/mutants

@@ -15,31 +15,6 @@ import (
 	"strings"
 )
 
-type mutant struct {
-	name, file, old, new string
-	// symptom is what the simulation must report, so that a bug in the mutant
-	// itself does not pass for a catch.
-	symptom string
-}
-
-var mutants = []mutant{
-	{"a failed cluster is appended to",
-		"domain/lifecycle/state.go", "s.Terminal() || kind == Cluster && s == Failed", "s.Terminal()",
-		"ended in Failed was written to"},
-	{"suspended time resets the counter",
-		"domain/restart/counter.go", "stopped && entry.State.Running() &&", "stopped &&",
-		"the counters are"},
-	{"a 403 on the PDB holds quota",
-		"domain/release/order.go", "errorsOf(results, o.Stop, ", "errorsOf(results, plan.DeleteDisruptionBudget, o.Stop, ",
-		"keeps its claim"},
-	{"suspend strands a started driver",
-		"domain/application/waiting.go", "_, seen := d.driver()", "_, seen := d.driver()\nif seen && d.Spec.Suspend { return d.Wait(pass.Launching) }",
-		"pods still run in|keeps its claim"},
-	{"quota is released before the pods are gone",
-		"domain/release/order.go", "len(awaited) > 0 || remains.Controllers", "o.Quota == \"\" && len(awaited) > 0",
-		"lives without quota"},
-}
-
 func main() {
 	failed := false
 	for _, each := range mutants {
@@ -67,7 +42,8 @@ func (m mutant) hunt() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	output, err := exec.Command("go", "test", "-vet=off", "-overlay", overlay, "./test/chaos", "-run", "TestRandomFaults").CombinedOutput()
+	// With one worker, the run ends at the first seed that fails.
+	output, err := exec.Command("go", "test", "-vet=off", "-overlay", overlay, "./test/chaos", "-run", "TestRandomFaults", "-cpu", "1", "-seeds", "20000").CombinedOutput()
 	if err == nil {
 		return "", errors.New("every seed passed")
 	}

@@ -153,7 +153,7 @@ func (s *Stage) States() map[string][]lifecycle.State {
 
 // All returns every story.
 func All() []Story {
-	return slices.Concat(applications, restarts, suspensions, clusters, queueing)
+	return slices.Concat(applications, endings, recoveries, restarts, suspensions, clusters, queueing)
 }
 
 func runs(played ...memory.Run) memory.Script {
