@@ -138,7 +138,7 @@ func (p *pass) carryOut(ctx context.Context, k kind, stage plan.Stage) error {
 		if err := p.verify(ctx, effect.Action); err != nil {
 			return err
 		}
-		p.results[effect.Action] = p.act(ctx, k, effect)
+		p.results[effect.Action] = p.redacted(p.act(ctx, k, effect))
 	}
 	return nil
 }
@@ -174,6 +174,7 @@ func (p *pass) act(ctx context.Context, k kind, effect plan.Effect) (err error) 
 	case plan.LookAtClaim, plan.ConfirmClaim:
 		var claim quota.Claim
 		if claim, err = p.Quota.Claim(ctx, p.resource, ports.Freshness(action == plan.ConfirmClaim)); err == nil {
+			claim.Message = p.redact(claim.Message)
 			p.claim = claim
 		}
 	case plan.ReadPlacement:
@@ -196,6 +197,7 @@ func (p *pass) act(ctx context.Context, k kind, effect plan.Effect) (err error) 
 }
 
 func (p *pass) report(reason string, err error) error {
+	err = p.redacted(err)
 	for _, event := range plan.FailureEvents(reason, err) {
 		p.Reporter.Publish(p.resource, event)
 	}

@@ -14,6 +14,43 @@ import (
 	gomock "github.com/golang/mock/gomock"
 )
 
+// MockRedactor is a mock of Redactor interface.
+type MockRedactor struct {
+	ctrl     *gomock.Controller
+	recorder *MockRedactorMockRecorder
+}
+
+// MockRedactorMockRecorder is the mock recorder for MockRedactor.
+type MockRedactorMockRecorder struct {
+	mock *MockRedactor
+}
+
+// NewMockRedactor creates a new mock instance.
+func NewMockRedactor(ctrl *gomock.Controller) *MockRedactor {
+	mock := &MockRedactor{ctrl: ctrl}
+	mock.recorder = &MockRedactorMockRecorder{mock}
+	return mock
+}
+
+// EXPECT returns an object that allows the caller to indicate expected use.
+func (m *MockRedactor) EXPECT() *MockRedactorMockRecorder {
+	return m.recorder
+}
+
+// Redact mocks base method.
+func (m *MockRedactor) Redact(key ports.Key, text string) string {
+	m.ctrl.T.Helper()
+	ret := m.ctrl.Call(m, "Redact", key, text)
+	ret0, _ := ret[0].(string)
+	return ret0
+}
+
+// Redact indicates an expected call of Redact.
+func (mr *MockRedactorMockRecorder) Redact(key, text interface{}) *gomock.Call {
+	mr.mock.ctrl.T.Helper()
+	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "Redact", reflect.TypeOf((*MockRedactor)(nil).Redact), key, text)
+}
+
 // MockFinder is a mock of Finder interface.
 type MockFinder struct {
 	ctrl     *gomock.Controller

@@ -9,6 +9,13 @@ import (
 	"github.com/firesteel-operator/firesteel/domain/orphan"
 )
 
+// Redactor extends a Store whose specs can hold secrets. The loop passes the text of every error
+// and claim through it before the rules see them, since they shorten text and compare it with what is stored.
+type Redactor interface {
+	// Redact hides the secrets of the resource that has this name. The same text gives the same result.
+	Redact(key Key, text string) string
+}
+
 // These serve systems in which things can outlive their resource, or be restored without it.
 // The loop uses each if the adapter of the port that it extends has its methods.
 

@@ -1,10 +1,10 @@
 // Package ports declares what the loop in package app needs from the world.
 //
 // No method waits for anything to happen, and every one is safe to repeat.
-// Errors wrap one of the classes in package plan and hold no secrets, since
-// their text reaches status and events. Returned slices and maps are never
-// written to by the caller. Every method changes only what the resource owns,
-// unless it says otherwise.
+// Errors wrap one of the classes in package plan. Their text reaches status
+// and events, so it holds no secrets, unless the store is a [Redactor].
+// Returned slices and maps are never written to by the caller. Every method
+// changes only what the resource owns, unless it says otherwise.
 package ports
 
 //go:generate go tool mockgen -source=ports.go -destination=../mocks/ports.go -package=mocks
