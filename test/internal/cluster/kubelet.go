@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -34,7 +35,8 @@ type Policy func(pod *corev1.Pod) Step
 func Always(step Step) Policy { return func(*corev1.Pod) Step { return step } }
 
 // Kubelet plays scheduler and kubelet for pods that never run. Without a policy, a pod stays as it
-// was created until Set changes it. A deleted pod is reported as killed and is then removed.
+// was created until Set changes it. A deleted pod is reported as killed and is then removed,
+// or left with a grace period of 0 if it has finalizers.
 type Kubelet struct {
 	clientset kubernetes.Interface
 	pods      cache.Indexer
@@ -44,6 +46,8 @@ type Kubelet struct {
 	policies map[string]Policy
 	holds    map[string]func(*corev1.Pod) bool
 	manual   map[types.UID]bool
+	// onSignal holds, by namespace, the exit codes of deleted pods.
+	onSignal map[string]int32
 }
 
 func startKubelet(t TB, clientset kubernetes.Interface) *Kubelet {
@@ -53,6 +57,7 @@ func startKubelet(t TB, clientset kubernetes.Interface) *Kubelet {
 		clientset: clientset, pods: informer.GetIndexer(),
 		queue:    workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[string](10*time.Millisecond, time.Second)),
 		policies: map[string]Policy{}, holds: map[string]func(*corev1.Pod) bool{}, manual: map[types.UID]bool{},
+		onSignal: map[string]int32{},
 	}
 	enqueue := func(object any) { k.queue.Add(cache.MetaObjectToName(object.(*corev1.Pod)).String()) }
 	_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: enqueue, UpdateFunc: func(_, object any) { enqueue(object) }})
@@ -84,6 +89,19 @@ func (ns *Namespace) SlowToStop(match func(*corev1.Pod) bool) (release func()) {
 	k := ns.cluster.Kubelet
 	k.reconfigure(ns.Name, func() { k.holds[ns.Name] = match })
 	return func() { k.reconfigure(ns.Name, func() { delete(k.holds, ns.Name) }) }
+}
+
+// ExitOnSignal sets the code with which deleted pods exit here. Without it that is 143, as Spark's.
+func (ns *Namespace) ExitOnSignal(code int32) {
+	k := ns.cluster.Kubelet
+	k.reconfigure(ns.Name, func() { k.onSignal[ns.Name] = code })
+}
+
+// Drain evicts a pod as "kubectl drain" does. It works with every kind of node.
+func (ns *Namespace) Drain(t TB, name string) {
+	t.Helper()
+	eviction := &policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Namespace: ns.Name, Name: name}}
+	must(t, ns.cluster.Clientset.CoreV1().Pods(ns.Name).EvictV1(context.Background(), eviction), "evict "+name)
 }
 
 // Set waits for the named pod to exist without scheduling gates, takes it out of the policy's
@@ -140,13 +158,17 @@ func (k *Kubelet) sync(ctx context.Context, pod *corev1.Pod) error {
 		policy = k.policies[""]
 	}
 	held, manual := k.holds[pod.Namespace], k.manual[pod.UID]
+	code, chosen := k.onSignal[pod.Namespace]
+	if !chosen {
+		code = 143
+	}
 	k.mutex.Unlock()
 
 	if pod.DeletionTimestamp != nil {
 		if pod.Spec.NodeName == "" || held != nil && held(pod) {
 			return nil
 		}
-		return k.remove(ctx, pod)
+		return k.remove(ctx, pod, code)
 	}
 	if policy == nil || manual || ended(pod) || len(pod.Spec.SchedulingGates) > 0 {
 		return nil
@@ -158,9 +180,9 @@ func (k *Kubelet) sync(ctx context.Context, pod *corev1.Pod) error {
 	return nil
 }
 
-func (k *Kubelet) remove(ctx context.Context, pod *corev1.Pod) error {
+func (k *Kubelet) remove(ctx context.Context, pod *corev1.Pod, code int32) error {
 	if !ended(pod) {
-		if _, err := k.apply(ctx, pod, Exit(143)); err != nil {
+		if _, err := k.apply(ctx, pod, Exit(code)); err != nil {
 			return err
 		}
 	}

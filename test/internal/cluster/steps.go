@@ -4,9 +4,9 @@ package cluster
 
 import (
 	"cmp"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/firesteel-operator/firesteel/test/internal/processnode"
@@ -55,12 +55,14 @@ func Succeed(pod *corev1.Pod) { Exit(0)(pod) }
 func Fail(pod *corev1.Pod) { Exit(1)(pod) }
 
 // Exit ends all containers that have not ended, and with them the pod.
-func Exit(code int32) Step {
+func Exit(code int32) Step { return exitAll(code, "") }
+
+func exitAll(code int32, reason string) Step {
 	return func(pod *corev1.Pod) {
 		place(pod, corev1.PodSucceeded, false)
 		for i := range pod.Status.ContainerStatuses {
 			status := &pod.Status.ContainerStatuses[i]
-			terminate(status, code, "")
+			terminate(status, code, reason)
 			if status.State.Terminated.ExitCode != 0 {
 				pod.Status.Phase = corev1.PodFailed
 			}
@@ -88,11 +90,73 @@ func ExitContainer(name string, code int32, reason string) Step {
 	}
 }
 
-// Evicted ends the pod as a kubelet that is short of a resource does.
-func Evicted(message string) Step {
+// TerminationMessage gives a message to the containers that an earlier step has ended.
+func TerminationMessage(message string) Step {
 	return func(pod *corev1.Pod) {
-		Exit(137)(pod)
-		pod.Status.Phase, pod.Status.Reason, pod.Status.Message = corev1.PodFailed, "Evicted", message
+		for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+			if end := status.State.Terminated; end != nil {
+				end.Message = message
+			}
+		}
+	}
+}
+
+// StartError ends the pod as one whose command cannot be run.
+func StartError(message string) Step {
+	return Steps(exitAll(128, "StartError"), TerminationMessage(message))
+}
+
+// InitFails ends the pod with a failure of its first init container.
+func InitFails(code int32) Step {
+	return func(pod *corev1.Pod) {
+		Waiting("PodInitializing", "")(pod)
+		if len(pod.Status.InitContainerStatuses) == 0 {
+			pod.Status.InitContainerStatuses = []corev1.ContainerStatus{{Name: pod.Spec.InitContainers[0].Name}}
+		}
+		terminate(&pod.Status.InitContainerStatuses[0], code, "")
+		pod.Status.Phase = corev1.PodFailed
+		processnode.SetCondition(&pod.Status, corev1.PodInitialized, false, "", "")
+	}
+}
+
+// Evicted ends the pod as one that is over its own storage limit: with no DisruptionTarget.
+func Evicted(message string) Step {
+	return stop(processnode.Stop{Reason: "Evicted", Message: message}, 137)
+}
+
+// NodeShutdown stops the pod as a node that powers off does. Its containers exit with that code;
+// with 0, the pod is Succeeded and only its DisruptionTarget tells of the stop.
+func NodeShutdown(code int32) Step { return stop(processnode.Shutdown, code) }
+
+// NodePressure is NodeShutdown for a node that is short of disk.
+func NodePressure(code int32) Step { return stop(processnode.Pressure, code) }
+
+// CriticalPod is NodeShutdown for a node that makes room for a critical pod.
+func CriticalPod(code int32) Step { return stop(processnode.Critical, code) }
+
+// DeadlineExceeded stops the pod for its activeDeadlineSeconds. It is Failed whatever the code.
+func DeadlineExceeded(code int32) Step { return stop(processnode.Deadline, code) }
+
+// Rejected binds the pod and refuses it, for a reason such as OutOfcpu, NodeAffinity, NodeShutdown
+// or Evicted. It leaves no container status, also when a restarted kubelet refuses a running pod.
+func Rejected(reason, message string) Step {
+	return func(pod *corev1.Pod) {
+		place(pod, corev1.PodFailed, false)
+		processnode.Reject(&pod.Status, reason, message)
+	}
+}
+
+// Rebooted ends the pod as a kubelet finds it after its node was reset.
+func Rebooted(pod *corev1.Pod) { exitAll(255, "Unknown")(pod) }
+
+// NodeLost makes a pod not ready as the control plane does when its node falls silent: the
+// containers still look ready. Ready brings it back.
+func NodeLost(pod *corev1.Pod) { processnode.SetCondition(&pod.Status, corev1.PodReady, false, "", "") }
+
+func stop(why processnode.Stop, code int32) Step {
+	return func(pod *corev1.Pod) {
+		Exit(code)(pod)
+		why.Mark(&pod.Status)
 	}
 }
 
@@ -101,7 +165,7 @@ func run(pod *corev1.Pod, ready bool) {
 	for i := range pod.Status.ContainerStatuses {
 		status := &pod.Status.ContainerStatuses[i]
 		if status.State.Running == nil && status.State.Terminated == nil {
-			status.State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.Now()}}
+			status.State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: processnode.Now()}}
 		}
 		status.Started = ptr.To(status.State.Running != nil)
 		status.Ready = ready && *status.Started
@@ -112,7 +176,7 @@ func place(pod *corev1.Pod, phase corev1.PodPhase, ready bool) {
 	pod.Spec.NodeName = cmp.Or(pod.Spec.NodeName, FakeNode)
 	pod.Status.Phase = phase
 	if pod.Status.StartTime == nil {
-		pod.Status.StartTime = ptr.To(metav1.Now())
+		pod.Status.StartTime = ptr.To(processnode.Now())
 	}
 	if len(pod.Status.ContainerStatuses) == 0 {
 		for _, container := range pod.Spec.Containers {
@@ -129,7 +193,7 @@ func terminate(status *corev1.ContainerStatus, code int32, reason string) {
 	if status.State.Terminated != nil {
 		return
 	}
-	end := &corev1.ContainerStateTerminated{ExitCode: code, Reason: cmp.Or(reason, "Error"), StartedAt: metav1.Now(), FinishedAt: metav1.Now()}
+	end := &corev1.ContainerStateTerminated{ExitCode: code, Reason: cmp.Or(reason, "Error"), StartedAt: processnode.Now(), FinishedAt: processnode.Now()}
 	if code == 0 {
 		end.Reason = cmp.Or(reason, "Completed")
 	}

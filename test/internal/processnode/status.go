@@ -82,9 +82,12 @@ func statuses(containers []*container) []corev1.ContainerStatus {
 	return all
 }
 
+// Now is the time as a pod's status holds it: cut to whole seconds.
+func Now() metav1.Time { return metav1.Now().Rfc3339Copy() }
+
 // SetCondition sets a pod's condition as a kubelet does: its time moves only when its truth does.
 func SetCondition(status *corev1.PodStatus, kind corev1.PodConditionType, holds bool, reason, message string) {
-	next := corev1.PodCondition{Type: kind, Status: corev1.ConditionFalse, Reason: reason, Message: message, LastTransitionTime: metav1.Now()}
+	next := corev1.PodCondition{Type: kind, Status: corev1.ConditionFalse, Reason: reason, Message: message, LastTransitionTime: Now()}
 	if holds {
 		next.Status = corev1.ConditionTrue
 	}
