@@ -31,8 +31,8 @@ var mutants = []mutant{
 		"lives without quota|a driver runs after|two live drivers"},
 
 	// The outcome is the true one.
-	{"a driver has no finalizer, so a success is lost",
-		"domain/lifecycle/pod.go", "return p.Metadata != nil && p.Metadata.Finalizer", "return false",
+	{"nothing keeps a deleted driver, so a success is lost",
+		"adapters/memory/pods.go", "case !p.Guarded():", "case true:",
 		lostOutcome + "|ran twice"},
 	{"a drained driver is timed by its last delete",
 		"domain/application/driver.go", "at = plan.Earliest(at, driver.Disruption.At)", "at = plan.Earliest(at, time.Time{})",

@@ -1,5 +1,5 @@
 // Command mutants shows that the fault simulation can fail. It puts known bugs
-// back into the domain, one at a time, and requires the random seeds to catch
+// back into the rules and the fake cluster, one at a time, and requires the random seeds to catch
 // each. The bugs reach only the compiler, through an overlay: no source file
 // is changed. Run it from the repository's root.
 package main
