@@ -26,6 +26,8 @@ type Status struct {
 	Driver Driver
 	// Workers is set for a running cluster.
 	Workers Workers
+	// FirstDefaults are those of a cluster's first launch.
+	FirstDefaults Defaults
 
 	// Outcome is empty until it is final, then Succeeded or Failed.
 	Outcome            State
@@ -72,6 +74,8 @@ type Launch struct {
 	Placement  quota.Placement
 	// Denied is set after one try was refused for a missing right.
 	Denied bool
+	// Defaults are those that a cluster's pods were sized by.
+	Defaults Defaults
 }
 
 // Driver identifies a driver pod.

@@ -28,6 +28,7 @@ func Application(app *v1.SparkApplication) ports.Resource {
 // Cluster returns a cluster's identity and its status, repaired if need be.
 func Cluster(cluster *v1.SparkCluster) ports.Resource {
 	resource := readResource(lifecycle.Cluster, &cluster.ObjectMeta, &cluster.Status.Status)
+	resource.Status.FirstDefaults = lifecycle.Defaults(cluster.Status.FirstDefaults)
 	if workers := cluster.Status.Workers; workers != nil {
 		resource.Status.Workers = lifecycle.Workers{Ready: workers.Ready, Wanted: workers.Wanted}
 	}
@@ -46,7 +47,7 @@ func ApplicationStatus(status lifecycle.Status, stored *v1.ApplicationStatus) v1
 
 // ClusterStatus returns what to store in place of stored, whose entries keep their text.
 func ClusterStatus(status lifecycle.Status, stored *v1.ClusterStatus) v1.ClusterStatus {
-	next := v1.ClusterStatus{Status: writeStatus(lifecycle.Cluster, status, &stored.Status)}
+	next := v1.ClusterStatus{Status: writeStatus(lifecycle.Cluster, status, &stored.Status), FirstDefaults: int32(status.FirstDefaults)}
 	if workers := status.Workers; workers != (lifecycle.Workers{}) || status.Current().State == lifecycle.RunningHealthy {
 		next.Workers = &v1.Workers{Ready: workers.Ready, Wanted: workers.Wanted, Summary: fmt.Sprintf("%d/%d", workers.Ready, workers.Wanted)}
 	}
@@ -159,7 +160,7 @@ func readLaunch(stored *v1.Launch) *lifecycle.Launch {
 		return nil
 	}
 	return &lifecycle.Launch{
-		Attempt: stored.Attempt, SpecDigest: stored.SpecDigest, Denied: stored.Denied,
+		Attempt: stored.Attempt, SpecDigest: stored.SpecDigest, Denied: stored.Denied, Defaults: lifecycle.Defaults(stored.Defaults),
 		Placement: each(stored.Placement, func(set v1.PodSetPlacement) quota.PodSetPlacement {
 			return quota.PodSetPlacement{
 				Name: set.Name, Count: set.Count, NodeSelector: set.NodeSelector,
@@ -175,7 +176,7 @@ func writeLaunch(launch *lifecycle.Launch) *v1.Launch {
 		return nil
 	}
 	return &v1.Launch{
-		Attempt: launch.Attempt, SpecDigest: launch.SpecDigest, Denied: launch.Denied,
+		Attempt: launch.Attempt, SpecDigest: launch.SpecDigest, Denied: launch.Denied, Defaults: int32(launch.Defaults),
 		Placement: each(launch.Placement, func(set quota.PodSetPlacement) v1.PodSetPlacement {
 			return v1.PodSetPlacement{
 				Name: set.Name, Count: set.Count, NodeSelector: set.NodeSelector,

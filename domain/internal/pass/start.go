@@ -45,9 +45,11 @@ func (r *Round) LookAtPods(live bool, onFailure string) (plan.Plan, bool) {
 // for every try, so that a stale reader can never launch.
 func (r *Round) Launch(action plan.Action) plan.Plan {
 	denied := r.Stored.Launch != nil && r.Stored.Launch.Denied
-	r.Status.Launch = &lifecycle.Launch{
-		Attempt: r.Status.Attempt.ID, SpecDigest: r.Spec.Digest, Placement: r.Placement, Denied: denied,
+	marker := lifecycle.Launch{Attempt: r.Status.Attempt.ID, SpecDigest: r.Spec.Digest, Placement: r.Placement, Denied: denied}
+	if r.Kind == lifecycle.Cluster {
+		r.Status.FirstDefaults, marker.Defaults = r.Status.AccessDefaults(), r.Status.RunDefaults()
 	}
+	r.Status.Launch = &marker
 	switch queue := r.Spec.Demand.Queue; {
 	case r.WantsQuota():
 		r.Status.Queue = queue

@@ -11,6 +11,8 @@ type Launch struct {
 	Placement []PodSetPlacement `json:"placement,omitempty"`
 	// Set after one try was refused because the operator lacks a right.
 	Denied bool `json:"denied,omitempty"`
+	// Numbers the defaults that a cluster's pods were sized by. Absent for the oldest.
+	Defaults int32 `json:"defaults,omitempty"`
 }
 
 // PodSetPlacement is what an admission adds to the pods of one set.

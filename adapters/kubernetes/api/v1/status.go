@@ -23,6 +23,8 @@ type ClusterStatus struct {
 
 	// The workers of a running cluster.
 	Workers *Workers `json:"workers,omitempty"`
+	// Numbers the defaults of the first start, which decide who may reach the master. Absent for the oldest.
+	FirstDefaults int32 `json:"firstDefaults,omitempty"`
 }
 
 // Status is what both kinds store.

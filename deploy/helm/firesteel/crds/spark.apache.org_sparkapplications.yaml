@@ -524,6 +524,11 @@ spec:
                     description: The attempt that is started.
                     format: int64
                     type: integer
+                  defaults:
+                    description: Numbers the defaults that a cluster's pods were sized
+                      by. Absent for the oldest.
+                    format: int32
+                    type: integer
                   denied:
                     description: Set after one try was refused because the operator
                       lacks a right.
@@ -1185,6 +1190,11 @@ spec:
                   attempt:
                     description: The attempt that is started.
                     format: int64
+                    type: integer
+                  defaults:
+                    description: Numbers the defaults that a cluster's pods were sized
+                      by. Absent for the oldest.
+                    format: int32
                     type: integer
                   denied:
                     description: Set after one try was refused because the operator

@@ -317,6 +317,11 @@ spec:
                     type: string
                 type: object
                 x-kubernetes-map-type: atomic
+              firstDefaults:
+                description: Numbers the defaults of the first start, which decide
+                  who may reach the master. Absent for the oldest.
+                format: int32
+                type: integer
               launch:
                 description: |-
                   Stored before an attempt's objects are created, and removed once they are
@@ -325,6 +330,11 @@ spec:
                   attempt:
                     description: The attempt that is started.
                     format: int64
+                    type: integer
+                  defaults:
+                    description: Numbers the defaults that a cluster's pods were sized
+                      by. Absent for the oldest.
+                    format: int32
                     type: integer
                   denied:
                     description: Set after one try was refused because the operator
@@ -799,6 +809,11 @@ spec:
                     type: string
                 type: object
                 x-kubernetes-map-type: atomic
+              firstDefaults:
+                description: Numbers the defaults of the first start, which decide
+                  who may reach the master. Absent for the oldest.
+                format: int32
+                type: integer
               launch:
                 description: |-
                   Stored before an attempt's objects are created, and removed once they are
@@ -807,6 +822,11 @@ spec:
                   attempt:
                     description: The attempt that is started.
                     format: int64
+                    type: integer
+                  defaults:
+                    description: Numbers the defaults that a cluster's pods were sized
+                      by. Absent for the oldest.
+                    format: int32
                     type: integer
                   denied:
                     description: Set after one try was refused because the operator
