@@ -35,7 +35,7 @@ func (r *run) brewFaults() {
 		r.Refuse(plan.ErrDenied, memory.Forever, func(call memory.Call) bool { return call.Part == part })
 	}
 	if r.chance(0.2) {
-		from := r.upTo(stormLength)
+		from := pick(r, 0, r.upTo(stormLength))
 		r.Refuse(plan.ErrRefused, from+pick(r, r.upTo(time.Minute), r.upTo(20*time.Minute), memory.Forever), func(call memory.Call) bool {
 			return creates(call) && r.Elapsed() >= from
 		})

@@ -17,7 +17,7 @@ func (r *run) meddle(ref memory.Ref) {
 	if r.calm {
 		return
 	}
-	switch r.dice.IntN(19) {
+	switch r.dice.IntN(20) {
 	case 0, 1:
 		r.Suspend(ref)
 	case 2, 3:
@@ -41,7 +41,7 @@ func (r *run) meddle(ref memory.Ref) {
 		r.DeletePart(ref, pick(r, append(companions, ports.StatefulSets)...))
 	case 12:
 		r.abandon(ref)
-	case 13:
+	case 13, 14:
 		r.restore(ref)
 	default:
 		if pods := r.Inspect(ref).Pods; len(pods) > 0 {
@@ -55,7 +55,11 @@ func (r *run) strike(ref memory.Ref, pod string) {
 	halt := func(ref memory.Ref, pod string) bool {
 		return r.HaltPod(ref, pod, pick(r, memory.Pressure, memory.Shutdown, memory.Deadline, memory.Rejection))
 	}
-	pick(r, r.DeletePod, r.DrainPod, r.ForcePod, r.LoseNode, r.FailReadiness, halt, halt)(ref, pod)
+	drainUnseen := func(ref memory.Ref, pod string) bool {
+		r.Crash()
+		return r.DrainPod(ref, pod)
+	}
+	pick(r, r.DeletePod, r.DrainPod, drainUnseen, r.ForcePod, r.LoseNode, r.FailReadiness, halt, halt)(ref, pod)
 }
 
 // haunt acts while a driver's exit is fresh, which random times would seldom hit.
@@ -103,7 +107,7 @@ func (r *run) restore(ref memory.Ref) {
 	}
 	policy := r.Policy(ref)
 	steps := memory.RestoreSteps{
-		Resource: r.upTo(30 * time.Second), Status: pick(r, nil, new(r.upTo(5*time.Second))),
+		Resource: r.upTo(pick(r, time.Second, 30*time.Second)), Status: pick(r, nil, new(r.upTo(5*time.Second))),
 		Created: func() { r.Expect(ref, policy) },
 	}
 	r.Delete(ref)

@@ -24,9 +24,12 @@ func (r *run) settle() {
 		// A job whose long runs keep resetting its counter would rightly never end.
 		r.EditApplication(ref.Key, func(p *application.Policy) { p.Restart.MaxAttempts = 0 })
 	}
-	r.RunFor(15 * time.Minute)
+	r.RunFor(8 * time.Minute)
+	for range 7 {
+		r.RunFor(time.Minute)
+		r.each(r.checkRefusalsHoldNoQuota)
+	}
 	r.each(r.checkLetGo)
-	r.each(r.checkRefusalsHoldNoQuota)
 
 	r.Heal()
 	r.each(r.removeStuckPods)
@@ -109,7 +112,7 @@ func (r *run) checkReadiness(ref memory.Ref, s memory.Snapshot) {
 
 func (r *run) checkRefusalsHoldNoQuota(ref memory.Ref, s memory.Snapshot) {
 	admitted, _ := s.Resource.Status.Condition(lifecycle.ConditionAdmitted)
-	if s.Exists && !s.Spec.Deleting && s.HoldsQuota && s.Resource.Status.Current().State.Waiting() && admitted.True && min(r.Now().Sub(admitted.Since), r.Elapsed()-stormLength) > 15*time.Minute {
+	if s.Exists && !s.Spec.Deleting && s.HoldsQuota && s.Resource.Status.Current().State.Waiting() && admitted.True && r.Now().Sub(admitted.Since) > 6*time.Minute {
 		r.Failf(ref, "it cannot start, yet holds its quota")
 	}
 }
@@ -174,8 +177,10 @@ func (r *run) checkAtRest(ref memory.Ref, s memory.Snapshot) {
 	case state.Running() && ref.Kind == lifecycle.Cluster:
 		rests = s.Spec.Invalid != "" || len(s.Parts) == len(companions)+1
 	case state.Running():
-		// Only a driver whose executors never come runs for ever.
-		rests = slices.ContainsFunc(s.Pods, func(pod lifecycle.Pod) bool { return pod.Trouble.Reason == "Unschedulable" })
+		// A driver runs for ever only if its executors never come, or it is never ready under a restored status that is past that timeout.
+		rests = slices.ContainsFunc(s.Pods, func(pod lifecycle.Pod) bool {
+			return pod.Trouble.Reason == "Unschedulable" || pod.Phase == lifecycle.PodRunning && !pod.Ready && status.History.Reached(lifecycle.DriverReady)
+		})
 	}
 	if !rests {
 		r.Failf(ref, "it came to rest in %s with %d pods, parts %v and claim %+v", state, len(s.Pods), s.Parts, s.Claim)

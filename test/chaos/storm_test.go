@@ -39,13 +39,13 @@ func (r *run) create(ref memory.Ref) {
 	if r.Inspect(ref).Exists || r.Terminating(ref.Key.Namespace) {
 		return
 	}
-	script := memory.Script{StartDelay: r.upTo(20 * time.Second), StopDelay: r.upTo(40 * time.Second), Priority: pick[int32](r, 0, 0, 10)}
+	script := memory.Script{StartDelay: r.upTo(20 * time.Second), StopDelay: r.upTo(pick(r, time.Second, 40*time.Second, 40*time.Second)), Priority: pick[int32](r, 0, 0, 10)}
 	script.ReportDelay = pick(r, 0, r.upTo(2*time.Second), r.upTo(30*time.Second))
 	script.ClockSkew = pick(r, 0, 0, 0, r.upTo(3*time.Second), -r.upTo(3*time.Second))
 	for range 1 + r.dice.IntN(3) {
 		script.Runs = append(script.Runs, memory.Run{
 			Duration: r.upTo(pick(r, 5*time.Second, 4*time.Minute, 15*time.Minute)), ExitCode: pick[int32](r, 0, 1),
-			CleanOnSignal: r.chance(0.3), LeavesExecutors: r.chance(0.3),
+			CleanOnSignal: r.chance(0.5), LeavesExecutors: r.chance(0.3),
 		})
 	}
 	if r.chance(0.2) {

@@ -97,8 +97,7 @@ func (r *Round) ClearLateArrivals(order release.Order, why plan.Explanation) (pl
 	if next, ok := r.LookAtPods(false, plan.CleanupError); !ok {
 		return next, false
 	}
-	// A claim that was released is unguarded before it goes.
-	if !r.occupied(order) && (!r.Claim.Exists || r.Claim.Unguarded) && !r.Results.Tried(plan.ConfirmPods) {
+	if !r.occupied(order) && (!r.Claim.Exists || r.Claim.Finished && r.Claim.Unguarded) && !r.Results.Tried(plan.ConfirmPods) {
 		return plan.Plan{}, true
 	}
 	return r.Release(order, plan.CleanupError, why)

@@ -74,7 +74,7 @@ var mutants = []mutant{
 	// Never twice.
 	{"an ended application ignores a paused leader's driver",
 		"domain/application/stopping.go", "if d.Stored.Current().State == lifecycle.ResourceReleased {", "if false {",
-		"pods still run in|keeps its claim"},
+		"pods still run in|keeps its claim|came to rest in ResourceReleased with 1 pods"},
 	{"an end is not recorded",
 		"domain/application/stopping.go", "if !d.Settings.RecordEnds ||", "if true ||",
 		"its end is not recorded"},

@@ -1,7 +1,7 @@
 // Command mutants shows that the fault simulation can fail. It puts known bugs
 // back into the rules and the fake cluster, one at a time, and requires the random seeds to catch
 // each. The bugs reach only the compiler, through an overlay: no source file
-// is changed. Run it from the repository's root.
+// is changed. Run it from the repository's root; arguments pick bugs by a part of their name.
 package main
 
 import (
@@ -12,12 +12,16 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 func main() {
 	failed := false
 	for _, each := range mutants {
+		if len(os.Args) > 1 && !slices.ContainsFunc(os.Args[1:], func(part string) bool { return strings.Contains(each.name, part) }) {
+			continue
+		}
 		finding, err := each.hunt()
 		if err != nil {
 			failed = true
