@@ -99,7 +99,7 @@ func settleClaim(namesake Resource, observed Observed, now time.Time) plan.Plan 
 	}
 	separate := namesake.Launched && namesake.UID != observed.Claimant.UID
 	running := slices.DeleteFunc(slices.Clone(observed.NamedPods), func(pod lifecycle.Pod) bool {
-		return pod.Ended() || stopping.Stuck(pod, now) || separate && pod.CreatedAt.After(namesake.CreatedAt)
+		return pod.Ended() || stopping.Stuck(pod, now) || separate && !pod.CreatedAt.Before(namesake.CreatedAt)
 	})
 	if len(running) > 0 {
 		return finish(results, plan.Earliest(stopping.NextStuck(running), now.Add(recheck)))

@@ -161,7 +161,10 @@ func (r *run) checkAtRest(ref memory.Ref, s memory.Snapshot) {
 	switch {
 	case s.Orphaned:
 		rests = !s.Exists
-	case s.Spec.Deleting || !s.Exists:
+	case !s.Exists:
+		// A claim that landed late waits for any pod of its name, which checkOrphan has checked.
+		rests = len(s.Pods) == 0 && len(s.Parts) == 0
+	case s.Spec.Deleting:
 	case r.blocked(ref, s):
 		rests = !s.HoldsQuota || state.Running()
 	case state == lifecycle.TerminatedWithoutReleaseResources:
