@@ -62,21 +62,20 @@ func (d *decision) settleOthers() (plan.Plan, bool) {
 	}
 	live := slices.DeleteFunc(slices.Clone(d.others), func(pod lifecycle.Pod) bool {
 		// An attempt that has lost its driver has failed, unless that may have been restored.
-		return pod.Ended() || d.order().Stuck(pod, d.Now) || d.State().Running() && len(pod.Metadata.Owners) > 0
+		return pod.Ended() || d.State().Running() && (len(pod.Metadata.Owners) > 0 || pod.Deletion != nil)
 	})
 	if len(live) == 0 {
 		return plan.Plan{}, true
 	}
 	why := plan.Explanation{
 		Reason: "AwaitingOtherDriver", Message: "Driver pod " + pass.Names(live) + " carries its name and still runs, but is not its own.",
-		Next: "It goes on once that pod has ended.", Advice: "Wait, or delete that pod.",
+		Next: "It goes on once that pod has ended.", Advice: "Wait, or delete that pod: by force, if its node is lost.",
 	}
 	if d.State().Waiting() {
 		if next, ok := d.Vacate(d.order(), plan.ReconcileError, why); !ok {
 			return next, false
 		}
 	}
-	d.WakeBy(d.order().NextStuck(live))
 	d.WakeIn(d.Settings.Interval)
 	return d.Wait(why), false
 }

@@ -147,7 +147,7 @@ func (r *run) removeStuckPods(ref memory.Ref, s memory.Snapshot) {
 
 // removeObstacles is the user who reads that an orphan's claim keeps a resource from the queue.
 func (r *run) removeObstacles(ref memory.Ref, s memory.Snapshot) {
-	if s.Orphaned && s.Claim.Exists && r.Inspect(ref).Exists {
+	if !s.Exists && s.Claim.Exists && r.Inspect(ref).Exists {
 		r.DeleteOrphans(ref)
 	}
 }

@@ -126,6 +126,9 @@ func (c *Checker) observe(change memory.Change) {
 	case change.Subject != memory.OfStatus:
 	case change.Verb == memory.StatusRestored:
 		seen.status, seen.attempt, seen.ran, seen.succeeded = status, attempt{restored: true}, map[int64]bool{}, false
+		for _, pod := range now.Pods {
+			c.quotaOf[pod.UID] = ""
+		}
 	case !reflect.DeepEqual(status, seen.status):
 		c.checkStatus(seen, now)
 		seen.status = status
