@@ -71,6 +71,10 @@ func (s *store[T]) Verify(ctx context.Context, resource ports.Resource) error {
 
 // LiveUID implements [ports.Finder].
 func (s *store[T]) LiveUID(ctx context.Context, key ports.Key) (string, error) {
+	// Pods and Workloads are listed first, so at start-up each looks like an orphan's and would cost a read.
+	if _, _, err := s.cache.Get(key.Namespace, key.Name); errors.Is(err, kube.ErrNotListed) {
+		return "", fmt.Errorf("%w: %w", plan.ErrConflict, err)
+	}
 	live, err := s.liveMetadata(ctx, key)
 	return string(live.UID), kubeerr.Wrap(client.IgnoreNotFound(err), "read %s", key)
 }
