@@ -19,8 +19,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
-	"github.com/firesteel-operator/firesteel/test/e2e/kueue/internal/queued"
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
+	"github.com/firesteel-operator/firesteel/test/internal/queued"
 )
 
 const (

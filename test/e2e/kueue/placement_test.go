@@ -15,8 +15,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
-	"github.com/firesteel-operator/firesteel/test/e2e/kueue/internal/queued"
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
+	"github.com/firesteel-operator/firesteel/test/internal/queued"
 )
 
 func onPool(pool string) kueue.ResourceFlavorSpec {

@@ -12,9 +12,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
-	"github.com/firesteel-operator/firesteel/test/e2e/kueue/internal/queued"
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
 	"github.com/firesteel-operator/firesteel/test/internal/kueuetest"
+	"github.com/firesteel-operator/firesteel/test/internal/queued"
 )
 
 func onlyFirstRoleIsScheduled(pod *corev1.Pod) cluster.Step {

@@ -15,8 +15,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
-	"github.com/firesteel-operator/firesteel/test/e2e/kueue/internal/queued"
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
+	"github.com/firesteel-operator/firesteel/test/internal/queued"
 )
 
 func TestEachAttemptGetsANewWorkload(t *testing.T) {
@@ -140,19 +140,10 @@ func TestDeletionFreesTheQuotaAfterTheLastPod(t *testing.T) {
 	}
 }
 
-// awaitGarbageCollector waits until it has discovered Workloads, which were installed after its start.
-func (q tenant) awaitGarbageCollector() {
-	q.t.Helper()
-	q.Apply(q.t, `{apiVersion: kueue.x-k8s.io/v1beta2, kind: Workload,
-  metadata: {name: garbage, ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: gone, uid: gone}]},
-  spec: {podSets: [{name: main, count: 1, template: {spec: {containers: [{name: main}]}}}]}}`)
-	q.WaitUntilGone(q.t, "garbage", &kueue.Workload{})
-}
-
 func TestOrphanedPodsKeepTheirQuota(t *testing.T) {
 	forBothKinds(t, func(t *testing.T, kind cluster.Kind) {
 		q := withRoom(t, 2)
-		q.awaitGarbageCollector()
+		q.AwaitGarbageCollector()
 		workload := q.run(kind, "job")
 		require.NoError(t, plane.Client.Delete(t.Context(), q.Object(kind, "job"), client.PropagationPolicy(metav1.DeletePropagationOrphan)))
 		q.WaitUntilGone(t, "job", q.Object(kind, "job"))
@@ -174,8 +165,10 @@ func TestAnOwnerThatWasRemovedByForceLeavesNoQuotaBehind(t *testing.T) {
 		q.Operator.Kill()
 		q.Delete(t, kind, "job")
 		q.Change(kind, "job", "metadata: {finalizers: null}")
-		q.WaitForPods(t, "", 0)
+		// A driver's finalizer keeps it, and so its executors, until the operator is back.
+		q.WaitForPods(t, "spark.operator/spark-cluster-name", 0)
 		q.Operator.Start(t)
+		q.WaitForPods(t, "", 0)
 		q.WaitUntilEmpty()
 	})
 }

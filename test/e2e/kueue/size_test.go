@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/firesteel-operator/firesteel/test/e2e/kueue/internal/queued"
+	"github.com/firesteel-operator/firesteel/test/internal/queued"
 )
 
 const dynamic = `spark.dynamicAllocation.enabled: "true", spark.dynamicAllocation.minExecutors: "1"`

@@ -54,18 +54,20 @@ func TestARemoteMainFileIsPassedOnUnread(t *testing.T) {
 	assert.Contains(t, j.driver(0).Spec.Containers[0].Args, "s3a://bucket/job.jar")
 }
 
+const strangersPod = "spec: {containers: [{name: other, image: other}]}"
+
 func TestAStrangersObjectIsNeverTouched(t *testing.T) {
 	t.Parallel()
 	for name, manifest := range map[string]string{
 		"extra":                   "kind: ConfigMap",
 		"pi-0-spark-drv-conf-map": "kind: ConfigMap",
-		"pi-0-driver":             "kind: Pod, spec: {containers: [{name: other, image: other}]}",
+		"pi-0-driver":             "kind: Pod, " + strangersPod,
 	} {
 		t.Run(name, func(t *testing.T) {
 			j := newJob(t, "configMapSpecs: [{name: extra}]")
-			// It even carries our labels: only ownership counts.
+			// It even carries our labels. Only a pod that is also labelled as a driver would be adopted.
 			j.ns.Apply(t, "{apiVersion: v1, "+manifest+", metadata: {name: "+name+", labels: {"+
-				v1.LabelOperatorName+": spark-kubernetes-operator, "+v1.LabelApplicationName+": pi, "+v1.LabelRole+": driver}}}")
+				v1.LabelOperatorName+": spark-kubernetes-operator, "+v1.LabelApplicationName+": pi, "+v1.LabelRole+": other}}}")
 			version := func() string {
 				return j.ns.Kubectl(t, "get", "pods,configmaps", "--field-selector=metadata.name="+name,
 					"--output=jsonpath={.items[*].metadata.resourceVersion}")
@@ -79,6 +81,20 @@ func TestAStrangersObjectIsNeverTouched(t *testing.T) {
 			assert.Equal(t, before, version())
 		})
 	}
+}
+
+func TestADriverThatHasAnotherOwnerIsAwaitedAndNeverTouched(t *testing.T) {
+	j := newJob(t, "")
+	owner := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: j.ns.Name, Name: "owner"}}
+	require.NoError(t, plane.Client.Create(t.Context(), owner))
+	j.ns.Apply(t, "{apiVersion: v1, kind: Pod, "+strangersPod+", metadata: {name: pi-0-driver, labels: {"+
+		v1.LabelOperatorName+": spark-kubernetes-operator, "+v1.LabelApplicationName+": pi, "+v1.LabelRole+": driver}, "+
+		"ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: owner, uid: "+string(owner.UID)+"}]}}")
+	before := j.driver(0)
+
+	j.submit().ns.WaitForStatus(t, cluster.Application, j.name, "to name the pod", mentions("pi-0-driver carries its name"))
+	j.deleted()
+	assert.Equal(t, before.ResourceVersion, j.driver(0).ResourceVersion)
 }
 
 func TestWhatAnEarlierTryLeftIsReplaced(t *testing.T) {
@@ -100,10 +116,10 @@ func TestWhatAnEarlierTryLeftIsReplaced(t *testing.T) {
 func TestARejectedPodIsASchedulingFailureThatLeavesNothing(t *testing.T) {
 	j := newJob(t, `
 configMapSpecs: [{name: extra}]
-driverSpec: {podTemplateSpec: {spec: {priorityClassName: no-such-class}}}`).submit()
+driverSpec: {podTemplateSpec: {spec: {dnsPolicy: Unheard}}}`).submit()
 	ending := j.ends()
 	assert.Equal(t, "SchedulingFailure", ending.Name)
-	assert.Contains(t, ending.Message, "no-such-class")
+	assert.Contains(t, ending.Message, "Unheard")
 	j.ns.WaitUntilGone(t, "extra", &corev1.ConfigMap{})
 }
 

@@ -133,22 +133,7 @@ func (j *job) runs(attempt int) *corev1.Pod {
 // executor creates an executor as the driver would.
 func (j *job) executor(driver *corev1.Pod, id int, steps ...cluster.Step) *corev1.Pod {
 	j.t.Helper()
-	pod := &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace: j.ns.Name, Name: driver.Name + "-exec-" + strconv.Itoa(id),
-			Labels: map[string]string{
-				v1.LabelOperatorName:    driver.Labels[v1.LabelOperatorName],
-				v1.LabelApplicationName: driver.Labels[v1.LabelApplicationName],
-				v1.LabelRole:            "executor",
-				"spark-app-selector":    driver.Labels["spark-app-selector"],
-				"spark-exec-id":         strconv.Itoa(id),
-			},
-			OwnerReferences: []metav1.OwnerReference{{APIVersion: "v1", Kind: "Pod", Name: driver.Name, UID: driver.UID, Controller: new(true)}},
-		},
-		Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "spark-kubernetes-executor", Image: "spark"}}},
-	}
-	require.NoError(j.t, plane.Client.Create(j.t.Context(), pod))
-	return j.ns.Set(j.t, pod.Name, steps...)
+	return j.ns.AddExecutor(j.t, driver, id, steps...)
 }
 
 // deleted deletes the application and waits until it is gone.

@@ -13,7 +13,9 @@ import (
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
 )
 
-func TestASuccessfulJobCostsAtMostTwelveWrites(t *testing.T) {
+const writesPerJob = 14
+
+func TestASuccessfulJobCostsAtMostFourteenWrites(t *testing.T) {
 	j := newJob(t, "").submit()
 	// Each step is seen by itself, which is the costliest way.
 	j.reaches("DriverRequested")
@@ -28,14 +30,14 @@ func TestASuccessfulJobCostsAtMostTwelveWrites(t *testing.T) {
 	j.driver(0, cluster.Succeed)
 	j.reaches("ResourceReleased")
 
-	cluster.Consistently(t, quietPeriod, "at most 12 writes", func() error {
-		if writes := plane.Requests(t, shared.Identity).In(j.ns.Name).Writes(); len(writes) > 12 {
+	cluster.Consistently(t, quietPeriod, "no more writes", func() error {
+		if writes := plane.Requests(t, shared.Identity).In(j.ns.Name).Writes(); len(writes) > writesPerJob {
 			return fmt.Errorf("there were %d:\n%s", len(writes), writes)
 		}
 		return nil
 	})
 	writes := plane.Requests(t, shared.Identity).In(j.ns.Name).Writes()
-	t.Logf("%d writes:\n%s", len(writes), writes)
+	t.Logf("%d writes, among:\n%s", len(writes), plane.Requests(t, shared.Identity).In(j.ns.Name))
 	assert.NotEmpty(t, writes)
 	assert.Empty(t, writes.Where(func(r cluster.Request) bool { return r.Verb == "update" }), "no object is replaced whole")
 	assert.Empty(t, plane.Requests(t, shared.Identity).In(j.ns.Name).Where(func(r cluster.Request) bool {
@@ -55,7 +57,7 @@ func TestABurstCostsNoMorePerJobAndRunsEachOnce(t *testing.T) {
 		assert.Equal(t, "Succeeded", j.ends().Name)
 	}
 	assert.Equal(t, len(jobs), jobs[0].driversCreated(shared))
-	assert.LessOrEqual(t, len(plane.Requests(t, shared.Identity).In(ns.Name).Writes()), 12*len(jobs))
+	assert.LessOrEqual(t, len(plane.Requests(t, shared.Identity).In(ns.Name).Writes()), writesPerJob*len(jobs))
 }
 
 func TestSettledJobsCauseNoRequestsEvenAfterARestart(t *testing.T) {

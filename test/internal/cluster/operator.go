@@ -28,6 +28,8 @@ type OperatorOptions struct {
 	Settings map[string]string
 	// Args and Env are added to the command line and the environment.
 	Args, Env []string
+	// Program is the path of another build to run in place of bin/firesteel.
+	Program string
 	// NoWait returns without waiting for readiness, for an operator that should refuse to start.
 	NoWait bool
 }
@@ -60,7 +62,7 @@ func (c *Cluster) StartOperator(t TB, options OperatorOptions) *Operator {
 		args = append(args, "--set", key+"="+settings[key])
 	}
 	operator := &Operator{
-		Process:  StartProcess(t, Program(t, "firesteel"), append(args, options.Args...), options.Env...),
+		Process:  StartProcess(t, cmp.Or(options.Program, Program(t, "firesteel")), append(args, options.Args...), options.Env...),
 		Identity: who, HealthURL: "http://" + health, MetricsURL: "http://" + metrics,
 	}
 	c.operators.add(operator)

@@ -63,6 +63,9 @@ func (q *Tenant) Change(kind cluster.Kind, name, change string) {
 	q.Patch(q.t, kind, name, string(patch))
 }
 
+// Unqueued is the change that takes a resource out of Kueue's hands.
+const Unqueued = "metadata: {labels: null}"
+
 // Conf is the change that sets sparkConf entries, given as the inside of a YAML flow map.
 func Conf(entries string) string { return "spec: {sparkConf: {" + entries + "}}" }
 

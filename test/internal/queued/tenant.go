@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -42,18 +43,30 @@ type Options struct {
 	Withheld []string
 	// Settings are added to kueue.enabled=true.
 	Settings map[string]string
+	// Intercept gets all of the operator's requests.
+	Intercept cluster.Interceptor
+	// Namespace defaults to a new name, and Program to bin/firesteel.
+	Namespace, Program string
 }
 
 // NewTenant makes a namespace and starts an operator for it. There is no queue yet.
 func (p *Plane) NewTenant(t *testing.T, options Options) *Tenant {
 	t.Helper()
-	tenant := &Tenant{Namespace: p.Namespace(t), t: t, plane: p}
+	tenant := &Tenant{t: t, plane: p}
+	if options.Namespace == "" {
+		tenant.Namespace = p.Namespace(t)
+	} else {
+		tenant.Namespace = p.NamedNamespace(t, options.Namespace)
+	}
 	who := p.User(t, "operator-"+tenant.Name)
 	p.Grant(t, who, tenant.Name, without(p.namespaceRules, options.Withheld)...)
 	p.Grant(t, who, "", without(p.clusterRules, options.Withheld)...)
+	if options.Intercept != nil {
+		who = who.Through(t, options.Intercept)
+	}
 	settings := map[string]string{"kueue.enabled": "true"}
 	maps.Copy(settings, options.Settings)
-	tenant.Operator = p.StartOperator(t, cluster.OperatorOptions{Identity: who, Namespaces: []string{tenant.Name}, Settings: settings})
+	tenant.Operator = p.StartOperator(t, cluster.OperatorOptions{Identity: who, Namespaces: []string{tenant.Name}, Settings: settings, Program: options.Program})
 	t.Cleanup(func() {
 		if t.Failed() {
 			tenant.logWorkloads()
@@ -67,6 +80,14 @@ func (q *Tenant) GrantAll() {
 	q.t.Helper()
 	q.plane.Grant(q.t, q.Operator.Identity, q.Name, q.plane.namespaceRules...)
 	q.plane.Grant(q.t, q.Operator.Identity, "", q.plane.clusterRules...)
+}
+
+// DriversCreated counts the pods that the operator has created.
+func (q *Tenant) DriversCreated() int {
+	q.t.Helper()
+	return len(q.plane.Requests(q.t, q.Operator.Identity).Where(func(r cluster.Request) bool {
+		return r.Verb == "create" && r.Resource == "pods" && r.Code == http.StatusCreated
+	}))
 }
 
 // Flavor has room for some CPUs and for any amount of memory that a test asks for.
@@ -133,6 +154,15 @@ func Is(condition string) func(*kueue.Workload) bool {
 // IsNot checks that a Workload's condition is False.
 func IsNot(condition string) func(*kueue.Workload) bool {
 	return func(w *kueue.Workload) bool { return meta.IsStatusConditionFalse(w.Status.Conditions, condition) }
+}
+
+// AwaitGarbageCollector waits until it has discovered Workloads, which were installed after its start.
+func (q *Tenant) AwaitGarbageCollector() {
+	q.t.Helper()
+	q.Apply(q.t, `{apiVersion: kueue.x-k8s.io/v1beta2, kind: Workload,
+  metadata: {name: garbage, ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: gone, uid: gone}]},
+  spec: {podSets: [{name: main, count: 1, template: {spec: {containers: [{name: main}]}}}]}}`)
+	q.WaitUntilGone(q.t, "garbage", &kueue.Workload{})
 }
 
 // Workloads lists the namespace's Workloads.
