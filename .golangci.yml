@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [airflow, cluster]
+  build-tags: [airflow, cluster, kubelet]
   allow-serial-runners: true
 linters:
   default: standard

@@ -40,6 +40,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/firesteel-operator/firesteel/test/internal/isolate"
+	"github.com/firesteel-operator/firesteel/test/internal/processnode"
 )
 
 // Pods says what becomes of a cluster's pods.
@@ -83,6 +84,7 @@ type Cluster struct {
 	Kubelet *Kubelet
 
 	env        *envtest.Environment
+	node       *processnode.Node
 	folder     string
 	operators  operatorList
 	usersMutex sync.Mutex

@@ -28,6 +28,10 @@ const (
 	controlPlaneLog    = "control-plane.log"
 )
 
+// LoopbackFromGuest is the address at which a QEMU guest finds the tests' loopback. The API
+// server's certificate is valid for it.
+const LoopbackFromGuest = "10.0.2.2"
+
 var portsTaken atomic.Int32
 
 func freePort() string { return strconv.Itoa(20000 + int(portsTaken.Add(1))) }
@@ -68,7 +72,7 @@ func (c *Cluster) startControlPlane(t TB, options Options) {
 
 func (c *Cluster) apiServer(t TB, options Options) *envtest.APIServer {
 	t.Helper()
-	certificate, key, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil,
+	certificate, key, err := cert.GenerateSelfSignedCertKey("127.0.0.1", []net.IP{net.ParseIP(LoopbackFromGuest)},
 		[]string{"localhost", "kubernetes", "kubernetes.default", "kubernetes.default.svc", "kubernetes.default.svc.cluster.local"})
 	must(t, err, "make the serving certificate")
 	signer, err := keyutil.MakeEllipticPrivateKeyPEM()

@@ -14,6 +14,14 @@ import (
 // realPodPatience allows for many JVMs that start at once on few cores.
 const realPodPatience = 8 * time.Minute
 
+// ExpectKubelets prepares a cluster with UntouchedPods for real kubelets. It starts the controller
+// that notices lost nodes and keeps the taints of the others current.
+func (c *Cluster) ExpectKubelets(t TB) {
+	t.Helper()
+	c.patience = realPodPatience
+	c.startComponent(t, "kube-controller-manager", "--controllers=node-lifecycle-controller", "--flex-volume-plugin-dir="+TempDir(t))
+}
+
 func (c *Cluster) startNode(t TB) {
 	t.Helper()
 	c.patience = realPodPatience
@@ -28,8 +36,17 @@ func (c *Cluster) startNode(t TB) {
 		},
 	})
 	must(t, err, "start the process node")
+	c.node = node
 	t.Cleanup(func() {
 		cancel()
 		node.Wait()
 	})
+}
+
+// StopByKubelet has the process node stop a running pod, for a reason such as processnode.Shutdown.
+func (ns *Namespace) StopByKubelet(t TB, name string, why processnode.Stop) {
+	t.Helper()
+	if !ns.cluster.node.StopPod(ns.WaitForPod(t, name).UID, why) {
+		t.Fatalf("pod %s is not on the process node", name)
+	}
 }

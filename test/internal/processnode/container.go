@@ -8,11 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 )
 
@@ -91,7 +91,7 @@ func (c *container) build(ctx context.Context, restarts int32) (*sandbox, error)
 }
 
 func (c *container) run(wanted context.Context, box *sandbox, restarts int32) *corev1.ContainerStateTerminated {
-	end := &corev1.ContainerStateTerminated{StartedAt: metav1.Now()}
+	end := &corev1.ContainerStateTerminated{StartedAt: Now()}
 	log, err := os.Create(filepath.Join(c.runFolder(restarts), "log"))
 	var process *process
 	if err == nil {
@@ -99,8 +99,7 @@ func (c *container) run(wanted context.Context, box *sandbox, restarts int32) *c
 		err = errors.Join(err, log.Close())
 	}
 	if process == nil {
-		end.ExitCode, end.Reason, end.Message, end.FinishedAt = startErrorCode, "StartError", err.Error(), metav1.Now()
-		return end
+		return startError(err.Error())
 	}
 	c.pod.update(func() {
 		c.status.State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: end.StartedAt}}
@@ -118,9 +117,28 @@ func (c *container) run(wanted context.Context, box *sandbox, restarts int32) *c
 	condemn()
 	watchers.Wait()
 
-	end.ExitCode, end.Reason, end.FinishedAt = process.exitCode(), "Error", metav1.Now()
+	end.ExitCode, end.Reason, end.FinishedAt = process.exitCode(), "Error", Now()
+	if complaint, failed := c.execFailure(restarts, end.ExitCode); failed {
+		return startError(complaint)
+	}
+	end.Message = c.terminationMessage(restarts, end.ExitCode)
 	if end.ExitCode == 0 {
 		end.Reason = "Completed"
 	}
 	return end
+}
+
+// execFailure tells a command that could not be run from one that ran and failed. Bubblewrap
+// reports that only in the log.
+func (c *container) execFailure(restarts, code int32) (complaint string, failed bool) {
+	if code != 1 {
+		return "", false
+	}
+	log, _ := os.ReadFile(filepath.Join(c.runFolder(restarts), "log")) // an unreadable log holds no complaint
+	complaint, failed = strings.CutPrefix(string(log), "bwrap: execvp ")
+	return "unable to start container process: exec: " + strings.TrimSpace(complaint), failed
+}
+
+func startError(message string) *corev1.ContainerStateTerminated {
+	return &corev1.ContainerStateTerminated{ExitCode: startErrorCode, Reason: "StartError", Message: message, FinishedAt: Now()}
 }

@@ -31,6 +31,8 @@ type image struct {
 	writable   []string
 	env        map[string]string
 	workingDir string
+	// userName is set if the image gives its user by name and not by number.
+	userName string
 	// entrypoint gives the command of a container that names none, and whether it runs under an init.
 	entrypoint func(args []string, env map[string]string) (command []string, hasInit bool)
 }

@@ -92,6 +92,18 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 // Wait returns once the node's context has ended and all its processes are gone.
 func (n *Node) Wait() { n.workers.Wait() }
 
+// StopPod sends SIGTERM to a running pod and reports its end as a kubelet does for that reason. It
+// returns false if the node has no such pod.
+func (n *Node) StopPod(uid types.UID, why Stop) bool {
+	n.mutex.Lock()
+	p, known := n.pods[uid]
+	n.mutex.Unlock()
+	if known {
+		p.stopFor(why)
+	}
+	return known
+}
+
 func (n *Node) register(ctx context.Context, logPort int32) error {
 	node, err := n.Client.CoreV1().Nodes().Create(ctx, &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: Name, Labels: map[string]string{

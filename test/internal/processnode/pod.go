@@ -32,16 +32,21 @@ type pod struct {
 	object                     atomic.Pointer[corev1.Pod]
 	initContainers, containers []*container
 
-	// wanted ends when the pod is deleted, and tolerated when its grace period is over.
-	wanted, tolerated context.Context
-	unwant, kill      context.CancelFunc
+	// kept ends when the pod is deleted, wanted also when the node stops it, and tolerated when
+	// its grace period is over.
+	kept, wanted, tolerated context.Context
+	discard, unwant, kill   context.CancelFunc
 
 	// changed wakes the status writer.
 	changed chan struct{}
-	// mutex guards phase, initialized and the containers' statuses.
+	// mutex guards the fields below and the containers' statuses.
 	mutex       sync.Mutex
 	phase       corev1.PodPhase
 	initialized bool
+	rejected    *rejection
+	stopped     *Stop
+	// final is the phase that the pod takes once its exits have been reported.
+	final corev1.PodPhase
 
 	// hosts is the content of the hosts file, guarded by the node's mutex.
 	hosts string
@@ -54,6 +59,7 @@ func newPod(ctx context.Context, node *Node, object *corev1.Pod, ip string) *pod
 		changed: make(chan struct{}, 1), phase: corev1.PodPending,
 	}
 	p.object.Store(object)
+	p.kept, p.discard = context.WithCancel(ctx)
 	p.tolerated, p.kill = context.WithCancel(ctx)
 	p.wanted, p.unwant = context.WithCancel(p.tolerated)
 	for _, spec := range object.Spec.InitContainers {
@@ -68,8 +74,31 @@ func newPod(ctx context.Context, node *Node, object *corev1.Pod, ip string) *pod
 func (p *pod) spec() *corev1.PodSpec { return &p.object.Load().Spec }
 
 func (p *pod) stop(object *corev1.Pod) {
+	p.discard()
 	p.unwant()
 	time.AfterFunc(grace(object.DeletionGracePeriodSeconds), p.kill)
+}
+
+// stopFor ends a pod that nobody deleted, unless it is ending already.
+func (p *pod) stopFor(why Stop) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.final != "" || p.wanted.Err() != nil {
+		return
+	}
+	p.stopped = &why
+	p.unwant()
+	time.AfterFunc(grace(p.spec().TerminationGracePeriodSeconds), p.kill)
+}
+
+// watchDeadline stops the pod at its activeDeadlineSeconds, which can be added or lowered while it runs.
+func (p *pod) watchDeadline(ctx context.Context) {
+	for pause(ctx, retryPause) {
+		if limit := p.spec().ActiveDeadlineSeconds; limit != nil && time.Since(p.startTime.Time) >= time.Duration(*limit)*time.Second {
+			p.stopFor(Deadline)
+			return
+		}
+	}
 }
 
 func grace(seconds *int64) time.Duration {
@@ -83,27 +112,33 @@ func (p *pod) live(ctx context.Context) {
 		defer close(reported)
 		p.report(ctx)
 	}()
-	p.update(func() {})
-	phase := p.run()
-	p.update(func() { p.phase = phase })
+	var rejected *rejection
+	persist(p.wanted, func() (err error) { rejected, err = p.admit(ctx); return err })
+	phase := corev1.PodFailed
+	if rejected == nil {
+		p.update(func() {})
+		phase = p.run()
+	}
+	p.update(func() { p.final, p.rejected = phase, rejected })
 	<-reported
 
 	// The logs stay until the pod is deleted.
-	<-p.wanted.Done()
+	<-p.kept.Done()
 	persist(ctx, func() error { return p.remove(ctx) })
 	p.node.forget(p.uid)
 	warn(p, "remove the pod's files", os.RemoveAll(p.folder))
 }
 
 func (p *pod) run() corev1.PodPhase {
-	if !persist(p.wanted, p.prepare) {
-		return corev1.PodFailed
-	}
 	var helpers sync.WaitGroup
 	defer helpers.Wait()
 	// Sidecars and volumes outlast the main containers, also when the pod is deleted.
 	helping, dismiss := context.WithCancel(p.tolerated)
 	defer dismiss()
+	helpers.Go(func() { p.watchDeadline(helping) })
+	if !persist(p.wanted, p.prepare) {
+		return corev1.PodFailed
+	}
 	helpers.Go(func() { p.refreshVolumes(helping) })
 
 	if !p.initialize(helping, &helpers) {

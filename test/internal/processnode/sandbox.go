@@ -35,6 +35,9 @@ var etcFiles = map[string]string{
 }
 
 func (c *container) sandbox(ctx context.Context, image image, folder string) (*sandbox, error) {
+	if err := c.checkUser(image); err != nil {
+		return nil, err
+	}
 	env, err := c.environment(ctx)
 	if err != nil {
 		return nil, err
@@ -102,6 +105,11 @@ func (c *container) fileFlags(image image, folder string) ([]string, error) {
 		}
 		flags = append(flags, bindFlag(mount.ReadOnly || !c.pod.isScratch(mount.Name)), source, mount.MountPath)
 	}
+	message := filepath.Join(folder, messageFile)
+	if err := writeFile(message, nil, 0o666); err != nil {
+		return nil, err
+	}
+	flags = append(flags, "--bind", message, c.spec.TerminationMessagePath)
 	if readOnlyRoot {
 		flags = append(flags, "--remount-ro", "/")
 	}

@@ -51,6 +51,7 @@ func (p Programs) sparkImage() (image, error) {
 		"SPARK_HOME": sparkHome, "JAVA_HOME": java, "JAVA_TOOL_OPTIONS": lightJVM,
 		"PATH": java + "/bin:" + pythonHome + "/bin:" + spark.env["PATH"],
 	})
+	spark.userName = "spark"
 	spark.entrypoint = sparkEntrypoint
 	return spark, nil
 }

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -37,14 +38,28 @@ func (p *pod) report(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		ended := p.ended()
-		// Names come first, so that whoever sees a ready pod can reach it.
-		p.node.publishNames()
-		persist(ctx, func() error { return p.writeStatus(ctx) })
-		if ended {
+		p.mutex.Lock()
+		final, stopping := p.final, p.wanted.Err() != nil || p.rejected != nil
+		p.mutex.Unlock()
+		// A pod that ends by itself shows its exits before its final phase. One that is stopped
+		// shows nothing until it can show both, and why.
+		if stopping {
+			p.node.publishNames()
+		} else {
+			p.publish(ctx)
+		}
+		if final != "" {
+			p.update(func() { p.phase = final })
+			p.publish(ctx)
 			return
 		}
 	}
+}
+
+func (p *pod) publish(ctx context.Context) {
+	// Names come first, so that whoever sees a ready pod can reach it.
+	p.node.publishNames()
+	persist(ctx, func() error { return p.writeStatus(ctx) })
 }
 
 func (p *pod) writeStatus(ctx context.Context) error {
@@ -65,13 +80,27 @@ func (p *pod) writeStatus(ctx context.Context) error {
 func (p *pod) describe(status *corev1.PodStatus) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	status.Phase, status.StartTime = p.phase, &p.startTime
+	ended := p.phase == p.final
+	if p.wanted.Err() != nil && !ended {
+		return // the stop began after report had looked
+	}
+	status.Phase, status.StartTime = p.phase, ptr.To(p.startTime.Rfc3339Copy())
+	if p.rejected != nil {
+		Reject(status, p.rejected.reason, p.rejected.message)
+		return
+	}
 	status.HostIP, status.HostIPs = hostIP, []corev1.HostIP{{IP: hostIP}}
 	status.PodIP, status.PodIPs = p.ip, []corev1.PodIP{{IP: p.ip}}
 	status.InitContainerStatuses, status.ContainerStatuses = statuses(p.initContainers), statuses(p.containers)
 	SetCondition(status, corev1.PodInitialized, p.initialized, "", "")
 	SetCondition(status, corev1.ContainersReady, p.readyLocked(), "", "")
 	SetCondition(status, corev1.PodReady, p.readyLocked(), "", "")
+	if p.wanted.Err() != nil {
+		Abandon(status)
+	}
+	if p.stopped != nil {
+		p.stopped.Mark(status)
+	}
 }
 
 func statuses(containers []*container) []corev1.ContainerStatus {

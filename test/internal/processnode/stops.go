@@ -38,3 +38,15 @@ func Reject(status *corev1.PodStatus, reason, message string) {
 		QOSClass: status.QOSClass, StartTime: status.StartTime,
 	}
 }
+
+// Abandon ends the containers of a deleted pod that never started. The kubelet makes up an exit for
+// them, which has no time.
+func Abandon(status *corev1.PodStatus) {
+	for i := range status.ContainerStatuses {
+		if c := &status.ContainerStatuses[i]; c.State.Waiting != nil && c.LastTerminationState.Terminated == nil {
+			c.State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
+				ExitCode: 137, Reason: "ContainerStatusUnknown", Message: "The container could not be located when the pod was terminated",
+			}}
+		}
+	}
+}

@@ -1,0 +1,10 @@
+# Recorded by "make test-kubelet RECORD=1".
+created: "2026-12-29T14:43:42Z"
+spec: {"containers":[{"name":"spark"}]}
+versions:
+- {"seen":"2026-12-29T14:43:42.320459Z","status":{"phase":"Pending"}}
+- {"seen":"2026-12-29T14:43:44.030541Z","status":{"phase":"Pending","conditions":[{"type":"Ready","status":"False","lastTransitionTime":"2026-12-29T14:43:43Z","reason":"ContainersNotReady","message":"containers with unready status: [spark]"}],"containerStatuses":[{"name":"spark","state":{"waiting":{"reason":"ContainerCreating"}},"ready":false,"restartCount":0}]}}
+- {"seen":"2026-12-29T14:44:26.655539Z","status":{"phase":"Running","conditions":[{"type":"Ready","status":"True","lastTransitionTime":"2026-12-29T14:44:26Z"}],"containerStatuses":[{"name":"spark","state":{"running":{"startedAt":"2026-12-29T14:44:25Z"}},"ready":true,"restartCount":0}]}}
+- {"seen":"2026-12-29T14:44:30.439298Z","status":{"phase":"Running","conditions":[{"type":"Ready","status":"False","lastTransitionTime":"2026-12-29T14:44:30Z","reason":"PodFailed"}],"containerStatuses":[{"name":"spark","state":{"running":{"startedAt":"2026-12-29T14:44:25Z"}},"ready":true,"restartCount":0}]}}
+- {"seen":"2026-12-29T14:44:49.435957Z","status":{"phase":"Failed","conditions":[{"type":"Ready","status":"False","lastTransitionTime":"2026-12-29T14:44:30Z","reason":"PodFailed"}],"message":"Pod was active on the node longer than the specified deadline","reason":"DeadlineExceeded","containerStatuses":[{"name":"spark","state":{"running":{"startedAt":"2026-12-29T14:44:25Z"}},"ready":true,"restartCount":0}]}}
+- {"seen":"2026-12-29T14:44:50.968933Z","status":{"phase":"Failed","conditions":[{"type":"Ready","status":"False","lastTransitionTime":"2026-12-29T14:44:30Z","reason":"PodFailed"}],"message":"Pod was active on the node longer than the specified deadline","reason":"DeadlineExceeded","containerStatuses":[{"name":"spark","state":{"terminated":{"exitCode":143,"reason":"Error","startedAt":"2026-12-29T14:44:25Z","finishedAt":"2026-12-29T14:44:32Z"}},"ready":false,"restartCount":0}]}}

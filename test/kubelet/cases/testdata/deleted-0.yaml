@@ -1,0 +1,10 @@
+# Recorded by "make test-kubelet RECORD=1".
+created: "2026-12-29T14:43:41Z"
+spec: {"containers":[{"name":"spark"}]}
+versions:
+- {"seen":"2026-12-29T14:43:41.338090Z","status":{"phase":"Pending"}}
+- {"seen":"2026-12-29T14:43:42.420589Z","status":{"phase":"Pending","conditions":[{"type":"Ready","status":"False","lastTransitionTime":"2026-12-29T14:43:41Z","reason":"ContainersNotReady","message":"containers with unready status: [spark]"}],"containerStatuses":[{"name":"spark","state":{"waiting":{"reason":"ContainerCreating"}},"ready":false,"restartCount":0}]}}
+- {"seen":"2026-12-29T14:44:28.802034Z","status":{"phase":"Running","conditions":[{"type":"Ready","status":"True","lastTransitionTime":"2026-12-29T14:44:28Z"}],"containerStatuses":[{"name":"spark","state":{"running":{"startedAt":"2026-12-29T14:44:25Z"}},"ready":true,"restartCount":0}]}}
+- {"seen":"2026-12-29T14:44:29.108328Z","deletionTimestamp":"2026-12-29T14:44:59Z","deletionGracePeriodSeconds":30,"status":{"phase":"Running","conditions":[{"type":"Ready","status":"True","lastTransitionTime":"2026-12-29T14:44:28Z"}],"containerStatuses":[{"name":"spark","state":{"running":{"startedAt":"2026-12-29T14:44:25Z"}},"ready":true,"restartCount":0}]}}
+- {"seen":"2026-12-29T14:44:47.584344Z","deletionTimestamp":"2026-12-29T14:44:59Z","deletionGracePeriodSeconds":30,"status":{"phase":"Succeeded","conditions":[{"type":"Ready","status":"False","lastTransitionTime":"2026-12-29T14:44:47Z","reason":"PodCompleted"}],"containerStatuses":[{"name":"spark","state":{"terminated":{"exitCode":0,"reason":"Completed","startedAt":"2026-12-29T14:44:25Z","finishedAt":"2026-12-29T14:44:32Z"}},"ready":false,"restartCount":0}]}}
+- {"seen":"2026-12-29T14:44:51.824062Z","deletionTimestamp":"2026-12-29T14:44:51Z","deletionGracePeriodSeconds":0,"status":{"phase":"Succeeded","conditions":[{"type":"Ready","status":"False","lastTransitionTime":"2026-12-29T14:44:47Z","reason":"PodCompleted"}],"containerStatuses":[{"name":"spark","state":{"terminated":{"exitCode":0,"reason":"Completed","startedAt":"2026-12-29T14:44:25Z","finishedAt":"2026-12-29T14:44:32Z"}},"ready":false,"restartCount":0}]}}

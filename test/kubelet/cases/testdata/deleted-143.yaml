@@ -1,0 +1,10 @@
+# Recorded by "make test-kubelet RECORD=1".
+created: "2026-12-29T14:43:27Z"
+spec: {"containers":[{"name":"spark"}]}
+versions:
+- {"seen":"2026-12-29T14:43:27.976514Z","status":{"phase":"Pending"}}
+- {"seen":"2026-12-29T14:43:30.208346Z","status":{"phase":"Pending","conditions":[{"type":"Ready","status":"False","lastTransitionTime":"2026-12-29T14:43:29Z","reason":"ContainersNotReady","message":"containers with unready status: [spark]"}],"containerStatuses":[{"name":"spark","state":{"waiting":{"reason":"ContainerCreating"}},"ready":false,"restartCount":0}]}}
+- {"seen":"2026-12-29T14:44:07.767135Z","status":{"phase":"Running","conditions":[{"type":"Ready","status":"True","lastTransitionTime":"2026-12-29T14:44:07Z"}],"containerStatuses":[{"name":"spark","state":{"running":{"startedAt":"2026-12-29T14:44:06Z"}},"ready":true,"restartCount":0}]}}
+- {"seen":"2026-12-29T14:44:08.160753Z","deletionTimestamp":"2026-12-29T14:44:38Z","deletionGracePeriodSeconds":30,"status":{"phase":"Running","conditions":[{"type":"Ready","status":"True","lastTransitionTime":"2026-12-29T14:44:07Z"}],"containerStatuses":[{"name":"spark","state":{"running":{"startedAt":"2026-12-29T14:44:06Z"}},"ready":true,"restartCount":0}]}}
+- {"seen":"2026-12-29T14:44:29.710799Z","deletionTimestamp":"2026-12-29T14:44:38Z","deletionGracePeriodSeconds":30,"status":{"phase":"Failed","conditions":[{"type":"Ready","status":"False","lastTransitionTime":"2026-12-29T14:44:29Z","reason":"PodFailed"}],"containerStatuses":[{"name":"spark","state":{"terminated":{"exitCode":143,"reason":"Error","startedAt":"2026-12-29T14:44:06Z","finishedAt":"2026-12-29T14:44:12Z"}},"ready":false,"restartCount":0}]}}
+- {"seen":"2026-12-29T14:44:31.036370Z","deletionTimestamp":"2026-12-29T14:44:31Z","deletionGracePeriodSeconds":0,"status":{"phase":"Failed","conditions":[{"type":"Ready","status":"False","lastTransitionTime":"2026-12-29T14:44:29Z","reason":"PodFailed"}],"containerStatuses":[{"name":"spark","state":{"terminated":{"exitCode":143,"reason":"Error","startedAt":"2026-12-29T14:44:06Z","finishedAt":"2026-12-29T14:44:12Z"}},"ready":false,"restartCount":0}]}}
