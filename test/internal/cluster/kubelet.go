@@ -182,7 +182,7 @@ func (k *Kubelet) sync(ctx context.Context, pod *corev1.Pod) error {
 
 func (k *Kubelet) remove(ctx context.Context, pod *corev1.Pod, code int32) error {
 	if !ended(pod) {
-		if _, err := k.apply(ctx, pod, Exit(code)); err != nil {
+		if _, err := k.apply(ctx, pod, Steps(abandon, Exit(code))); err != nil {
 			return err
 		}
 	}

@@ -153,6 +153,8 @@ func Rebooted(pod *corev1.Pod) { exitAll(255, "Unknown")(pod) }
 // containers still look ready. Ready brings it back.
 func NodeLost(pod *corev1.Pod) { processnode.SetCondition(&pod.Status, corev1.PodReady, false, "", "") }
 
+func abandon(pod *corev1.Pod) { processnode.Abandon(&pod.Status) }
+
 func stop(why processnode.Stop, code int32) Step {
 	return func(pod *corev1.Pod) {
 		Exit(code)(pod)
