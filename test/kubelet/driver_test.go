@@ -1,4 +1,4 @@
-//go:build cluster && kubelet
+//go:build kubelet && cluster
 
 package kubelet_test
 

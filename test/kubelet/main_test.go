@@ -1,4 +1,4 @@
-//go:build cluster && kubelet
+//go:build kubelet && cluster
 
 // Package kubelet_test runs the operator against a real kubelet. docs/testing-kubelet.md is its manual.
 package kubelet_test

@@ -1,4 +1,4 @@
-//go:build cluster && kubelet
+//go:build kubelet && cluster
 
 // Package guest runs a real kubelet and containerd as a node of a test cluster. They change cgroups
 // and sysctls, so they run only in an emulated machine, which sees nothing of this one but the
