@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"regexp"
 	"sync"
 	"time"
 
@@ -36,7 +37,7 @@ import (
 // Module provides both stores, Drivers, Clusters, the Reporter, the *Operator,
 // and a Quota, which is nil while Kueue is off.
 var Module = fx.Module("kubernetes",
-	fx.Provide(fx.Private, newMetrics, newHub, newPublisher, newKueue, applicationOptions, clusterOptions, stores.NewApplications, stores.NewClusters),
+	fx.Provide(fx.Private, newMetrics, newHub, newPublisher, newKueue, applicationOptions, clusterOptions, secretKeys, stores.NewApplications, stores.NewClusters),
 	fx.Provide(
 		func(store *stores.Applications) ports.ApplicationStore { return store },
 		func(store *stores.Clusters) ports.ClusterStore { return store },
@@ -60,7 +61,7 @@ func newHub(connection *rest.Config, live *config.Live, meters *metrics.Metrics,
 	connection.UserAgent = "firesteel/" + version.Get().Version
 	connection.Wrap(meters.CountRequests)
 	return kube.NewHub(connection, kube.Options{
-		OperatorName: settings.Name, Selector: selector, Log: log,
+		OperatorName: settings.Name, Selector: selector, Log: log, Redaction: settings.Logging.Redaction,
 		Retry: func(failures int) time.Duration { return live.Current().Reconciler.RetryDelay(failures) },
 	})
 }
@@ -70,6 +71,8 @@ func applicationOptions(live *config.Live) render.Options { return render.Option
 func clusterOptions(live *config.Live) clusterrender.Options {
 	return clusterrender.OptionsFor(live.Current())
 }
+
+func secretKeys(live *config.Live) *regexp.Regexp { return live.Current().Logging.Redaction }
 
 // newPublisher writes events from the start of the fx application until, at
 // its stop, those that wait are written or time is up.

@@ -11,14 +11,22 @@ import (
 	clocktesting "k8s.io/utils/clock/testing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/ports"
 )
 
 var now = time.Unix(1e9, 0)
 
+// knowing gives each pass a redactor of these secrets.
+func knowing(specs ...redact.Secrets) beginPass {
+	return func(ctx context.Context, _ ports.Key) (context.Context, func(error)) {
+		return redact.NewContext(ctx, func() *redact.Redactor { return redact.New(nil, specs...) }), func(error) {}
+	}
+}
+
 func runPass(t *testing.T, reconcile reconciler) (time.Duration, error) {
-	return passOf(reconcile, clocktesting.NewFakePassiveClock(now), slog.New(slog.DiscardHandler))(t.Context(), client.ObjectKey{})
+	return passOf(reconcile, knowing(), clocktesting.NewFakePassiveClock(now), slog.New(slog.DiscardHandler))(t.Context(), client.ObjectKey{})
 }
 
 func TestAPassSaysWhenTheNextIsDue(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	kueuev1 "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
+	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 	"github.com/firesteel-operator/firesteel/adapters/internal/translate"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
@@ -77,7 +78,7 @@ func (q *Quota) NamedPods(ctx context.Context, kind lifecycle.Kind, key ports.Ke
 	}
 	pods := make([]lifecycle.Pod, len(list.Items))
 	for i := range list.Items {
-		pods[i] = translate.Pod(&list.Items[i])
+		pods[i] = translate.Pod(&list.Items[i], redact.FromContext(ctx))
 	}
 	return pods, nil
 }

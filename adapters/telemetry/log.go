@@ -3,7 +3,6 @@ package telemetry
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"log/slog"
 	"regexp"
@@ -14,7 +13,7 @@ import (
 	controllerlog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/firesteel-operator/firesteel/adapters/config"
-	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
+	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 )
 
 // NewLogger returns a logger that hides secrets and follows reloads of the level.
@@ -22,11 +21,13 @@ func NewLogger(w io.Writer, settings *config.Live) *slog.Logger {
 	logging := settings.Current().Logging
 	level := new(slog.LevelVar)
 	settings.OnChange(func(s config.Settings) { level.Set(s.Logging.Level) })
-	options := &slog.HandlerOptions{Level: level, ReplaceAttr: redactor{logging.Redaction}.attr}
+	options := &slog.HandlerOptions{Level: level, ReplaceAttr: hideSecretKeys(logging.Redaction)}
+	var handler slog.Handler = slog.NewTextHandler(w, options)
 	if logging.JSON {
-		return slog.New(slog.NewJSONHandler(w, options))
+		handler = slog.NewJSONHandler(w, options)
 	}
-	return slog.New(slog.NewTextHandler(w, options))
+	redactor := redact.New(logging.Redaction)
+	return slog.New(redact.Handler(handler, func() *redact.Redactor { return redactor }))
 }
 
 // CaptureLibraryLogs sends what client-go, controller-runtime and the standard library log to log.
@@ -36,6 +37,12 @@ func CaptureLibraryLogs(log *slog.Logger) {
 	libraries := logr.FromSlogHandler(withoutTraces{log.Handler()})
 	klog.SetLoggerWithOptions(libraries, klog.ContextualLogger(true))
 	controllerlog.SetLogger(libraries)
+}
+
+// WithLibraryLog sends to log what those libraries log about calls made under the
+// returned context, such as the API server's warnings.
+func WithLibraryLog(ctx context.Context, log *slog.Logger) context.Context {
+	return logr.NewContext(ctx, logr.FromSlogHandler(withoutTraces{log.Handler()}))
 }
 
 // withoutTraces drops the libraries' verbose levels, which would bury the operator's own debug lines.
@@ -53,30 +60,13 @@ func (h withoutTraces) WithGroup(name string) slog.Handler {
 	return withoutTraces{h.Handler.WithGroup(name)}
 }
 
-// A redactor hides values, not whole lines: "secrets is forbidden" must stay readable.
-type redactor struct{ secret *regexp.Regexp }
-
-func (r redactor) attr(groups []string, a slog.Attr) slog.Attr {
-	if len(groups) == 0 && (a.Key == slog.TimeKey || a.Key == slog.LevelKey) {
-		return a
-	}
-	if a.Key != slog.MessageKey && r.secret.MatchString(strings.Join(groups, ".")+"."+a.Key) {
-		return slog.String(a.Key, problem.Redacted)
-	}
-	switch a.Value.Kind() {
-	case slog.KindString, slog.KindDuration:
-		return slog.String(a.Key, problem.RedactText(a.Value.String(), r.secret))
-	case slog.KindAny:
-		if pairs, isMap := a.Value.Any().(map[string]string); isMap {
-			// The handler passes each member of a group through attr in turn.
-			members := make([]slog.Attr, 0, len(pairs))
-			for key, value := range pairs {
-				members = append(members, slog.String(key, value))
-			}
-			return slog.GroupAttrs(a.Key, members...)
+// hideSecretKeys hides values, not whole lines: "secrets is forbidden" must stay readable.
+func hideSecretKeys(secret *regexp.Regexp) func([]string, slog.Attr) slog.Attr {
+	return func(groups []string, a slog.Attr) slog.Attr {
+		builtIn := len(groups) == 0 && (a.Key == slog.TimeKey || a.Key == slog.LevelKey || a.Key == slog.MessageKey)
+		if !builtIn && secret.MatchString(strings.Join(groups, ".")+"."+a.Key) {
+			return slog.String(a.Key, redact.Mark)
 		}
-		return slog.String(a.Key, problem.RedactText(fmt.Sprintf("%+v", a.Value.Any()), r.secret))
-	default:
 		return a
 	}
 }

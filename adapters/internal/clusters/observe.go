@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
+	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 	"github.com/firesteel-operator/firesteel/adapters/internal/translate"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 	"github.com/firesteel-operator/firesteel/domain/cluster"
@@ -42,10 +43,11 @@ func (a *Adapter) Objects(ctx context.Context, resource ports.Resource, freshnes
 		objects.WantedWorkers = ptr.Deref(workers.(*appsv1.StatefulSet).Spec.Replicas, 1)
 	}
 	objects.InShape = objects.Master && objects.Worker && a.inShape(resource)
+	redactor := redact.FromContext(ctx)
 	for _, pod := range pods {
 		role := pod.Labels[v1.LabelRole]
 		if role == quota.Master && belongs(pod, resource, stubs[0], master) || role == quota.Worker && belongs(pod, resource, stubs[1], workers) {
-			objects.Pods = append(objects.Pods, translate.Pod(pod))
+			objects.Pods = append(objects.Pods, translate.Pod(pod, redactor))
 		}
 	}
 	slices.SortFunc(objects.Pods, func(a, b lifecycle.Pod) int { return strings.Compare(a.Name, b.Name) })

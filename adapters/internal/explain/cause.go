@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 )
@@ -64,9 +63,6 @@ func (v *view) notes(next plan.Plan, why plan.Explanation) []string {
 		} else {
 			notes = append(notes, "This answer may be incomplete: "+gap.err.Error())
 		}
-	}
-	for i := range notes {
-		notes[i] = problem.RedactText(notes[i])
 	}
 	return slices.Compact(notes)
 }

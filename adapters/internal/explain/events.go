@@ -9,7 +9,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/clusterrender"
-	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/ports"
 )
@@ -41,7 +40,7 @@ func (e *Explainer) warnings(ctx context.Context, resource ports.Resource, creat
 			// The timeline already has the states, and what is older was about a namesake.
 			if at := lastSeen(event); !lifecycle.State(event.Reason).Known() && !at.Before(created) || event.InvolvedObject.Kind == "Pod" {
 				object := event.InvolvedObject.Kind + "/" + event.InvolvedObject.Name
-				warnings = append(warnings, Warning{object, event.Reason, problem.RedactText(event.Message), at.UTC()})
+				warnings = append(warnings, Warning{object, event.Reason, event.Message, at.UTC()})
 			}
 		}
 	}

@@ -22,6 +22,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
 	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
+	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 	"github.com/firesteel-operator/firesteel/adapters/internal/sentinel"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 	"github.com/firesteel-operator/firesteel/adapters/kueue"
@@ -52,13 +53,14 @@ func New(connection *rest.Config) (*Explainer, error) {
 
 // Explain reports on one resource, of either kind if kind is empty. It needs
 // to read only that resource; what else it cannot read becomes a note.
-func (e *Explainer) Explain(ctx context.Context, kind lifecycle.Kind, key ports.Key) (Report, error) {
+func (e *Explainer) Explain(ctx context.Context, kind lifecycle.Kind, key ports.Key) (_ Report, err error) {
+	view := &view{Explainer: e}
+	defer func() { err = view.redactor().Error(err) }()
 	object, err := e.find(ctx, kind, key)
 	if err != nil {
 		return Report{}, err
 	}
-	view := &view{Explainer: e}
-	next, err := view.preview(ctx, object)
+	next, err := view.preview(redact.NewContext(ctx, view.redactor), object)
 	if err != nil {
 		return Report{}, err
 	}
@@ -74,14 +76,15 @@ func (e *Explainer) Explain(ctx context.Context, kind lifecycle.Kind, key ports.
 	report := Report{
 		Kind: view.resource.Kind, Namespace: key.Namespace, Name: key.Name,
 		State: status.Current().State, Since: status.Current().At.UTC(), Outcome: status.Outcome,
-		Reason: why.Reason, Message: problem.RedactText(strings.TrimSpace(why.Message)),
+		Reason: why.Reason, Message: strings.TrimSpace(why.Message),
 		Next: why.Next, NextAt: why.NextAt.UTC(), Advice: why.Advice,
 		Attempts: attemptsOf(status),
 	}
 	report.Warnings, err = e.warnings(ctx, view.resource, object.GetCreationTimestamp().Time)
 	view.unread("events", kubeerr.Wrap(err, "list events"))
-	report.Warnings = slices.DeleteFunc(report.Warnings, func(w Warning) bool { return strings.Contains(report.Message, w.Message) })
 	report.Notes = view.notes(next, why)
+	report.redact(view.redactor())
+	report.Warnings = slices.DeleteFunc(report.Warnings, func(w Warning) bool { return strings.Contains(report.Message, w.Message) })
 	return report, ctx.Err()
 }
 

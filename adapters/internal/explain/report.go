@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 )
 
@@ -65,7 +64,7 @@ func attemptsOf(status lifecycle.Status) []Attempt {
 			attempts = append(attempts, Attempt{})
 		}
 		last := &attempts[len(attempts)-1]
-		last.States = append(last.States, Step{entry.State, entry.At.UTC(), problem.RedactText(entry.Message)})
+		last.States = append(last.States, Step{entry.State, entry.At.UTC(), entry.Message})
 	}
 	for i := range attempts {
 		attempts[i].ID = max(0, status.Attempt.ID-int64(len(attempts)-1-i))

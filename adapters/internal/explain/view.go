@@ -10,6 +10,7 @@ import (
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/clusterrender"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
+	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 	"github.com/firesteel-operator/firesteel/adapters/internal/render"
 	"github.com/firesteel-operator/firesteel/adapters/internal/translate"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
@@ -29,6 +30,9 @@ type view struct {
 	resource ports.Resource
 	pods     []lifecycle.Pod
 	gaps     []gap
+	secrets  []redact.Secrets
+	// digest is that of the stored spec.
+	digest string
 
 	// These are for applications only. outOfMemory is by pod name, and nil until the pods are listed.
 	outOfMemory map[string]bool
@@ -47,8 +51,10 @@ func (v *view) unread(what string, err error) {
 }
 
 func (v *view) preview(ctx context.Context, object client.Object) (plan.Plan, error) {
+	v.learnMetadata(object)
 	if stored, isApplication := object.(*v1.SparkApplication); isApplication {
 		v.resource = translate.Application(stored)
+		learn(v, stored.Spec)
 		findings := translate.InspectApplication(stored, render.Options{})
 		environment := v.environment(ctx, &findings)
 		store := store[application.Policy]{resource: v.resource, policy: translate.ApplicationPolicy(stored, findings)}
@@ -61,6 +67,7 @@ func (v *view) preview(ctx context.Context, object client.Object) (plan.Plan, er
 	}
 	stored := object.(*v1.SparkCluster)
 	v.resource = translate.Cluster(stored)
+	learn(v, stored.Spec)
 	findings := translate.InspectCluster(stored, clusterrender.Options{})
 	environment := v.environment(ctx, &findings)
 	store := store[cluster.Policy]{resource: v.resource, policy: translate.ClusterPolicy(stored, findings)}
@@ -72,7 +79,7 @@ func (v *view) preview(ctx context.Context, object client.Object) (plan.Plan, er
 // the spec, it stores the queue if it queues, and its claim holds the demand.
 func (v *view) environment(ctx context.Context, findings *translate.Findings) app.Environment {
 	environment := app.Environment{Clock: clock.RealClock{}}
-	findings.Invalid = ""
+	findings.Invalid, v.digest = "", findings.Digest
 	if v.resource.Status.Queue != "" {
 		claim, err := v.quota.Claim(ctx, v.resource, ports.Live)
 		v.unread("its Workload", err)
@@ -132,8 +139,11 @@ func (d drivers) Pods(ctx context.Context, resource ports.Resource, _ ports.Fres
 	for i := range list.Items {
 		labelled[i] = &list.Items[i]
 		d.view.outOfMemory[labelled[i].Name] = killedForMemory(labelled[i])
+		if labelled[i].Labels[v1.LabelRole] == quota.Driver {
+			learn(d.view, labelled[i].Spec) // It may be older than the stored spec.
+		}
 	}
-	pods := translate.ApplicationPods(labelled)
+	pods := translate.ApplicationPods(labelled, d.view.redactor())
 	d.view.pods, _ = ownership.Application{Name: resource.Key.Name, UID: resource.UID}.Pods(resource.Status, pods)
 	return pods, nil
 }

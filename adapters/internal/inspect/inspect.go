@@ -4,6 +4,7 @@ package inspect
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/clusterrender"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest"
 	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
+	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 	"github.com/firesteel-operator/firesteel/adapters/internal/render"
 	"github.com/firesteel-operator/firesteel/adapters/internal/sentinel"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
@@ -67,6 +69,13 @@ func (i *Inspector) Inspect(document manifest.Document) Result {
 	}
 	for _, found := range report.Warnings {
 		result.Findings = append(result.Findings, Finding{found, document.Line(found.Field.String()), true})
+	}
+	if len(result.Findings) > 0 {
+		pattern := i.Settings.Logging.Redaction
+		redactor := redact.New(pattern, redact.Find(json.RawMessage(document.JSON), pattern))
+		for n := range result.Findings {
+			result.Findings[n].Problem = result.Findings[n].Redacted(redactor)
+		}
 	}
 	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })
 	return result

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"regexp"
 
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -36,6 +37,8 @@ type Options struct {
 	Selector labels.Selector
 	// Retry spaces the failed passes of a resource. It is needed only to serve the queues.
 	Retry Backoff
+	// Redaction names secret keys beside the usual ones. Optional.
+	Redaction *regexp.Regexp
 	// Log is where failing passes are reported. Nil is the default logger.
 	Log *slog.Logger
 }

@@ -2,12 +2,14 @@ package kube
 
 import (
 	"context"
+	"regexp"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 )
@@ -51,7 +53,7 @@ type resourceKind[T client.Object] struct {
 	name    string
 	list    client.ObjectList
 	urgency func(T) Urgency
-	trim    func(T)
+	trim    func(T, *regexp.Regexp)
 	// withMetadata returns a resource that shares its spec and status with the given one.
 	withMetadata func(T, metav1.ObjectMeta) T
 }
@@ -63,11 +65,14 @@ var applicationKind = resourceKind[*v1.SparkApplication]{
 		state := lifecycle.State(app.Status.CurrentState.Summary())
 		return urgencyOf(state, state.Terminal(), app.DeletionTimestamp != nil)
 	},
-	trim: func(app *v1.SparkApplication) {
+	trim: func(app *v1.SparkApplication, secret *regexp.Regexp) {
 		// An application that has ended is never rendered again, and there may be
-		// tens of thousands of them.
+		// tens of thousands of them. Its secrets stay, since an error may still quote them.
 		if lifecycle.State(app.Status.CurrentState.Summary()).Terminal() {
-			app.Spec = v1.ApplicationSpec{ApplicationTolerations: app.Spec.ApplicationTolerations, Suspend: app.Spec.Suspend}
+			app.Spec = v1.ApplicationSpec{
+				ApplicationTolerations: app.Spec.ApplicationTolerations, Suspend: app.Spec.Suspend,
+				SparkConf: redact.Find(&app.Spec, secret).Conf(),
+			}
 		}
 	},
 	withMetadata: func(app *v1.SparkApplication, meta metav1.ObjectMeta) *v1.SparkApplication {
@@ -82,7 +87,7 @@ var clusterKind = resourceKind[*v1.SparkCluster]{
 		state := lifecycle.State(cluster.Status.CurrentState.Summary())
 		return urgencyOf(state, state.Ends(lifecycle.Cluster), cluster.DeletionTimestamp != nil)
 	},
-	trim: func(*v1.SparkCluster) {},
+	trim: func(*v1.SparkCluster, *regexp.Regexp) {},
 	withMetadata: func(cluster *v1.SparkCluster, meta metav1.ObjectMeta) *v1.SparkCluster {
 		return &v1.SparkCluster{ObjectMeta: meta, Spec: cluster.Spec, Status: cluster.Status}
 	},
@@ -110,7 +115,7 @@ func newResources[T client.Object](hub *Hub, options Options, kind resourceKind[
 			if len(resource.GetAnnotations()) == 0 {
 				resource.SetAnnotations(nil)
 			}
-			kind.trim(resource)
+			kind.trim(resource, options.Redaction)
 		},
 		OnChange: func(change Change[T]) {
 			for _, observer := range r.observers {

@@ -11,7 +11,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 
-	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 )
 
@@ -21,8 +20,8 @@ var (
 	notReadyYet  = regexp.MustCompile(`not yet ready to handle request|status unknown for quota`)
 )
 
-// Wrap says what was attempted, and adds the error's class. It keeps nil. The
-// text holds no secrets, and is the same each time the same thing goes wrong.
+// Wrap says what was attempted, and adds the error's class. It keeps nil. The text is the same each
+// time the same thing goes wrong. It is whole, so that package redact can find the secrets in it.
 func Wrap(err error, format string, args ...any) error {
 	if err == nil {
 		return nil
@@ -42,7 +41,7 @@ func WrapCreate(err error, format string, args ...any) error {
 // As is Wrap for a caller who knows the class.
 func As(class, err error, format string, args ...any) error {
 	text := fmt.Sprintf(format, args...) + ": " + describe(err)
-	return &classified{class: class, cause: err, text: problem.RedactText(text)}
+	return &classified{class: class, cause: err, text: text}
 }
 
 // IgnoreGone drops the errors of a delete with a UID precondition which mean

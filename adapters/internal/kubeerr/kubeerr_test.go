@@ -62,8 +62,8 @@ func TestACreateIsARoutineConflictOnlyIfTheObjectExists(t *testing.T) {
 	assert.NoError(t, kubeerr.WrapCreate(nil, "create"))
 }
 
-func TestTheTextIsStableAndHoldsNoSecret(t *testing.T) {
+func TestTheTextIsStableAndWhole(t *testing.T) {
 	assert.EqualError(t, kubeerr.Wrap(reset(40001), "create"), kubeerr.Wrap(reset(40002), "create").Error())
 	assert.EqualError(t, kubeerr.Wrap(apierrors.NewBadRequest("bad value password=hunter2"), "create pod %s", "pi"),
-		"create pod pi: bad value password=<redacted>")
+		"create pod pi: bad value password=hunter2")
 }

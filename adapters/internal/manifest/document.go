@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 )
 
 // Document is one object of a file. It keeps the file's text in memory, and is
@@ -109,7 +111,7 @@ func (r *reader) emit(document Document, list header) bool {
 		return r.emitItems(document, 0, "", list)
 	case '{':
 	default:
-		return r.fail(&Error{document.File, document.Line(""), fmt.Sprintf("expected an object with fields, found %.40s", document.JSON)})
+		return r.fail(&Error{document.File, document.Line(""), fmt.Sprintf("expected an object with fields, found %.40s", redact.New(nil).Text(string(document.JSON)))})
 	}
 	own := headerOf(document.JSON)
 	if strings.HasSuffix(own.kind, "List") && own.items > 0 {

@@ -1,39 +1,34 @@
 package problem
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-)
 
-// Redacted stands in for a secret value.
-const Redacted = "<redacted>"
+	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
+)
 
 const maxShown = 200
 
-var (
-	// The words of Spark's default spark.redaction.regex, and other usual ones.
-	secretWords = regexp.MustCompile(`(?i)secret|passw(or)?d|token|credential|(access|account|api|private)[._-]?key`)
-	urlUser     = regexp.MustCompile(`://[^/@\s]*:[^@\s]*@`)
-	urlQuery    = regexp.MustCompile(`(://[^?\s]*)\?[^\s,]+`)
-)
-
-// Redact returns value with secrets hidden. Like Spark, it hides the whole value
-// when the key or the value holds a word such as "password". It also hides the
-// password and the query of a URL.
+// Redact returns value with what looks secret hidden. Like Spark, it hides the
+// whole value when the key or the value holds a word such as "password".
 func Redact(key, value string) string {
-	if value == "" {
-		return ""
+	if value != "" && (redact.Suggests(key) || redact.Suggests(value)) {
+		return redact.Mark
 	}
-	if secretWords.MatchString(key) || secretWords.MatchString(value) {
-		return Redacted
-	}
-	return redactURLs(value)
+	return redact.New(nil).Text(value)
 }
 
-func redactURLs(text string) string {
-	text = urlUser.ReplaceAllString(text, "://"+Redacted+"@")
-	return urlQuery.ReplaceAllString(text, "${1}?"+Redacted)
+// Redacted returns the problem without the secrets that r knows. A value may come from another
+// field than the one that it is reported for, and a mistyped line may have become a key.
+func (p Problem) Redacted(r *redact.Redactor) Problem {
+	p.Value, p.Reason, p.Fix = r.Text(p.Value), r.Text(p.Reason), r.Text(p.Fix)
+	p.Field = p.Field.Child()
+	for i, segment := range p.Field {
+		if !isIdentifier(segment) && strings.Trim(segment, "0123456789") != "" {
+			p.Field[i] = r.Text(segment)
+		}
+	}
+	return p
 }
 
 // Shorten cuts text to at most limit bytes, of which the last are an ellipsis.

@@ -2,9 +2,11 @@ package translate
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/clusterrender"
 	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
+	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 	"github.com/firesteel-operator/firesteel/adapters/internal/render"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
@@ -13,10 +15,7 @@ import (
 // InspectApplication renders the application's current attempt, and keeps what the rules need of it.
 func InspectApplication(app *v1.SparkApplication, options render.Options) Findings {
 	attempt, err := render.Application(app, readAttempt(app.Status.CurrentAttemptSummary).ID, nil, options)
-	shaping := app.Spec
-	shaping.Suspend, shaping.ApplicationTolerations = false, nil
-
-	findings := newFindings(shaping, attempt.Warnings, err)
+	findings := newFindings(ApplicationDigest(app), attempt.Warnings, err)
 	findings.Demand = attempt.Demand
 	findings.DynamicAllocation = attempt.DynamicAllocation
 	if problems, _ := errors.AsType[problem.List](err); problems.Failed() {
@@ -28,16 +27,37 @@ func InspectApplication(app *v1.SparkApplication, options render.Options) Findin
 // InspectCluster renders the cluster, and keeps what the rules need of it.
 func InspectCluster(cluster *v1.SparkCluster, options clusterrender.Options) Findings {
 	rendering, err := clusterrender.Cluster(cluster, nil, options)
-	shaping := cluster.Spec
-	shaping.Suspend = false
-
-	findings := newFindings(shaping, rendering.Warnings, err)
+	findings := newFindings(ClusterDigest(cluster), rendering.Warnings, err)
 	findings.Demand = rendering.Demand
 	return findings
 }
 
-func newFindings[Spec v1.ApplicationSpec | v1.ClusterSpec](shaping Spec, warnings problem.List, invalid error) Findings {
-	findings := Findings{Digest: render.Digest(shaping), Warnings: each(warnings, problem.Problem.String)}
+// ApplicationDigest identifies what shapes an application's pods.
+func ApplicationDigest(app *v1.SparkApplication) string {
+	shaping := app.Spec
+	shaping.Suspend, shaping.ApplicationTolerations = false, nil
+	return render.Digest(shaping)
+}
+
+// ClusterDigest identifies what shapes a cluster's objects.
+func ClusterDigest(cluster *v1.SparkCluster) string {
+	shaping := cluster.Spec
+	shaping.Suspend = false
+	return render.Digest(shaping)
+}
+
+// Redacted returns the findings as status and events may hold them.
+func (f Findings) Redacted(r *redact.Redactor) Findings {
+	f.Invalid = r.Text(f.Invalid)
+	if len(f.Warnings) > 0 {
+		// As one text, which bounds the work.
+		f.Warnings = strings.Split(r.Text(strings.Join(f.Warnings, "\n")), "\n")
+	}
+	return f
+}
+
+func newFindings(digest string, warnings problem.List, invalid error) Findings {
+	findings := Findings{Digest: digest, Warnings: each(warnings, problem.Problem.String)}
 	if invalid != nil {
 		findings.Invalid = invalid.Error()
 	}

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 	"github.com/firesteel-operator/firesteel/adapters/internal/render"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
@@ -17,9 +18,9 @@ import (
 )
 
 // ApplicationPods returns the pods that carry an application's name, by name and with their metadata.
-func ApplicationPods(labelled []*corev1.Pod) []lifecycle.Pod {
+func ApplicationPods(labelled []*corev1.Pod, r *redact.Redactor) []lifecycle.Pod {
 	pods := each(labelled, func(pod *corev1.Pod) lifecycle.Pod {
-		result := Pod(pod)
+		result := Pod(pod, r)
 		result.Metadata = &lifecycle.Metadata{
 			Owners: owners(pod), Finalizer: slices.Contains(pod.Finalizers, v1.DriverFinalizer),
 			Attempt: attemptOf(pod), SpecDigest: pod.Annotations[v1.AnnotationSpecDigest], AppID: pod.Labels[render.LabelAppID],

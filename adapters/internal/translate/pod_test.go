@@ -32,7 +32,7 @@ func attempts(status lifecycle.Status, pods ...*corev1.Pod) map[string]int64 {
 	for _, pod := range pods {
 		translate.TrimApplicationPod(pod)
 	}
-	own, _ := ownership.Application{Name: "pi", UID: "app"}.Pods(status, translate.ApplicationPods(pods))
+	own, _ := ownership.Application{Name: "pi", UID: "app"}.Pods(status, translate.ApplicationPods(pods, nil))
 	for _, pod := range own {
 		found[pod.Name] = pod.Attempt
 	}
@@ -95,7 +95,7 @@ status:
   containerStatuses:
   - {name: spark, state: {terminated: {exitCode: 137, reason: OOMKilled, message: "`+strings.Repeat("x", 9000)+` token=hunter2 last words"}}}`), pod))
 
-	got := translate.Pod(pod)
+	got := translate.Pod(pod, nil)
 	assert.Equal(t, &lifecycle.Disruption{Trouble: got.Trouble}, got.Disruption)
 	assert.Equal(t, "spark", got.SparkContainer)
 	assert.Equal(t, lifecycle.Trouble{Reason: "PreemptionByScheduler", Message: "preempted"}, got.Trouble)
@@ -112,7 +112,7 @@ status:
 	assert.Less(t, len(got.Status), 4096)
 
 	translate.TrimApplicationPod(pod)
-	assert.Equal(t, got, translate.Pod(pod))
+	assert.Equal(t, got, translate.Pod(pod, nil))
 }
 
 func TestOrdinaryStartUpIsNoTrouble(t *testing.T) {
@@ -120,6 +120,6 @@ func TestOrdinaryStartUpIsNoTrouble(t *testing.T) {
 		pod := &corev1.Pod{Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{
 			{State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: reason}}},
 		}}}
-		assert.Equal(t, want, translate.Pod(pod).Trouble.Reason)
+		assert.Equal(t, want, translate.Pod(pod, nil).Trouble.Reason)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
 	"github.com/firesteel-operator/firesteel/adapters/internal/render"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 )
@@ -26,9 +27,22 @@ func TrimApplicationPod(pod *corev1.Pod) {
 	pod.Status = corev1.PodStatus{
 		Phase: status.Phase, Reason: status.Reason, Message: status.Message, StartTime: status.StartTime,
 		HostIP: status.HostIP, PodIP: status.PodIP, Conditions: status.Conditions,
-		InitContainerStatuses: each(status.InitContainerStatuses, briefContainer),
-		ContainerStatuses:     each(status.ContainerStatuses, briefContainer),
+		InitContainerStatuses: each(status.InitContainerStatuses, trimmedContainer),
+		ContainerStatuses:     each(status.ContainerStatuses, trimmedContainer),
 	}
+}
+
+// trimmedContainer returns a copy. It leaves whole what a kubelet can write: the cache does
+// not know the secrets, and one that is cut is harder to find.
+func trimmedContainer(status corev1.ContainerStatus) corev1.ContainerStatus {
+	state := *status.State.DeepCopy()
+	if waiting := state.Waiting; waiting != nil {
+		waiting.Message = problem.Shorten(waiting.Message, maxKubeletWordsBytes)
+	}
+	if end := state.Terminated; end != nil {
+		end.Message, end.ContainerID = tail(end.Message, maxKubeletWordsBytes), ""
+	}
+	return corev1.ContainerStatus{Name: status.Name, Image: status.Image, Ready: status.Ready, RestartCount: status.RestartCount, State: state}
 }
 
 func only(all map[string]string, keys ...string) map[string]string {

@@ -22,6 +22,7 @@ import (
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
+	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 	"github.com/firesteel-operator/firesteel/adapters/internal/render"
 	"github.com/firesteel-operator/firesteel/adapters/internal/translate"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
@@ -94,7 +95,7 @@ func (d *Drivers) Pods(ctx context.Context, app ports.Resource, freshness ports.
 	if app.UID == "" && freshness == ports.Cached {
 		err = nil
 	}
-	return translate.ApplicationPods(labelled), kubeerr.Wrap(err, "list the pods")
+	return translate.ApplicationPods(labelled, redact.FromContext(ctx)), kubeerr.Wrap(err, "list the pods")
 }
 
 func (d *Drivers) livePods(ctx context.Context, app ports.Resource) ([]*corev1.Pod, error) {

@@ -43,6 +43,7 @@ type Event struct {
 	About   corev1.ObjectReference
 	Warning bool
 	Reason  string
+	// Message must be redacted already.
 	Message string
 }
 
@@ -204,7 +205,7 @@ func (e *pending) object() *corev1.Event {
 		InvolvedObject:      e.About,
 		Type:                eventType,
 		Reason:              e.Reason,
-		Message:             problem.Shorten(problem.RedactText(e.Message), maxMessageLength),
+		Message:             problem.Shorten(e.Message, maxMessageLength),
 		Count:               1,
 		FirstTimestamp:      metav1.NewTime(e.at),
 		LastTimestamp:       metav1.NewTime(e.at),

@@ -5,7 +5,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/firesteel-operator/firesteel/adapters/config"
-	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
+	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/ports"
@@ -22,7 +22,7 @@ func NewReporter(publisher *Publisher, settings *config.Live) *Reporter {
 	return &Reporter{publisher: publisher, settings: settings}
 }
 
-// Publish implements [ports.Reporter].
+// Publish implements [ports.Reporter]. The spec's own secrets are gone by now, if the store is a [ports.Redactor].
 func (r *Reporter) Publish(resource ports.Resource, event plan.Event) {
 	settings := r.settings.Current()
 	if !settings.Events.Publishes(event.Reason) {
@@ -33,6 +33,6 @@ func (r *Reporter) Publish(resource ports.Resource, event plan.Event) {
 			APIVersion: v1.GroupVersion.String(), Kind: string(resource.Kind),
 			Namespace: resource.Key.Namespace, Name: resource.Key.Name, UID: types.UID(resource.UID),
 		},
-		Warning: event.Warning, Reason: event.Reason, Message: problem.RedactText(event.Message, settings.Logging.Redaction),
+		Warning: event.Warning, Reason: event.Reason, Message: redact.New(settings.Logging.Redaction).Text(event.Message),
 	}, settings.Events.MinInterval)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,6 +13,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/clusterrender"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
+	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 	"github.com/firesteel-operator/firesteel/adapters/internal/render"
 	"github.com/firesteel-operator/firesteel/adapters/internal/translate"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
@@ -26,19 +28,30 @@ var (
 	_ ports.EndRecorder = (*Applications)(nil)
 	_ ports.Finder      = (*Applications)(nil)
 	_ ports.Finder      = (*Clusters)(nil)
+	_ ports.Redactor    = (*Applications)(nil)
+	_ ports.Redactor    = (*Clusters)(nil)
 )
 
 // Applications implements [ports.ApplicationStore].
 type Applications struct {
 	store[*v1.SparkApplication]
+	*secrets[*v1.SparkApplication]
 
 	options  render.Options
 	findings *findings[*v1.SparkApplication]
 }
 
 // NewApplications must be called before the hub runs.
-func NewApplications(hub *kube.Hub, options render.Options) *Applications {
+func NewApplications(hub *kube.Hub, options render.Options, secretKeys *regexp.Regexp) *Applications {
+	known := &secrets[*v1.SparkApplication]{
+		pattern: secretKeys, get: hub.Applications.Get, ended: applicationEnded,
+		launch: func(app *v1.SparkApplication) *v1.Launch { return app.Status.Launch },
+		find: func(app *v1.SparkApplication) (redact.Secrets, string) {
+			return redact.Find(&app.Spec, secretKeys), translate.ApplicationDigest(app)
+		},
+	}
 	return &Applications{
+		secrets: known,
 		store: store[*v1.SparkApplication]{
 			kind: lifecycle.Application, client: hub.Client, cache: hub.Applications, finalizer: v1.ApplicationFinalizer,
 			empty: func() *v1.SparkApplication { return &v1.SparkApplication{} },
@@ -51,7 +64,7 @@ func NewApplications(hub *kube.Hub, options render.Options) *Applications {
 		},
 		options: options,
 		findings: newFindings(hub.Applications, applicationEnded, func(app *v1.SparkApplication) translate.Findings {
-			return translate.InspectApplication(app, options)
+			return translate.InspectApplication(app, options).Redacted(known.learn(app))
 		}),
 	}
 }
@@ -62,6 +75,7 @@ func (s *Applications) Get(_ context.Context, key ports.Key) (ports.Resource, ap
 	if !found {
 		return ports.Resource{}, application.Policy{}, false, err
 	}
+	s.learn(app) // It may be gone by the time that something is redacted.
 	resource := translate.Application(app)
 	return resource, translate.ApplicationPolicy(app, s.findings.of(app, resource)), true, nil
 }
@@ -90,14 +104,23 @@ func (s *Applications) Describe(resource ports.Resource) (metav1.Object, map[str
 // Clusters implements [ports.ClusterStore].
 type Clusters struct {
 	store[*v1.SparkCluster]
+	*secrets[*v1.SparkCluster]
 
 	options  clusterrender.Options
 	findings *findings[*v1.SparkCluster]
 }
 
 // NewClusters must be called before the hub runs.
-func NewClusters(hub *kube.Hub, options clusterrender.Options) *Clusters {
+func NewClusters(hub *kube.Hub, options clusterrender.Options, secretKeys *regexp.Regexp) *Clusters {
+	known := &secrets[*v1.SparkCluster]{
+		pattern: secretKeys, get: hub.Clusters.Get, ended: clusterEnded,
+		launch: func(c *v1.SparkCluster) *v1.Launch { return c.Status.Launch },
+		find: func(c *v1.SparkCluster) (redact.Secrets, string) {
+			return redact.Find(&c.Spec, secretKeys), translate.ClusterDigest(c)
+		},
+	}
 	return &Clusters{
+		secrets: known,
 		store: store[*v1.SparkCluster]{
 			kind: lifecycle.Cluster, client: hub.Client, cache: hub.Clusters, finalizer: v1.ClusterFinalizer,
 			empty: func() *v1.SparkCluster { return &v1.SparkCluster{} },
@@ -110,7 +133,7 @@ func NewClusters(hub *kube.Hub, options clusterrender.Options) *Clusters {
 		},
 		options: options,
 		findings: newFindings(hub.Clusters, clusterEnded, func(c *v1.SparkCluster) translate.Findings {
-			return translate.InspectCluster(c, options)
+			return translate.InspectCluster(c, options).Redacted(known.learn(c))
 		}),
 	}
 }
@@ -121,6 +144,7 @@ func (s *Clusters) Get(_ context.Context, key ports.Key) (ports.Resource, cluste
 	if !found {
 		return ports.Resource{}, cluster.Policy{}, false, err
 	}
+	s.learn(c) // It may be gone by the time that something is redacted.
 	resource := translate.Cluster(c)
 	return resource, translate.ClusterPolicy(c, s.findings.of(c, resource)), true, nil
 }

@@ -48,7 +48,7 @@ func hubWithStalledWatches(t *testing.T) *kube.Hub {
 
 func TestASavedStatusIsReadBackBeforeTheWatchBringsIt(t *testing.T) {
 	hub, key := hubWithStalledWatches(t), ports.Key{Namespace: "jobs", Name: "pi"}
-	applications, clusters := NewApplications(hub, render.Options{}), NewClusters(hub, clusterrender.Options{})
+	applications, clusters := NewApplications(hub, render.Options{}, nil), NewClusters(hub, clusterrender.Options{}, nil)
 	hub.SetNamespaces([]string{key.Namespace})
 	require.NoError(t, hub.AwaitWatches(t.Context()))
 	oldApplications, oldClusters := hub.Applications.All(), hub.Clusters.All()

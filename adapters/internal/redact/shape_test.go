@@ -1,4 +1,4 @@
-package problem
+package redact
 
 import (
 	"testing"
@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestRedactTextHidesValuesAndKeepsTheSentence(t *testing.T) {
+func TestWhatLooksSecretIsHiddenAndTheSentenceKept(t *testing.T) {
 	for text, want := range map[string]string{
 		`bad option -Dfs.s3a.secret.key=hunter2, stopping`: `bad option -Dfs.s3a.secret.key=<redacted>, stopping`,
 		`DB_PASSWORD="two words" is wrong`:                 `DB_PASSWORD=<redacted> is wrong`,
@@ -22,7 +22,7 @@ func TestRedactTextHidesValuesAndKeepsTheSentence(t *testing.T) {
 		`sent Basic Ym9iOmh1`:                              `sent Basic <redacted>`,
 		`Basic authentication for "my-token": refused`:     `Basic authentication for "my-token": refused`,
 	} {
-		assert.Equal(t, want, RedactText(text))
-		assert.Equal(t, want, RedactText(want), "redacting twice changes nothing")
+		assert.Equal(t, want, New(nil).Text(text))
+		assert.Equal(t, want, New(nil).Text(want), "redacting twice changes nothing")
 	}
 }

@@ -1,0 +1,120 @@
+package stores
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"regexp"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
+	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
+	"github.com/firesteel-operator/firesteel/ports"
+)
+
+// secrets keeps the secrets of each resource. Pods outlive an edit, so it also
+// keeps those of the spec that was launched, and of the one before the last edit.
+type secrets[T client.Object] struct {
+	pattern *regexp.Regexp
+	get     func(namespace, name string) (object T, found bool, err error)
+	// find returns the secrets of an object's spec, and its digest.
+	find   func(T) (redact.Secrets, string)
+	launch func(T) *v1.Launch
+	ended  func(T) bool
+
+	// kept maps a ports.Key to its *known. Only the resource's own pass changes an entry.
+	kept sync.Map
+}
+
+type known struct {
+	redactor *redact.Redactor
+
+	uid                 string
+	generation          int64
+	labels, annotations map[string]string
+	edited              bool
+
+	metadata                    redact.Secrets
+	current, previous, launched specSecrets
+	// marker is the digest in status.launch.
+	marker string
+}
+
+type specSecrets struct {
+	redact.Secrets
+	digest string
+}
+
+// Redact implements [ports.Redactor].
+func (s *secrets[T]) Redact(key ports.Key, text string) string { return s.redactor(key).Text(text) }
+
+// BeginPass returns a context that carries the resource's redactor. Call end with the
+// pass's error, once that is logged.
+func (s *secrets[T]) BeginPass(ctx context.Context, key ports.Key) (_ context.Context, end func(error)) {
+	return redact.NewContext(ctx, func() *redact.Redactor { return s.redactor(key) }), func(failure error) {
+		// A deleted resource's secrets are needed until a pass has cleaned up after it. The cache
+		// keeps those of one that has ended, and there may be tens of thousands of these.
+		object, found, _ := s.get(key.Namespace, key.Name)
+		if !found && failure == nil || found && s.ended(object) && !s.last(key).edited {
+			s.kept.Delete(key)
+		}
+	}
+}
+
+func (s *secrets[T]) last(key ports.Key) *known {
+	if entry, found := s.kept.Load(key); found {
+		return entry.(*known)
+	}
+	return &known{}
+}
+
+func (s *secrets[T]) redactor(key ports.Key) *redact.Redactor {
+	if object, found, _ := s.get(key.Namespace, key.Name); found {
+		return s.learn(object)
+	}
+	return cmp.Or(s.last(key).redactor, redact.New(s.pattern))
+}
+
+// learn returns the redactor of an object. It costs little unless that has changed.
+func (s *secrets[T]) learn(object T) *redact.Redactor {
+	key := ports.Key(client.ObjectKeyFromObject(object))
+	last, marker := s.last(key), ""
+	if launch := s.launch(object); launch != nil && !s.ended(object) {
+		marker = launch.SpecDigest
+	}
+	sameSpec := last.redactor != nil && last.uid == string(object.GetUID()) && last.generation == object.GetGeneration()
+	sameMetadata := maps.Equal(last.labels, object.GetLabels()) && maps.Equal(last.annotations, object.GetAnnotations())
+	if sameSpec && sameMetadata && last.marker == marker {
+		return last.redactor
+	}
+
+	next := *last
+	next.uid, next.generation, next.marker = string(object.GetUID()), object.GetGeneration(), marker
+	if !sameMetadata {
+		next.labels, next.annotations = object.GetLabels(), object.GetAnnotations()
+		next.metadata = redact.Find(metav1.ObjectMeta{Labels: next.labels, Annotations: next.annotations}, s.pattern)
+	}
+	if !sameSpec {
+		next.current.Secrets, next.current.digest = s.find(object)
+		if next.current.digest != last.current.digest && !last.current.Empty() {
+			next.previous, next.edited = last.current, true
+		}
+	}
+	for _, spec := range []specSecrets{last.current, next.current} {
+		if spec.digest == marker && marker != "" {
+			next.launched = spec
+		}
+	}
+	specs := []redact.Secrets{next.current.Secrets, next.metadata, next.previous.Secrets}
+	if next.launched.digest != next.current.digest && next.launched.digest != next.previous.digest {
+		specs = append(specs, next.launched.Secrets)
+	}
+	if next.redactor = redact.New(s.pattern, specs...); marker != "" && marker != next.launched.digest {
+		next.redactor = next.redactor.Incomplete() // It was edited before this process saw it.
+	}
+	s.kept.Store(key, &next)
+	return next.redactor
+}
