@@ -139,7 +139,7 @@ var keys = []key{
 	{"spark.logConf", "false", fixed, into(boolean, func(s *Settings) *bool { return &s.Logging.LogSettings }),
 		"Log every setting at start-up."},
 	{"spark.redaction.regex", "(?i)secret|password|token|access[.]?key|credential", fixed, into(pattern, func(s *Settings) **regexp.Regexp { return &s.Logging.Redaction }),
-		"Values whose key matches are hidden in logs and events. The usual secret words always are, in statuses too. The syntax is Go's RE2."},
+		"Values whose key matches are [hidden](operate.md#secrets-in-messages) in statuses, events and logs. The usual secret words always count. The syntax is Go's RE2."},
 
 	ignored("api.retryMaxAttempts", "Failed passes are retried without limit."),
 	ignored("api.retryAttemptAfterSeconds", noInlineRetry),

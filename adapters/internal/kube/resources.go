@@ -68,11 +68,11 @@ var applicationKind = resourceKind[*v1.SparkApplication]{
 	trim: func(app *v1.SparkApplication, secret *regexp.Regexp) {
 		// An application that has ended is never rendered again, and there may be
 		// tens of thousands of them. Its secrets stay, since an error may still quote them.
-		if lifecycle.State(app.Status.CurrentState.Summary()).Terminal() {
-			app.Spec = v1.ApplicationSpec{
-				ApplicationTolerations: app.Spec.ApplicationTolerations, Suspend: app.Spec.Suspend,
-				SparkConf: redact.Find(&app.Spec, secret).Conf(),
-			}
+		if !lifecycle.State(app.Status.CurrentState.Summary()).Terminal() {
+			return
+		}
+		if secrets, ok := redact.Condense(&app.Spec, secret); ok {
+			app.Spec = v1.ApplicationSpec{ApplicationTolerations: app.Spec.ApplicationTolerations, Suspend: app.Spec.Suspend, SparkConf: secrets}
 		}
 	},
 	withMetadata: func(app *v1.SparkApplication, meta metav1.ObjectMeta) *v1.SparkApplication {

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"maps"
 	"regexp"
@@ -10,8 +11,11 @@ import (
 	"strings"
 )
 
-// maxSecretBytes is well above what the API server stores. Only a spec whose secrets hold further ones can pass it.
-const maxSecretBytes = 4 << 20
+const (
+	// maxSecretBytes is well above what the API server stores. Only a spec whose secrets hold further ones can pass it.
+	maxSecretBytes    = 4 << 20
+	maxCondensedBytes = 32 << 10
+)
 
 // Secrets are the secret values of one spec. The zero value has none.
 type Secrets struct {
@@ -23,6 +27,10 @@ type Secrets struct {
 // Find returns the secrets in a spec, a whole manifest or another part of one. It goes by keys and not by
 // types, so it covers every field of every kind. The operator's pattern may be nil.
 func Find[Spec any](spec Spec, pattern *regexp.Regexp) Secrets {
+	return find(spec, pattern, maxSecretBytes)
+}
+
+func find[Spec any](spec Spec, pattern *regexp.Regexp, room int) Secrets {
 	encoded, err := json.Marshal(spec)
 	var tree any
 	if err == nil {
@@ -33,7 +41,7 @@ func Find[Spec any](spec Spec, pattern *regexp.Regexp) Secrets {
 	if err != nil {
 		return Secrets{unbounded: true}
 	}
-	f := finder{keys: keys{configured: pattern}, found: map[string]struct{}{}, plain: map[string][]string{}}
+	f := finder{keys: keys{configured: pattern}, room: room, found: map[string]struct{}{}, plain: map[string][]string{}}
 	conf := member(tree, "sparkConf")
 	if conf == nil {
 		conf = member(member(tree, "spec"), "sparkConf")
@@ -45,7 +53,7 @@ func Find[Spec any](spec Spec, pattern *regexp.Regexp) Secrets {
 	}
 	f.walk("", tree, false)
 	f.followReferences()
-	if f.bytes > maxSecretBytes {
+	if f.room < 0 {
 		return Secrets{unbounded: true}
 	}
 	return Secrets{values: slices.Sorted(maps.Keys(f.found)), own: f.own}
@@ -54,16 +62,17 @@ func Find[Spec any](spec Spec, pattern *regexp.Regexp) Secrets {
 // Empty reports whether there is nothing to hide.
 func (s Secrets) Empty() bool { return len(s.values) == 0 && !s.unbounded }
 
-// Conf returns a sparkConf that holds only these secrets, for a cache to keep in place of a whole spec.
-func (s Secrets) Conf() map[string]string {
-	if len(s.values) == 0 {
-		return nil
+// Condense returns a sparkConf that holds only a spec's secrets, for a cache to keep in its place.
+// It gives up early on a spec with so many that nothing would be saved.
+func Condense[Spec any](spec Spec, pattern *regexp.Regexp) (conf map[string]string, ok bool) {
+	secrets := find(spec, pattern, maxCondensedBytes)
+	if len(secrets.values) > 0 {
+		conf = make(map[string]string, len(secrets.values))
 	}
-	conf := make(map[string]string, len(s.values))
-	for i, value := range s.values {
+	for i, value := range secrets.values {
 		conf["secret"+strconv.Itoa(i)] = value
 	}
-	return conf
+	return conf, !secrets.unbounded
 }
 
 func member(node any, name string) any {
@@ -78,7 +87,8 @@ type finder struct {
 	steps int
 
 	found map[string]struct{}
-	bytes int
+	// room is how many more bytes of secrets may be found. Below zero, the search ends.
+	room int
 	// plain holds the settings that are not secret, unless referred names them.
 	plain    map[string][]string
 	referred []string
@@ -108,8 +118,13 @@ func (f *finder) walk(key string, node any, setting bool) {
 			} else {
 				f.walk(key, item, setting)
 			}
-			if flag = ""; strings.HasPrefix(text, "-") && skip(text, 0, inKey) == len(text) {
-				flag = text
+			name, value, assigns := strings.Cut(text, "=")
+			switch flag = ""; {
+			case !strings.HasPrefix(name, "-") || skip(name, 0, inKey) < len(name):
+			case !assigns:
+				flag = name
+			case !strings.Contains(value, " -"): // One argument, so its value may hold spaces.
+				f.walk(name, value, true)
 			}
 		}
 	case json.Number:
@@ -121,11 +136,11 @@ func (f *finder) walk(key string, node any, setting bool) {
 
 func (f *finder) value(key, value string, setting bool) {
 	switch {
-	case !setting:
+	case f.room < 0 || isPath(key, value) || !setting && (!Suggests(key) || isReference(key)):
 	case f.isSecret(key):
 		f.add(value)
-	case !isReference(key) && f.matchesOwn(value): // As in Spark, the pattern may match the value too.
-		f.add(value)
+	case !isReference(key) && f.matchesOwn(value):
+		f.addMatching(value)
 	default:
 		name := key[strings.LastIndexByte(key, '.')+1:] // of a variable that a setting makes
 		f.plain[key] = append(f.plain[key], value)
@@ -135,6 +150,20 @@ func (f *finder) value(key, value string, setting bool) {
 	}
 	if !isReference(key) {
 		f.scan(value)
+	}
+}
+
+// addMatching takes a value that the spec's pattern matches, which Spark hides too. Of a list
+// of options it takes only the values that match: scan finds those whose keys do.
+func (f *finder) addMatching(value string) {
+	if !strings.Contains(value, "=") {
+		f.add(value)
+		return
+	}
+	for word := range strings.FieldsSeq(value) {
+		if _, assigned, _ := strings.Cut(word, "="); f.matchesOwn(cmp.Or(assigned, word)) {
+			f.add(cmp.Or(assigned, word))
+		}
 	}
 }
 
@@ -177,13 +206,13 @@ func (f *finder) add(value string) {
 
 // record reports whether the value is new, and worth hiding.
 func (f *finder) record(value string) bool {
-	if _, known := f.found[value]; known || value == "" || f.bytes > maxSecretBytes ||
+	if _, known := f.found[value]; known || value == "" || f.room < 0 ||
 		strings.EqualFold(value, "true") || strings.EqualFold(value, "false") {
 		return false
 	}
 	f.found[strings.Clone(value)] = struct{}{}
-	f.bytes += len(value)
-	return true
+	f.room -= len(value)
+	return f.room >= 0
 }
 
 // followReferences makes a secret of every setting that a secret is made from.

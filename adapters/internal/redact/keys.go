@@ -27,7 +27,10 @@ var (
 
 	// Keys that say where a secret is. A message about a missing Secret must still name it.
 	referenceParts   = []string{"kubernetes.driver.secrets.", "kubernetes.executor.secrets.", ".secretkeyref.", ".tokensecret."}
-	referenceEndings = []string{"secretname", "secret.name", "secret_name", "secret-name", "pullsecrets", "secretproviderclass", "credentials.provider", patternKey}
+	referenceEndings = []string{
+		"secretname", "secret.name", "secret_name", "secret-name", "pullsecrets", "secretproviderclass", "provider", ".impl", ".class", patternKey,
+	}
+	pathEndings = []string{"file", "path", "dir", "application_credentials"}
 
 	// Java's syntax that RE2 lacks. Without it, a pattern matches more, never less.
 	lookAround = regexp.MustCompile(`\(\?<?[=!][^()]*\)`)
@@ -68,6 +71,15 @@ func isReference(key string) bool {
 	key = strings.ToLower(key)
 	return slices.ContainsFunc(referenceParts, func(part string) bool { return strings.Contains(key, part) }) ||
 		slices.ContainsFunc(referenceEndings, func(ending string) bool { return strings.HasSuffix(key, ending) })
+}
+
+// isPath reports whether a value, which may go on beyond its end, says which file holds a secret.
+func isPath(key, value string) bool {
+	if !strings.HasPrefix(value, "/") && !strings.HasPrefix(value[skip(value, 0, isAlnum):], "://") {
+		return false
+	}
+	key = strings.ToLower(key)
+	return slices.ContainsFunc(pathEndings, func(ending string) bool { return strings.HasSuffix(key, ending) })
 }
 
 // ownPattern is a spec's spark.redaction.regex.

@@ -12,11 +12,13 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-func secretsIn(t *testing.T, spec string) Secrets {
+var sesame = regexp.MustCompile("sesame")
+
+func parse(t *testing.T, spec string) json.RawMessage {
 	t.Helper()
 	encoded, err := yaml.YAMLToJSON([]byte(spec))
 	require.NoError(t, err)
-	return Find(json.RawMessage(encoded), regexp.MustCompile("sesame"))
+	return encoded
 }
 
 func withConf(conf map[string]string) Secrets {
@@ -35,9 +37,10 @@ func TestASecretIsFoundWhereverASpecHoldsIt(t *testing.T) {
 		`sparkConf: {spark.open.sesame: hunter2}`,
 		`sparkConf: {spark.tokens: "first,hunter2"}`,
 		`sparkConf: {spark.db.password: "${spark.x}", spark.x: "a${spark.y}", spark.y: hunter2}`,
-		`sparkConf: {spark.card.pin: hunter2, spark.redaction.regex: (?i)PIN}`,
+		`sparkConf: {spark.card.pin: hunter2, spark.redaction.regex: "(?i)PIN"}`,
 		`sparkConf: {spark.card.pin: hunter2, spark.redaction.regex: "(?<!s)pin++(?!g)"}`,
 		`sparkConf: {spark.card: hunter2, spark.redaction.regex: "^hunt"}`,
+		`sparkConf: {spark.options: -Da=b -Dcard=hunter2, spark.redaction.regex: 'hunter\d'}`,
 		`sparkConf: {spark.card: hunter2, spark.redaction.regex: '(a)\1'}`,
 		`sparkConf: {spark.driver.extraJavaOptions: -Xss4m -Dpassword=hunter2 -Da=b}`,
 		`sparkConf: {spark.driver.extraJavaOptions: '-Dpassword="two hunter2" -Da=b'}`,
@@ -51,6 +54,10 @@ func TestASecretIsFoundWhereverASpecHoldsIt(t *testing.T) {
 		`jars: "https://host/a.jar?v=1&sig=hunter2&w=2"`,
 		`driverArgs: [--password, hunter2]`,
 		`driverArgs: [--db-password=hunter2]`,
+		`driverArgs: [--password=two hunter2]`,
+		`sparkConf: {spark.driver.extraJavaOptions: '-Da=b "-Dpassword=two hunter2"'}`,
+		`driverSpec: {podTemplateSpec: {password: hunter2}}`,
+		`configMapSpecs: [{data: {token-file: hunter2}}]`,
 		`driverArgs: ['{"db": {"secret": {"password": "hunter2"}}}']`,
 		`driverSpec: {podTemplateSpec: {spec: {containers: [{env: [{name: API_KEY, value: hunter2}]}]}}}`,
 		`driverSpec: {podTemplateSpec: {spec: {containers: [{env: [{name: A, value: hunter2}, {name: TOKEN, value: $(A)}]}]}}}`,
@@ -64,21 +71,24 @@ func TestASecretIsFoundWhereverASpecHoldsIt(t *testing.T) {
 		`configMapSpecs: [{data: {a.xml: "<name>fs.s3a.secret.key</name>\n <value>hunter2</value>"}}]`,
 		`configMapSpecs: [{data: {a.xml: "<password>hunter2</password>"}}]`,
 	} {
-		secrets := secretsIn(t, spec)
-		for _, found := range []Secrets{secrets, withConf(secrets.Conf())} {
+		condensed, ok := Condense(parse(t, spec), sesame)
+		require.True(t, ok)
+		for _, found := range []Secrets{Find(parse(t, spec), sesame), withConf(condensed)} {
 			assert.Equal(t, "use a reference, not <redacted>.", New(nil, found).Text("use a reference, not hunter2."), spec)
 		}
 	}
 }
 
 func TestWhatOnlyNamesASecretIsNone(t *testing.T) {
-	assert.Empty(t, secretsIn(t, `
+	assert.Empty(t, Find(parse(t, `
 jars: https://host:8443/a@b.jar,abfss://data@account/a.jar
 driverArgs: [--use-token, --verbose]
 sparkConf:
   spark.redaction.regex: (?i)secret|password
   spark.security.credentials.hive.enabled: "false"
   spark.authenticate.secret: $(FROM_A_SECRET)
+  spark.kubernetes.authenticate.oauthTokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token
+  spark.driver.extraJavaOptions: -Dpassword.file=/etc/db
   spark.kubernetes.driver.secrets.tls: /etc/tls
   spark.kubernetes.driver.secretKeyRef.PASSWORD: db:password
   spark.kubernetes.container.image.pullSecrets: registry
@@ -88,7 +98,7 @@ driverSpec:
     spec:
       automountServiceAccountToken: false
       volumes: [{name: secret, secret: {secretName: tls}}]
-      containers: [{env: [{name: PASSWORD, valueFrom: {secretKeyRef: {name: db, key: password}}}]}]`).values)
+      containers: [{env: [{name: PASSWORD, valueFrom: {secretKeyRef: {name: db, key: password}}}]}]`), nil).values)
 }
 
 func TestASecretIsHiddenAsItIsQuotedAndTheRestStays(t *testing.T) {
@@ -119,6 +129,11 @@ func TestASecretIsHiddenAsItIsQuotedAndTheRestStays(t *testing.T) {
 		assert.Equal(t, want, r.Text(c.text))
 		assert.Equal(t, want, r.Text(want), "redacting twice changes nothing")
 	}
+}
+
+func TestASpecThatIsMostlySecretsIsNotCondensed(t *testing.T) {
+	_, ok := Condense(map[string]map[string]string{"sparkConf": hostileConfs(100 << 10)["list"]}, nil)
+	assert.False(t, ok)
 }
 
 func TestWhatCannotBeCheckedIsWithheld(t *testing.T) {

@@ -9,7 +9,7 @@ const minToken = 16
 func (f *finder) scan(text string) {
 	f.scanURLs(text)
 	firstOnLine := true
-	for i := 0; i < len(text); {
+	for i := 0; i < len(text) && f.room >= 0; {
 		end := skip(text, i, inKey)
 		if end == i {
 			firstOnLine = text[i] == '\n' || firstOnLine && isSpace(text[i])
@@ -23,7 +23,10 @@ func (f *finder) scan(text string) {
 			if token := text[end+1 : skip(text, end+1, inKey)]; reachOf(token) == anywhere {
 				f.add(token)
 			}
-		} else if start := valueStart(text, end, key, wholeLine); start > 0 && f.isSecret(key) {
+		} else if start := valueStart(text, end, key, wholeLine); start > 0 && f.isSecret(key) && !isPath(key, text[start:]) {
+			if quote := byteAt(text, end-len(key)-1); isQuote(quote) && text[end] == '=' {
+				f.add(text[start:quotedEnd(text, start, string(quote))]) // The whole pair is in quotes.
+			}
 			i = f.takeValue(text, start, wholeLine)
 		}
 	}
