@@ -31,6 +31,13 @@ func (d *decision) followAttempt() {
 	}
 }
 
+// followsLaunch reports whether a driver was created after the launch that the status records.
+func (d *decision) followsLaunch(driver lifecycle.Pod) bool {
+	return slices.ContainsFunc(d.Status.History.Attempt(), func(entry lifecycle.Entry) bool {
+		return entry.State == lifecycle.DriverRequested && driver.CreatedAt.After(entry.At)
+	})
+}
+
 // inherits reports whether another's driver is a run of this very job, whose outcome is the application's.
 func (d *decision) inherits(pod lifecycle.Pod) bool {
 	_, hasDriver := d.driver()

@@ -173,7 +173,7 @@ func (d *decision) timeLimit() timeLimit {
 	var limit timeLimit
 	state, since := d.State(), d.Status.Current().At
 	// A status that a backup brought back may be ahead of its new driver.
-	if driver, found := d.driver(); found && state != lifecycle.DriverRequested && yetToStart(driver) && driver.CreatedAt.After(since) {
+	if driver, found := d.driver(); found && state != lifecycle.DriverRequested && yetToStart(driver) && d.followsLaunch(driver) {
 		state, since = lifecycle.DriverRequested, driver.CreatedAt
 	}
 	switch timeouts := d.policy.Timeouts; state {

@@ -175,7 +175,7 @@ func (c *Checker) mustHaveQuota(pod lifecycle.Pod, seen *record, now memory.Snap
 		return c.quotaOf[pod.Metadata.Owners[0].UID] == now.Resource.UID
 	}
 	late := slices.ContainsFunc(now.Runs, func(run *memory.DriverRun) bool { return run.UID == pod.UID && run.Late })
-	return now.Exists && !late && (!seen.everUnqueued || now.Resource.Status.Queue != "")
+	return now.Exists && !now.Orphaned && !late && (!seen.everUnqueued || now.Resource.Status.Queue != "")
 }
 
 // Stuck reports whether a pod has been terminating for so long that it no
