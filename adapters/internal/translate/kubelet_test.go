@@ -44,7 +44,7 @@ func (r *replay) see(version cases.Version, now time.Time) {
 	pod.Name, pod.UID = r.status.Driver.Name, types.UID(r.status.Driver.UID)
 	pod.Labels, pod.Finalizers = map[string]string{v1.LabelRole: quota.Driver}, []string{v1.DriverFinalizer}
 	pod.OwnerReferences = []metav1.OwnerReference{{Kind: v1.ApplicationKind, Name: r.policy.Name, UID: types.UID(r.policy.UID)}}
-	observed := application.Observed{Results: plan.Results{}, Pods: translate.ApplicationPods([]*corev1.Pod{pod})}
+	observed := application.Observed{Results: plan.Results{}, Pods: translate.ApplicationPods([]*corev1.Pod{pod}, nil)}
 	for round := 0; !r.ended(); round++ {
 		require.Less(r.t, round, 20, "the pass does not end")
 		next := application.Decide(r.policy, r.status, observed, now)
