@@ -1,0 +1,148 @@
+//go:build cluster
+
+// Package uninstall_test runs the documented commands for removing the operator. They reach across
+// the cluster, so these tests are not parallel.
+package uninstall_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"github.com/firesteel-operator/firesteel/test/internal/cluster"
+	"github.com/firesteel-operator/firesteel/test/internal/queued"
+)
+
+const (
+	app = cluster.Application
+
+	outcomeFinalizer = "spark.operator/driver-outcome"
+	othersFinalizer  = "example.com/keep"
+)
+
+var plane *queued.Plane
+
+func TestMain(m *testing.M) {
+	cluster.Main(m, func(t cluster.TB) {
+		plane = queued.StartPlane(t, cluster.Options{Controllers: true})
+		plane.InstallKueue(t)
+	})
+}
+
+var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
+
+// documented returns the blocks of commands under a heading of a page.
+func documented(t *testing.T, page, heading string) (blocks []string) {
+	t.Helper()
+	content, err := os.ReadFile(cluster.Path("docs", page))
+	require.NoError(t, err)
+	_, section, found := strings.Cut(string(content), "\n## "+heading+"\n")
+	require.True(t, found, "%s has no heading %q", page, heading)
+	section, _, _ = strings.Cut(section, "\n## ")
+	for _, match := range shellBlock.FindAllStringSubmatch(section, -1) {
+		blocks = append(blocks, match[1])
+	}
+	return blocks
+}
+
+// run runs blocks of commands as the administrator. Every command must succeed.
+func run(t *testing.T, blocks ...string) {
+	t.Helper()
+	shell := exec.CommandContext(t.Context(), "bash", "-eu", "-o", "pipefail", "-c", strings.Join(blocks, ""))
+	shell.Env = []string{
+		"HOME=" + t.TempDir(), "KUBECONFIG=" + plane.Admin.Kubeconfig,
+		"PATH=" + filepath.Dir(cluster.Program(t, "kubectl")) + string(filepath.ListSeparator) + os.Getenv("PATH"),
+	}
+	output, err := shell.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+}
+
+// stoppedOperator leaves a namespace with applications in several states, whose operator has stopped.
+func stoppedOperator(t *testing.T, settings map[string]string) *queued.Tenant {
+	t.Helper()
+	q := plane.NewTenant(t, queued.Options{Settings: settings})
+	q.AddQueue(q.Flavor("plain", 2, kueue.ResourceFlavorSpec{}))
+	q.SetPolicy(cluster.Always(cluster.Ready))
+	q.Submit(app, "queued")
+	q.Submit(app, "deleted", queued.Unqueued)
+	q.Submit(app, "shared", queued.Unqueued, "spec: {driverSpec: {podTemplateSpec: {spec: {}, metadata: {finalizers: ["+othersFinalizer+"]}}}}")
+	q.Submit(app, "retained", queued.Unqueued, "spec: {applicationTolerations: {resourceRetainPolicy: Always}}")
+	for _, name := range []string{"queued", "deleted", "shared", "retained"} {
+		q.WaitForCurrentState(t, app, name, "RunningHealthy")
+	}
+	retained := q.Set(t, "retained-0-driver", cluster.Succeed)
+	q.WaitFor(t, retained.Name, retained, func() bool { return len(retained.Finalizers) == 0 })
+	q.Operator.Stop(t)
+
+	require.NoError(t, plane.Client.Delete(t.Context(), q.WaitForPod(t, "deleted-0-driver")))
+	require.Equal(t, guarded, finalizers(t, q))
+	return q
+}
+
+// The finalizers of a namespace's pods, before and after the commands.
+var (
+	guarded = map[string][]string{
+		"queued-0-driver": {outcomeFinalizer}, "deleted-0-driver": {outcomeFinalizer},
+		"shared-0-driver": {othersFinalizer, outcomeFinalizer}, "retained-0-driver": nil,
+	}
+	freed = map[string][]string{"queued-0-driver": nil, "shared-0-driver": {othersFinalizer}, "retained-0-driver": nil}
+)
+
+func finalizers(t *testing.T, q *queued.Tenant) map[string][]string {
+	t.Helper()
+	byPod := map[string][]string{}
+	for _, pod := range q.Pods(t, "") {
+		byPod[pod.Name] = pod.Finalizers
+	}
+	return byPod
+}
+
+func assertFreed(t *testing.T, q *queued.Tenant) {
+	t.Helper()
+	q.WaitUntilGone(t, "deleted-0-driver", &corev1.Pod{})
+	assert.Equal(t, freed, finalizers(t, q))
+	assert.Nil(t, q.WaitForPod(t, "queued-0-driver").DeletionTimestamp, "the job runs on")
+}
+
+func TestUninstallingLeavesNoPodStuck(t *testing.T) {
+	// The release's pod runs nothing here. The tenants' operators stand in for it.
+	installed := plane.ExistingNamespace(t, "firesteel")
+	installed.SetPolicy(cluster.Always(cluster.Ready))
+	plane.Helm(t, "", "install", "spark", cluster.Chart(), "--namespace", installed.Name, "--create-namespace", "--skip-crds")
+	installed.WaitForPods(t, "spark-role=operator", 1)
+	ours, other := stoppedOperator(t, nil), stoppedOperator(t, map[string]string{"name": "other"})
+
+	run(t, documented(t, "install.md", "Uninstall")...)
+	assert.Empty(t, installed.Pods(t, ""), "an operator that still runs would put the finalizers back")
+	assertFreed(t, ours)
+	assert.Equal(t, guarded, finalizers(t, other))
+}
+
+func TestGoingBackLeavesNoPodOrWorkloadStuck(t *testing.T) {
+	ours, other := stoppedOperator(t, nil), stoppedOperator(t, map[string]string{"name": "other"})
+	ours.Edit(ours.Workload(app, "queued"), `{"metadata":{"finalizers":["`+othersFinalizer+`","`+kueue.ResourceInUseFinalizerName+`"]}}`)
+	ours.Apply(t, `{apiVersion: kueue.x-k8s.io/v1beta2, kind: Workload, metadata: {name: foreign, finalizers: [`+kueue.ResourceInUseFinalizerName+`]},
+  spec: {podSets: [{name: main, count: 1, template: {spec: {containers: [{name: main}]}}}]}}`)
+
+	// The first block needs the Java operator's chart and release.
+	blocks := documented(t, "migrate.md", "Go back")[1:]
+	run(t, blocks...)
+	assertFreed(t, ours)
+	assert.Equal(t, guarded, finalizers(t, other))
+	assert.Equal(t, []string{othersFinalizer}, ours.Workload(app, "queued").Finalizers)
+	var foreign kueue.Workload
+	require.NoError(t, ours.Get("foreign", &foreign))
+	assert.NotEmpty(t, foreign.Finalizers)
+
+	// Whoever was interrupted starts again.
+	run(t, blocks...)
+	assert.Equal(t, []string{othersFinalizer}, ours.Workload(app, "queued").Finalizers)
+}
