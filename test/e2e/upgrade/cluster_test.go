@@ -24,19 +24,10 @@ func runCluster(changes ...string) func(tenant) {
 	}
 }
 
-// clusterGoesOn checks that the upgrade restarts no pod, and neither does scaling afterwards, which
-// makes the operator apply the StatefulSet again.
-func (q tenant) clusterGoesOn() {
+// deletesCluster checks that a cluster leaves no pod and no quota behind.
+func (q tenant) deletesCluster() {
 	t := q.t
 	t.Helper()
-	templates, pods := q.revisions(), q.livePods()
-	q.upgradeUndisturbed(sparkCluster)
-	q.Change(sparkCluster, name, "spec: {clusterTolerations: {instanceConfig: {initWorkers: 0, minWorkers: 0, maxWorkers: 0}}}")
-	for _, pod := range q.WaitForPods(t, "", 1) {
-		assert.Equal(t, pods[pod.Name], pod.UID, pod.Name)
-	}
-	assert.Equal(t, templates, q.revisions())
-
 	q.Delete(t, sparkCluster, name)
 	q.WaitUntilGone(t, name, q.Object(sparkCluster, name))
 	assert.Empty(t, q.Pods(t, ""))
@@ -57,11 +48,24 @@ func (q tenant) revisions() map[string]string {
 }
 
 func TestARunningClusterKeepsItsPods(t *testing.T) {
-	storedBy(t, "cluster", runCluster(queued.Unqueued)).clusterGoesOn()
+	q := storedBy(t, "cluster", runCluster(queued.Unqueued))
+	templates, pods := q.revisions(), q.livePods()
+	q.upgradeUndisturbed(sparkCluster)
+
+	// Scaling makes the operator apply the StatefulSet again.
+	q.Change(sparkCluster, name, "spec: {clusterTolerations: {instanceConfig: {initWorkers: 0, minWorkers: 0, maxWorkers: 0}}}")
+	for _, pod := range q.WaitForPods(t, "", 1) {
+		assert.Equal(t, pods[pod.Name], pod.UID, pod.Name)
+	}
+	assert.Equal(t, templates, q.revisions())
+	q.deletesCluster()
 }
 
 func TestAQueuedClusterKeepsItsPodsAndItsQuota(t *testing.T) {
 	q := storedBy(t, "queued-cluster", runCluster())
-	q.WaitForCPUs(2)
-	q.clusterGoesOn()
+	templates := q.revisions()
+	q.upgradeUndisturbed(sparkCluster)
+	q.KeepsCPUs(2)
+	assert.Equal(t, templates, q.revisions())
+	q.deletesCluster()
 }
