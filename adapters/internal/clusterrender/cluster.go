@@ -83,6 +83,9 @@ func Cluster(cluster *v1.SparkCluster, placement quota.Placement, options Option
 	options.OperatorName = cmp.Or(options.OperatorName, render.DefaultOperatorName)
 	options.ClusterDomain = cmp.Or(options.ClusterDomain, "cluster.local")
 	b := &builder{cluster: cluster, options: options, names: NamesOf(cluster.Name)}
+	if !b.withinLimits() {
+		return b.oversized()
+	}
 	b.checkName()
 	b.checkVersion()
 	render.CheckDurations(&cluster.Spec, &cluster.Status.Status, &b.report)
@@ -111,6 +114,7 @@ func Cluster(cluster *v1.SparkCluster, placement quota.Placement, options Option
 	r.Workers.Spec.Replicas = new(r.Size.Initial)
 	r.Autoscaler = b.autoscaler(workerSpec, r.Size, &r.Workers.Spec.Template.Spec)
 	r.DisruptionBudget = b.disruptionBudget(workerSpec.PodDisruptionBudget)
+	b.checkWorkloadSize(r)
 	r.Warnings = b.report.Warnings
 	return r, b.report.Err()
 }

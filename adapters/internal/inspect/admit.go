@@ -59,7 +59,9 @@ func (a admission) keepObject(value any, s *schema, at problem.Path) any {
 		}
 		switch {
 		case field == nil:
-			a.report.Refuse(at.Child(name), "", "unknown field", a.adviceOnUnknown(name, s))
+			if !a.report.Problems.Full() {
+				a.report.Refuse(at.Child(name), "", "unknown field", a.adviceOnUnknown(name, s))
+			}
 			object[name] = nil
 		case object[name] != nil:
 			object[name] = a.keep(object[name], field, at.Child(name))
@@ -113,7 +115,7 @@ func (a admission) keepString(value any, s *schema, at problem.Path) any {
 	}
 	a.refuse(at, "must be a string", "put it in quotes")
 	// Carry on with what the author meant, which may have a problem of its own.
-	if written := a.document.Written(at.String()); written != "" {
+	if written := a.written(at); written != "" {
 		return written
 	}
 	return fmt.Sprint(value)
@@ -132,13 +134,21 @@ func (a admission) keepInteger(value any, s *schema, at problem.Path) any {
 	case s.Maximum != nil && number > *s.Maximum:
 		return a.refuse(at, "too large", "use at most "+strconv.FormatInt(*s.Maximum, 10))
 	}
-	if written := a.document.Written(at.String()); len(written) > 1 && written[0] == '0' && written[1] != 'x' && number > 7 {
+	if written := a.written(at); len(written) > 1 && written[0] == '0' && written[1] != 'x' && number > 7 {
 		a.report.Warn(at, written, fmt.Sprintf("is read as %d", number), "drop the leading zero")
 	}
 	return number
 }
 
 func (a admission) refuse(at problem.Path, reason, fix string) any {
-	a.report.Refuse(at, a.document.Written(at.String()), reason, fix)
+	a.report.Refuse(at, a.written(at), reason, fix)
 	return nil
+}
+
+// written searches the document, which is worth it only while problems are still shown.
+func (a admission) written(at problem.Path) string {
+	if a.report.Problems.Full() {
+		return ""
+	}
+	return a.document.Written(at.String())
 }

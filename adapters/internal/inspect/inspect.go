@@ -121,7 +121,10 @@ func (i *Inspector) inspect(document manifest.Document, root *schema, report *pr
 		cluster.Spec, _ = render.Decode[v1.ClusterSpec](spec, at, report)
 		var rendering *clusterrender.Rendering
 		rendering, err = clusterrender.Cluster(cluster, nil, clusterrender.OptionsFor(i.Settings))
-		result.Objects, result.Demand, warnings = rendering.Objects(), rendering.Demand, rendering.Warnings
+		result.Demand, warnings = rendering.Demand, rendering.Warnings
+		if err == nil {
+			result.Objects = rendering.Objects()
+		}
 	}
 	if result.Demand.Queue != "" && !i.Settings.KueueEnabled {
 		report.Warn(problem.At("metadata", "labels", render.LabelQueue), result.Demand.Queue, "has no effect, because these settings leave Kueue off",

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"fmt"
 
 	yaml "go.yaml.in/yaml/v3"
 )
@@ -19,6 +20,11 @@ func (s *source) checkSize() error {
 	marks := 0
 	for _, mark := range []string{":", ",", "[", "{", "?", "- ", "-\t", "-\n"} {
 		marks += bytes.Count(s.text, []byte(mark))
+	}
+	if marks > maxResourceValues && isResource(s.text) {
+		if line, field, found := pastLimit(s.text, maxResourceValues); found {
+			return &Error{s.file, s.line + line - 1, fmt.Sprintf("%.100q: takes the resource past the limit of %d values: shorten it", field, maxResourceValues)}
+		}
 	}
 	if marks > maxDocumentValues {
 		return s.errorf("this document has more than the limit of %d values: split it with ---", maxDocumentValues)

@@ -120,38 +120,44 @@ type Overwrite struct {
 	Line, WinningLine int
 }
 
-// Overwrites lists the keys that a mapping repeats, or that a later merge key
-// replaces. Replacing a merged value is what merging is for, and is not listed.
-func (d Document) Overwrites() []Overwrite {
-	root, _, found := d.find("")
-	if !found {
-		return nil
+const maxOverwrites = 100
+
+// Overwrites lists the first 100 keys that a mapping repeats, or that a later merge
+// key replaces. Replacing a merged value is what merging is for, and is not listed.
+func (d Document) Overwrites() (found []Overwrite) {
+	if root, _, exists := d.find(""); exists {
+		d.overwritesIn(root, nil, func(lost Overwrite) {
+			if len(found) < maxOverwrites {
+				lost.Path = slices.Clone(lost.Path)
+				found = append(found, lost)
+			}
+		})
 	}
-	return d.overwritesIn(root, nil)
+	return found
 }
 
-func (d Document) overwritesIn(node *yaml.Node, path []string) (found []Overwrite) {
+// overwritesIn reuses the memory of path.
+func (d Document) overwritesIn(node *yaml.Node, path []string, note func(Overwrite)) {
+	path = slices.Grow(path, 1)
 	if node.Kind == yaml.SequenceNode {
 		for index, item := range node.Content {
-			found = append(found, d.overwritesIn(item, append(slices.Clip(path), strconv.Itoa(index)))...)
+			d.overwritesIn(item, append(path, strconv.Itoa(index)), note)
 		}
 	}
 	if node.Kind != yaml.MappingNode {
-		return found
+		return
 	}
 	own, earlier := map[*yaml.Node]bool{}, map[string]*yaml.Node{}
 	for pair := range slices.Chunk(node.Content, 2) {
 		own[pair[0]] = true
 	}
 	for key, value := range entries(node) {
-		field := append(slices.Clip(path), key.Value)
 		if lost := earlier[key.Value]; own[lost] {
-			found = append(found, Overwrite{field, d.source.line + lost.Line - 1, d.source.line + key.Line - 1})
+			note(Overwrite{append(path, key.Value), d.source.line + lost.Line - 1, d.source.line + key.Line - 1})
 		}
 		earlier[key.Value] = key
 		if own[key] {
-			found = append(found, d.overwritesIn(value, field)...)
+			d.overwritesIn(value, append(path, key.Value), note)
 		}
 	}
-	return found
 }

@@ -109,11 +109,16 @@ type Report struct {
 
 // Refuse records a problem.
 func (r *Report) Refuse(field Path, value, reason, fix string) {
-	r.add(&r.Problems, New(field, value, reason, fix))
+	if !r.Problems.Full() {
+		r.add(&r.Problems, New(field, value, reason, fix))
+	}
 }
 
 // Fail records a problem that is marked Failed.
 func (r *Report) Fail(field Path, value, reason, fix string) {
+	if r.Problems.Full() {
+		return
+	}
 	p := New(field, value, reason, fix)
 	p.Failed = true
 	r.add(&r.Problems, p)
@@ -121,7 +126,9 @@ func (r *Report) Fail(field Path, value, reason, fix string) {
 
 // Warn records a warning.
 func (r *Report) Warn(field Path, value, reason, fix string) {
-	r.add(&r.Warnings, New(field, value, reason, fix))
+	if !r.Warnings.Full() {
+		r.add(&r.Warnings, New(field, value, reason, fix))
+	}
 }
 
 // add drops repeats: a setting that both roles share is checked twice, and a
@@ -138,6 +145,9 @@ func (r *Report) add(list *List, p Problem) {
 		r.seen = map[string]struct{}{}
 	}
 	r.seen[text] = struct{}{}
+	if len(*list) == maxListed {
+		p = closing(p)
+	}
 	*list = append(*list, p)
 }
 

@@ -71,8 +71,14 @@ func Application(app *v1.SparkApplication, attempt int64, placement quota.Placem
 // the Spark application ID, so they take the driver's, whoever chose it.
 func Launched(app *v1.SparkApplication, attempt int64, appID string, placement quota.Placement, options Options) (*Attempt, error) {
 	r := &rendering{app: app, attempt: attempt, launchedID: appID, options: options, namespace: cmp.Or(app.Namespace, "default")}
+	if !r.withinLimits() {
+		return r.oversized()
+	}
 	in := r.input()
 	built := submit.Build(in, &r.report)
+	if !r.objectsFit(built) {
+		return r.oversized()
+	}
 	r.lint(in)
 	CheckDurations(&app.Spec, &app.Status.Status, &r.report)
 
@@ -82,6 +88,9 @@ func Launched(app *v1.SparkApplication, attempt int64, appID string, placement q
 	}
 	r.foresee(in, built)
 	templates, sets := r.podSets(in, built)
+	if result.Demand.Queue != "" && !options.Unqueued {
+		CheckWorkloadSize(templates, templateField, &r.report)
+	}
 
 	if r.placeExecutors(&in, built.Executors, placement) {
 		built = submit.Build(in, &r.report)

@@ -23,14 +23,14 @@ func Decode[T any](raw []byte, at problem.Path, report *problem.Report) (value T
 	if len(raw) == 0 {
 		return value, true
 	}
-	if !hugeExponent.Match(raw) {
+	if !hasCostlyNumber(raw) {
 		unknown, err := strictjson.UnmarshalStrict(raw, &value, strictjson.DisallowUnknownFields)
 		if err == nil && len(unknown) == 0 {
 			return value, true
 		}
 	}
 	// The decoder stops at the first bad value and does not say where it was.
-	sieve := sieve{report: report}
+	sieve := sieve{report: report, fields: map[reflect.Type]map[string]reflect.Type{}}
 	var rest T
 	if err := strictjson.UnmarshalCaseSensitivePreserveInts(sieve.keep(raw, reflect.TypeFor[T](), at), &rest); err != nil {
 		sieve.refuse(at, nil, "cannot be read", "compare it with the Kubernetes API reference")
@@ -38,20 +38,39 @@ func Decode[T any](raw []byte, at problem.Path, report *problem.Report) (value T
 	return rest, !sieve.refused
 }
 
-// hugeExponent finds values that submit.Quantity must see before the decoder does.
-var hugeExponent = regexp.MustCompile(`[0-9.][eE][+-]?[0-9]{3,}\s*["},\]]|[0-9]{100}`)
+// hasCostlyNumber finds values that submit.Quantity must see before the decoder does: those
+// with 100 digits, or an exponent of three. A regular expression took a second for a megabyte.
+func hasCostlyNumber(raw []byte) bool {
+	digits, exponent := 0, false
+	for i, c := range raw {
+		if '0' <= c && c <= '9' {
+			if digits++; digits >= 100 {
+				return true
+			}
+			continue
+		}
+		letter := 'a' <= c|0x20 && c|0x20 <= 'z'
+		if exponent && digits >= 3 && !letter {
+			return true
+		}
+		signed := exponent && digits == 0 && (c == '+' || c == '-')
+		digits, exponent = 0, signed || c|0x20 == 'e' && (digits > 0 || i > 0 && raw[i-1] == '.')
+	}
+	return exponent && digits >= 3
+}
 
 // sieve walks JSON beside a Go type, and reports and drops what does not fit.
 type sieve struct {
 	report  *problem.Report
 	refused bool
+	fields  map[reflect.Type]map[string]reflect.Type
 }
 
 var (
 	null            = json.RawMessage("null")
 	unmarshalerType = reflect.TypeFor[json.Unmarshaler]()
 	quantityType    = reflect.TypeFor[resource.Quantity]()
-	sparkStyleSize  = regexp.MustCompile(`(?i)^([0-9.]+) ?([kmgtp])i?b?$`)
+	sparkStyleSize  = regexp.MustCompile(`(?i)^([0-9.]{1,20}) ?([kmgtp])i?b?$`)
 )
 
 func (s *sieve) keep(raw json.RawMessage, t reflect.Type, at problem.Path) json.RawMessage {
@@ -93,15 +112,21 @@ func (s *sieve) keepObject(raw json.RawMessage, t reflect.Type, at problem.Path)
 	if json.Unmarshal(raw, &members) != nil {
 		return s.refuse(at, nil, "must be a mapping", "write key: value pairs below it")
 	}
-	fields := jsonFields(t)
+	fields, listed := s.fields[t]
+	if !listed {
+		fields = jsonFields(t)
+		s.fields[t] = fields
+	}
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		member, known := fields[name]
 		if t.Kind() == reflect.Map {
 			member, known = t.Elem(), true
 		}
 		if !known {
-			s.report.Warn(at.Child(name), "", "unknown field, ignored",
-				problem.DidYouMean(name, slices.Sorted(maps.Keys(fields)), "remove it, or check its indentation"))
+			if !s.report.Warnings.Full() {
+				s.report.Warn(at.Child(name), "", "unknown field, ignored",
+					problem.DidYouMean(name, slices.Sorted(maps.Keys(fields)), "remove it, or check its indentation"))
+			}
 			delete(members, name)
 			continue
 		}

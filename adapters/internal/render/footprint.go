@@ -17,9 +17,15 @@ func Footprint(pod *corev1.PodSpec) sizing.Footprint {
 	for i := range pod.InitContainers {
 		container := &pod.InitContainers[i]
 		// An init container runs beside the sidecars that started before it.
-		step := running
-		if container.RestartPolicy == nil || *container.RestartPolicy != corev1.ContainerRestartPolicyAlways {
-			step = maps.Clone(running)
+		if container.RestartPolicy != nil && *container.RestartPolicy == corev1.ContainerRestartPolicyAlways {
+			addRequests(running, container.Resources)
+			continue
+		}
+		step := sizing.Footprint{}
+		for _, list := range []corev1.ResourceList{container.Resources.Requests, container.Resources.Limits} {
+			for name := range list {
+				step[string(name)] = running[string(name)]
+			}
 		}
 		addRequests(step, container.Resources)
 		raise(peak, step)

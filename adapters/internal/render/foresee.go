@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -14,6 +15,9 @@ import (
 )
 
 const labelValueFix = `use at most 63 letters, digits, "-", "_" and ".", with a letter or digit at each end`
+
+// maxQuotedName keeps a long name from being copied into each of many problems.
+const maxQuotedName = 100
 
 // doom reports a fault that Spark's builder lets through, and on which the API
 // server or the running driver would stop.
@@ -69,9 +73,12 @@ func (r *rendering) foreseePod(role string, template *submit.Template, pod corev
 	for i, container := range pod.Spec.InitContainers {
 		r.foreseeContainer(container, false, template.At.Child("spec", "initContainers").Index(i), names)
 	}
+	first := make(map[string]int, len(written.Containers))
+	for i := len(written.Containers) - 1; i >= 0; i-- {
+		first[written.Containers[i].Name] = i
+	}
 	for n, container := range pod.Spec.Containers {
-		i := slices.IndexFunc(written.Containers, func(c corev1.Container) bool { return c.Name == container.Name })
-		r.foreseeContainer(container, n == len(pod.Spec.Containers)-1, template.At.Child("spec", "containers").Index(max(i, 0)), names)
+		r.foreseeContainer(container, n == len(pod.Spec.Containers)-1, template.At.Child("spec", "containers").Index(first[container.Name]), names)
 	}
 }
 
@@ -96,11 +103,10 @@ func (r *rendering) foreseeContainer(container corev1.Container, runsSpark bool,
 
 // foreseeVolumes covers the driver only: the executors' volumes are not predicted.
 func (r *rendering) foreseeVolumes(in submit.Input, driver *corev1.Pod) {
+	settings := sync.OnceValue(func() map[string]string { return volumeSettings(in.Conf) })
 	source := func(name string) problem.Path {
-		for _, key := range slices.Sorted(maps.Keys(in.Conf)) {
-			if key+"-volume" == sparkPrefix+"driver.secrets."+name || strings.HasPrefix(key, sparkPrefix+"driver.volumes.") && strings.HasSuffix(key, "."+name+".mount.path") {
-				return problem.Conf(key)
-			}
+		if key, found := settings()[name]; found {
+			return problem.Conf(key)
 		}
 		return templateField(RoleDriver).Child("spec", "volumes")
 	}
@@ -116,14 +122,27 @@ func (r *rendering) foreseeVolumes(in submit.Input, driver *corev1.Pod) {
 		// Backwards, so that the user's mount is blamed and not Spark's, which comes later.
 		for _, mount := range slices.Backward(container.VolumeMounts) {
 			if !volumes[mount.Name] {
-				r.doom(source(mount.Name), mount.Name, "container "+container.Name+" mounts this volume, which the pod lacks", "add the volume")
+				r.doom(source(mount.Name), mount.Name, "container "+problem.Shorten(container.Name, maxQuotedName)+" mounts this volume, which the pod lacks", "add the volume")
 			}
 			if paths[mount.MountPath] && mount.MountPath != "" {
-				r.doom(source(mount.Name), mount.MountPath, "two volumes are mounted there", "mount "+mount.Name+" elsewhere")
+				r.doom(source(mount.Name), mount.MountPath, "two volumes are mounted there", "mount "+problem.Shorten(mount.Name, maxQuotedName)+" elsewhere")
 			}
 			paths[mount.MountPath] = true
 		}
 	}
+}
+
+// volumeSettings returns the first setting that gives the driver each of its volumes.
+func volumeSettings(conf map[string]string) map[string]string {
+	settings := map[string]string{}
+	for _, key := range slices.Backward(slices.Sorted(maps.Keys(conf))) {
+		if secret, found := strings.CutPrefix(key, sparkPrefix+"driver.secrets."); found {
+			settings[secret+"-volume"] = key
+		} else if stem, found := strings.CutSuffix(key, ".mount.path"); found && strings.HasPrefix(key, sparkPrefix+"driver.volumes.") {
+			settings[stem[strings.LastIndexByte(stem, '.')+1:]] = key
+		}
+	}
+	return settings
 }
 
 func (r *rendering) foreseeService(service *corev1.Service) {

@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
@@ -122,11 +123,18 @@ func (r *rendering) entry(in *submit.Input) {
 // effect may list local paths, so those are passed over and not refused.
 func (r *rendering) addFiles(in *submit.Input) {
 	const key = "spark.files"
-	for _, uri := range submit.SplitList(r.app.Spec.Files) {
-		if submit.NeedsUpload(uri) {
+	uris, fits := submit.BoundedList(r.app.Spec.Files, specField("files"), &r.report)
+	if !fits {
+		return
+	}
+	uris = slices.DeleteFunc(uris, func(uri string) bool {
+		local := submit.NeedsUpload(uri)
+		if local {
 			r.report.Warn(specField("files"), uri, "ignored, because the operator uploads nothing", "use local:// or a remote URI")
-		} else if !setDefault(in.Conf, key, uri) {
-			in.Conf[key] += "," + uri
 		}
+		return local
+	})
+	if added := strings.Join(uris, ","); added != "" && !setDefault(in.Conf, key, added) {
+		in.Conf[key] += "," + added
 	}
 }

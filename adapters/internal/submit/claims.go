@@ -22,7 +22,7 @@ func (b *builder) driverClaim(v confVolume, i int) {
 	source := v.source.PersistentVolumeClaim
 	named := !strings.Contains(source.ClaimName, onDemand)
 	source.ClaimName = strings.ReplaceAll(source.ClaimName, onDemand, b.in.Prefix+onDemandInfix+strconv.Itoa(i))
-	switch claim := b.conf.claim(v, b.in.Namespace); {
+	switch claim := b.conf.claim(v, b.in.Namespace, b.claimAccess); {
 	case claim == nil:
 	case named:
 		b.addNamedClaim(claim)
@@ -37,7 +37,7 @@ func (b *builder) driverClaim(v confVolume, i int) {
 // Without a storage class in the properties, it only mounts the claim.
 func (b *builder) takeExecutorClaims(properties map[string]string) {
 	c := *b.conf
-	c.trimmed = true
+	c.trimmed, c.memory = true, &memory{}
 	if !c.executorsArePods() || !c.executorRuns("MountVolumesFeatureStep") {
 		return
 	}
@@ -46,7 +46,7 @@ func (b *builder) takeExecutorClaims(properties map[string]string) {
 		if source == nil || strings.Contains(source.ClaimName, onDemand) || strings.Contains(source.ClaimName, perExecutor) {
 			continue
 		}
-		if claim := c.claim(v, b.in.Namespace); claim != nil {
+		if claim := c.claim(v, b.in.Namespace, b.claimAccess); claim != nil {
 			b.addNamedClaim(claim)
 			delete(properties, v.stem+"options.storageClass")
 		}
@@ -55,20 +55,17 @@ func (b *builder) takeExecutorClaims(properties map[string]string) {
 
 // addNamedClaim lets the first of the volumes that share a claim describe it.
 func (b *builder) addNamedClaim(claim *corev1.PersistentVolumeClaim) {
-	if !slices.ContainsFunc(b.claims, func(other Object) bool { return other.GetName() == claim.Name }) {
+	if !b.claimNames[claim.Name] {
+		put(&b.claimNames, claim.Name, true)
 		b.claims = append(b.claims, claim)
 	}
 }
 
 // claim returns nil for a volume that only mounts a claim.
-func (c *conf) claim(v confVolume, namespace string) *corev1.PersistentVolumeClaim {
+func (c *conf) claim(v confVolume, namespace string, mode corev1.PersistentVolumeAccessMode) *corev1.PersistentVolumeClaim {
 	storageClass, ok := c.raw(v.stem + "options.storageClass")
 	if !ok || v.size == nil {
 		return nil
-	}
-	mode := corev1.ReadWriteOncePod
-	if c.boolean(keyLegacyAccess) {
-		mode = corev1.ReadWriteOnce
 	}
 	claim := &corev1.PersistentVolumeClaim{
 		TypeMeta: coreKind("PersistentVolumeClaim"),
@@ -99,12 +96,13 @@ func NamedClaims(driver *corev1.Pod) []string {
 		}
 	}
 	var names []string
+	seen := map[string]bool{}
 	for _, volume := range driver.Spec.Volumes {
 		claim := volume.PersistentVolumeClaim
-		if claim != nil && !slices.Contains(names, claim.ClaimName) && !slices.ContainsFunc(prefixes, func(start string) bool {
+		if claim != nil && !seen[claim.ClaimName] && !slices.ContainsFunc(prefixes, func(start string) bool {
 			return start != "" && strings.Contains(claim.ClaimName, start+onDemandInfix)
 		}) {
-			names = append(names, claim.ClaimName)
+			names, seen[claim.ClaimName] = append(names, claim.ClaimName), true
 		}
 	}
 	return names

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
@@ -22,12 +23,23 @@ type conf struct {
 	report  *problem.Report
 	// trimmed drops blanks around values, as loading a properties file does.
 	trimmed bool
+	*memory
 }
+
+// memory keeps a setting that is read many times from costing each time.
+type memory struct {
+	expanded map[string]string
+	// spent counts the bytes of all expansions.
+	spent    int
+	reported map[finding]bool
+}
+
+type finding struct{ key, reason string }
 
 func newConf(values map[string]string, origins map[string]problem.Path, report *problem.Report) *conf {
 	keys := slices.AppendSeq(make([]string, 0, len(values)), maps.Keys(values))
 	slices.Sort(keys)
-	return &conf{values: values, keys: keys, origins: origins, report: report}
+	return &conf{values: values, keys: keys, origins: origins, report: report, memory: &memory{}}
 }
 
 // oldNames are deprecated keys that Spark still honours.
@@ -91,19 +103,17 @@ func (c *conf) lookup(key string) (string, bool) {
 	if !strings.Contains(value, "${") {
 		return value, ok
 	}
-	budget := maxExpansion
-	expanded := c.expand(key, value, 0, &budget)
-	if budget < 0 {
-		c.refuse(key, "its ${...} references are circular or too large", "write the value out")
-		return value, true
+	if expanded, known := c.expanded[key]; known {
+		return expanded, true
 	}
+	expanded, fits := c.expand(key, value, 0)
+	if !fits {
+		c.refuse(key, "its ${...} references are circular or too large: the limit is "+strconv.Itoa(maxExpansionDepth)+" levels, and 1 MiB for all settings", "write the value out")
+		expanded = value
+	}
+	put(&c.expanded, key, expanded)
 	return expanded, true
 }
-
-const (
-	maxExpansion      = 1 << 20
-	maxExpansionDepth = 32
-)
 
 var reference = regexp.MustCompile(`\$\{(?:(\w+?):)?(\S+?)\}`)
 
@@ -114,23 +124,31 @@ var referableDefaults = map[string]string{
 
 // expand leaves ${env:X} and ${system:x} alone: Spark would take them from the
 // submitting process, which here is the operator.
-func (c *conf) expand(key, value string, depth int, budget *int) string {
-	if *budget -= len(value) + 64; depth > maxExpansionDepth {
-		*budget = -1
+func (c *conf) expand(key, value string, depth int) (expanded string, fits bool) {
+	const costOfReference = 64
+	if c.spent += len(value) + costOfReference*strings.Count(value, "${"); c.spent > maxExpansion || depth > maxExpansionDepth {
+		return "", false
 	}
-	if *budget < 0 {
-		return ""
-	}
-	return reference.ReplaceAllStringFunc(value, func(text string) string {
+	fits = true
+	expanded = reference.ReplaceAllStringFunc(value, func(text string) string {
 		name := text[len("${") : len(text)-len("}")]
 		if strings.HasPrefix(name, "env:") || strings.HasPrefix(name, "system:") {
 			c.warn(key, "${env:...} and ${system:...} are not expanded by the operator", "write the value out")
 		}
-		if target, ok := c.raw(name); ok && strings.HasPrefix(name, "spark.") {
-			return c.expand(key, target, depth+1, budget)
+		if !fits {
+			return ""
+		}
+		if !strings.HasPrefix(name, "spark.") {
+			return text
+		}
+		if target, ok := c.raw(name); ok {
+			c.spent += len(c.values[c.written(name)]) - len(target) // what was trimmed had to be read too
+			target, fits = c.expand(key, target, depth+1)
+			return target
 		}
 		return cmp.Or(referableDefaults[name], text)
 	})
+	return expanded, fits
 }
 
 func (c *conf) at(key string) problem.Path {
@@ -141,9 +159,20 @@ func (c *conf) at(key string) problem.Path {
 }
 
 func (c *conf) refuse(key, reason, fix string) {
-	c.report.Refuse(c.at(key), c.values[c.written(key)], reason, fix)
+	if c.isNews(key, reason) {
+		c.report.Refuse(c.at(key), c.values[c.written(key)], reason, fix)
+	}
 }
 
 func (c *conf) warn(key, reason, fix string) {
-	c.report.Warn(c.at(key), c.values[c.written(key)], reason, fix)
+	if c.isNews(key, reason) {
+		c.report.Warn(c.at(key), c.values[c.written(key)], reason, fix)
+	}
+}
+
+// isNews spares the report a repeat, which it finds only after redacting the whole value.
+func (c *conf) isNews(key, reason string) bool {
+	news := !c.reported[finding{key, reason}]
+	put(&c.reported, finding{key, reason}, true)
+	return news
 }

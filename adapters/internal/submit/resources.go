@@ -63,8 +63,15 @@ func (p *sparkPod) size(c *conf, r role, footprint sizing.Footprint) {
 		}
 		resources.Limits[corev1.ResourceCPU] = limit
 	}
+	previous := "."
 	for rest := range c.below(r.coreKey("resource.")) {
 		name, _, dotted := strings.Cut(rest, ".")
+		if dotted && name == previous {
+			continue // The keys of one resource follow each other.
+		}
+		if dotted {
+			previous = name
+		}
 		stem := r.coreKey("resource." + name)
 		text, hasAmount := c.raw(stem + ".amount")
 		vendor, _ := c.raw(stem + ".vendor")

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
 	"github.com/firesteel-operator/firesteel/domain/sizing"
@@ -94,7 +95,7 @@ func Build(in Input, report *problem.Report) Output {
 		if step.check != nil {
 			step.check(b)
 		}
-		if !slices.Contains(excluded, featurePackage+step.class) {
+		if !excluded.Has(featurePackage + step.class) {
 			step.apply(b)
 		}
 	}
@@ -123,9 +124,11 @@ type builder struct {
 	pod           *sparkPod
 	labels        map[string]string // Spark's own and the conf's, not the template's
 	volumes       []confVolume
+	claimAccess   corev1.PersistentVolumeAccessMode
 	added         map[string]string // properties that steps add
 	before, after []Object
 	claims        []Object
+	claimNames    map[string]bool
 }
 
 const featurePackage = "org.apache.spark.deploy.k8s.features."
@@ -162,11 +165,11 @@ const (
 // ShipsExecutorTemplate reports whether the driver is handed the executor
 // template. If not, the podTemplateFile setting names a file in the image.
 func ShipsExecutorTemplate(settings map[string]string) bool {
-	c := conf{values: settings, report: &problem.Report{}}
+	c := conf{values: settings, report: &problem.Report{}, memory: &memory{}}
 	return !slices.Contains(c.list(KeyExcludedSteps), featurePackage+templateStep)
 }
 
-func (b *builder) excludedSteps() []string {
+func (b *builder) excludedSteps() sets.Set[string] {
 	excluded := b.conf.list(KeyExcludedSteps)
 	if len(excluded) == 0 {
 		return nil
@@ -175,17 +178,18 @@ func (b *builder) excludedSteps() []string {
 	for _, step := range steps {
 		known = append(known, featurePackage+step.class)
 	}
+	custom := sets.New(b.conf.list(keyCustomSteps)...)
 	for _, class := range excluded {
 		switch {
 		case class == featurePackage+basicStep:
 			b.conf.refuse(KeyExcludedSteps, "without "+basicStep+" the driver has no name or image", "remove it from the list")
 		case slices.Contains(known, featurePackage+class):
 			b.conf.warn(KeyExcludedSteps, class+" has no effect without its package", "write "+featurePackage+class)
-		case !slices.Contains(known, class) && !slices.Contains(b.conf.list(keyCustomSteps), class):
+		case !slices.Contains(known, class) && !custom.Has(class) && !b.report.Warnings.Full():
 			b.report.Warn(problem.Conf(KeyExcludedSteps), class, "not a step, so it has no effect", problem.DidYouMean(class, known, "remove it"))
 		}
 	}
-	return excluded
+	return sets.New(excluded...)
 }
 
 func (b *builder) meta(name string) metav1.ObjectMeta {

@@ -23,7 +23,14 @@ func (c *conf) text(key, otherwise string) string {
 	return otherwise
 }
 
-func (c *conf) list(key string) []string { return SplitList(c.text(key, "")) }
+func (c *conf) list(key string) []string {
+	text := c.text(key, "")
+	if text == "" {
+		return nil
+	}
+	items, _ := BoundedList(text, c.at(key), c.report)
+	return items
+}
 
 // SplitList reads a comma-separated list as Spark does: trimmed, without blank items.
 func SplitList(text string) []string {
@@ -162,9 +169,11 @@ func sizeFix(text string) string {
 // and gigabytes to parse or compare.
 var costlyNumber = regexp.MustCompile(`[eE][+-]?[0-9]{3}|[0-9]{100}`)
 
+const longestQuantity = 256
+
 // Quantity parses a Kubernetes quantity such as 500m or 2Gi.
 func Quantity(text string) (resource.Quantity, bool) {
-	if costlyNumber.MatchString(text) {
+	if len(text) > longestQuantity || costlyNumber.MatchString(text) {
 		return resource.Quantity{}, false
 	}
 	quantity, err := resource.ParseQuantity(text)

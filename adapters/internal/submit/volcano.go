@@ -6,25 +6,28 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/yaml"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
 )
 
+// KeyPodGroupJSON holds Volcano's PodGroup as JSON.
+const KeyPodGroupJSON = prefix + "scheduler.volcano.podGroupTemplateJson"
+
 const (
 	keyCustomSteps  = prefix + "driver.pod.featureSteps"
-	keyPodGroupJSON = prefix + "scheduler.volcano.podGroupTemplateJson"
 	keyPodGroupFile = prefix + "scheduler.volcano.podGroupTemplateFile"
 
 	annotationPodGroup = "scheduling.k8s.io/group-name"
 )
 
 // customSteps stands in for Volcano's step. Any other is JVM code that cannot run here.
-func (b *builder) customSteps(excluded []string) {
+func (b *builder) customSteps(excluded sets.Set[string]) {
 	volcano := false
 	for _, class := range b.conf.list(keyCustomSteps) {
 		switch {
-		case slices.Contains(excluded, class):
+		case excluded.Has(class):
 		case class == featurePackage+volcanoStep:
 			volcano = true
 		default:
@@ -32,7 +35,7 @@ func (b *builder) customSteps(excluded []string) {
 				"make its changes in spec.driverSpec.podTemplateSpec")
 		}
 	}
-	key := b.conf.first(keyPodGroupFile, keyPodGroupJSON)
+	key := b.conf.first(keyPodGroupFile, KeyPodGroupJSON)
 	if volcano {
 		group := b.podGroup(key)
 		put(&b.pod.Annotations, annotationPodGroup, group.GetName())

@@ -106,7 +106,10 @@ func (c *conf) refuseSharedPaths(volumes []confVolume) {
 
 func (b *builder) checkVolumes() {
 	b.volumes = b.conf.volumes(driver)
-	b.conf.boolean(keyLegacyAccess)
+	b.claimAccess = corev1.ReadWriteOncePod
+	if b.conf.boolean(keyLegacyAccess) {
+		b.claimAccess = corev1.ReadWriteOnce
+	}
 }
 
 func (b *builder) mountVolumes() {
@@ -133,7 +136,7 @@ func (b *builder) localDirs() {
 	}
 	slices.Sort(folders)
 	listed, hasList := b.conf.raw("spark.local.dir")
-	if len(folders) == 0 {
+	if len(folders) == 0 && listFits(listed, problem.Conf("spark.local.dir"), b.report) {
 		if id := b.in.Seed; !hasList {
 			id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80 // a version 4 UUID, like Spark's
 			listed = fmt.Sprintf("/var/data/spark-%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])

@@ -79,6 +79,9 @@ type ApplicationSpec struct {
 	// While true, the application does not start, and a running one loses its
 	// pods. Clearing it runs the job from the beginning and spends no restart.
 	Suspend bool `json:"suspend,omitempty"`
+
+	// Unreadable is never stored. The operator notes in it what it had to drop from a spec that did not fit this type.
+	Unreadable string `json:"-"`
 }
 
 // RuntimeVersions names the software in the image.

@@ -53,6 +53,9 @@ type ClusterSpec struct {
 	// While true, the cluster does not start, and a running one loses its pods
 	// but keeps its Services.
 	Suspend bool `json:"suspend,omitempty"`
+
+	// Unreadable is never stored. The operator notes in it what it had to drop from a spec that did not fit this type.
+	Unreadable string `json:"-"`
 }
 
 // ClusterTolerations holds the size of a cluster.

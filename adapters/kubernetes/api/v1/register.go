@@ -38,6 +38,8 @@ const (
 	AnnotationAttempt = "spark.operator/attempt"
 	// AnnotationSpecDigest identifies the spec that a driver was launched from.
 	AnnotationSpecDigest = "spark.operator/spec-digest"
+	// AnnotationContentDigest identifies what an object that precedes the driver was created with.
+	AnnotationContentDigest = "spark.operator/content-digest"
 )
 
 // AddToScheme registers both kinds and their lists.

@@ -100,7 +100,11 @@ func firstMissing(goType reflect.Type, published *schema, path string) string {
 	}
 	for field := range goType.Fields() {
 		fieldSchema, fieldPath := published, path
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name == "-" {
+			continue
+		}
+		if name != "" {
 			fieldSchema, fieldPath = published.Properties[name], path+"."+name
 		}
 		if missing := firstMissing(field.Type, fieldSchema, fieldPath); missing != "" {
