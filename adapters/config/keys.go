@@ -64,7 +64,7 @@ var keys = []key{
 	{Prefix + "reconciler.labelSelector", "", fixed, into(selector, func(s *Settings) *string { return &s.Reconciler.LabelSelector }),
 		"Serve only the applications and clusters that match. Pods need not match."},
 	{Prefix + "reconciler.parallelism", "50", fixed, into(workers, func(s *Settings) *int { return &s.Reconciler.Workers }),
-		"Passes that run at once, for each kind. Half are kept for resources that run. 0 or less means 1000."},
+		"Passes that run at once, for each kind. Half are kept for resources that run, and [namespaces share them](limits.md#workers). 0 or less means 1000."},
 	{Prefix + "reconciler.intervalSeconds", "120", hot, into(seconds, func(s *Settings) *time.Duration { return &s.Reconciler.Interval }),
 		"Time between passes over an active resource when nothing changes."},
 	{Prefix + "reconciler.suspendHoldRequeueIntervalSeconds", "1800", hot, into(seconds, func(s *Settings) *time.Duration { return &s.Reconciler.SuspendHoldInterval }),

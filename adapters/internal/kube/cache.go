@@ -7,7 +7,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -19,7 +18,7 @@ var ErrNotListed = errors.New("the first list has not arrived")
 
 // Source says what a [Cache] holds.
 type Source[T client.Object] struct {
-	// Name is the plural of the kind, for messages.
+	// Name is the plural of the kind, as the API's paths have it.
 	Name string
 	// List is an empty list of the kind.
 	List client.ObjectList
@@ -52,8 +51,8 @@ type Change[T client.Object] struct {
 type Cache[T client.Object] struct {
 	hub    *Hub
 	source Source[T]
-	// own is set for our two kinds, whose watches [watchJSON] decodes.
-	own rest.Interface
+	// salvage is optional: see [Resources.Salvage].
+	salvage func(raw []byte) (T, error)
 
 	mu     sync.RWMutex
 	stores map[string]*store[T] // by namespace; metav1.NamespaceAll stands for all
@@ -84,6 +83,13 @@ func (c *Cache[T]) Get(namespace, name string) (object T, found bool, err error)
 		return object, false, err
 	}
 	object, found = store.get(client.ObjectKey{Namespace: namespace, Name: name})
+	if found {
+		err = decodingError(object)
+	}
+	if err != nil {
+		var none T
+		return none, false, fmt.Errorf("decode %s %s/%s: %w", c.source.Name, namespace, name, err)
+	}
 	return object, found, nil
 }
 
@@ -96,7 +102,7 @@ func (c *Cache[T]) Group(namespace, group string) ([]T, error) {
 	return store.group(client.ObjectKey{Namespace: namespace, Name: group}), nil
 }
 
-// All returns every cached object, in no order.
+// All returns every cached object, in no order. One that cannot be decoded has only its metadata.
 func (c *Cache[T]) All() []T {
 	c.mu.RLock()
 	defer c.mu.RUnlock()

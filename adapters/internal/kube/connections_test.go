@@ -13,13 +13,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 )
 
 // dialed is a hub on an HTTP/2 server, which holds back its answers to /hang until the test ends.
 type dialed struct {
-	t   *testing.T
-	hub *Hub
+	t      *testing.T
+	client rest.Interface
 	// arrivals gives the client's address for each request.
 	arrivals chan string
 	asking   sync.WaitGroup
@@ -39,19 +40,22 @@ func dial(t *testing.T) *dialed {
 	server.StartTLS()
 	t.Cleanup(server.Close)
 	t.Cleanup(d.asking.Wait)
-	d.hub = hubHolding(t, &rest.Config{Host: server.URL, BearerToken: "token", TLSClientConfig: rest.TLSClientConfig{Insecure: true}}, "1")
+	hub := hubHolding(t, &rest.Config{Host: server.URL, BearerToken: "token", TLSClientConfig: rest.TLSClientConfig{Insecure: true}}, "1")
+	client, err := discovery.NewDiscoveryClientForConfigAndClient(hub.Config, hub.HTTP)
+	require.NoError(t, err)
+	d.client = client.RESTClient()
 	return d
 }
 
 // ask returns the connection of a request that is answered.
 func (d *dialed) ask() string {
-	require.NoError(d.t, d.hub.own.Get().AbsPath("/answer").Do(d.t.Context()).Error())
+	require.NoError(d.t, d.client.Get().AbsPath("/answer").Do(d.t.Context()).Error())
 	return <-d.arrivals
 }
 
 // hang returns the connection of a request that stays under way.
 func (d *dialed) hang() string {
-	d.asking.Go(func() { d.hub.own.Get().AbsPath("/hang").Do(d.t.Context()) })
+	d.asking.Go(func() { d.client.Get().AbsPath("/hang").Do(d.t.Context()) })
 	return <-d.arrivals
 }
 

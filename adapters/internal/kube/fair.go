@@ -1,9 +1,6 @@
 package kube
 
 import (
-	"math"
-	"sync"
-
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -24,104 +21,71 @@ const (
 // that a steady load delays them but cannot starve them.
 const promoteEvery = 16
 
-// fairOrder is the order of a work queue: by urgency, then namespaces in turn,
-// then by arrival. The work queue drops duplicates.
+// fairOrder says which key gets the next free worker: by urgency, then the namespace
+// that holds the fewest workers, then by arrival. It is not safe for concurrent use.
 type fairOrder struct {
 	urgency func(client.ObjectKey) Urgency
+	workers shares
 
-	mu    sync.Mutex
 	lanes [urgencies]lane
 	// queued holds the lane of each key. An entry in any other lane is outdated.
-	queued  map[client.ObjectKey]Urgency
-	running int // of the queued
+	queued map[client.ObjectKey]Urgency
 	// turns counts from the last promotion.
 	turns, promotions int
-	// Passes over what does not run each take a seat, and wait while none is free.
-	seats  int
-	seated map[client.ObjectKey]bool
 }
 
-func newFairOrder(urgency func(client.ObjectKey) Urgency) *fairOrder {
-	return &fairOrder{urgency: urgency, queued: map[client.ObjectKey]Urgency{}, seats: math.MaxInt, seated: map[client.ObjectKey]bool{}}
+func newFairOrder(urgency func(client.ObjectKey) Urgency, workers int) *fairOrder {
+	return &fairOrder{urgency: urgency, workers: newShares(workers), queued: map[client.ObjectKey]Urgency{}}
 }
 
-// Len counts the keys that may be popped now.
-func (o *fairOrder) Len() int {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.full() {
-		return o.running
-	}
-	return len(o.queued)
-}
-
-func (o *fairOrder) Push(key client.ObjectKey) {
+// push queues a key. One that waits already can only move up.
+func (o *fairOrder) push(key client.ObjectKey) {
 	urgency := o.urgency(key)
-	o.mu.Lock()
-	defer o.mu.Unlock()
 	if current, queued := o.queued[key]; queued && current <= urgency {
 		return
 	}
 	o.queued[key] = urgency
 	o.lanes[urgency].push(key)
-	if urgency == Running {
-		o.running++
-	}
 }
 
-// Touch is called for a key that is queued again while it waits. It can only move up.
-// That wakes no worker, so with every seat taken it may wait until one of those passes ends.
-func (o *fairOrder) Touch(key client.ObjectKey) { o.Push(key) }
-
-// Pop is called only when Len is positive.
-func (o *fairOrder) Pop() client.ObjectKey {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.turns++
-	urgency := Running
-	if o.turns >= promoteEvery && !o.full() {
-		o.turns, o.promotions = 0, o.promotions+1
-		urgency = Waiting + Urgency(o.promotions)%(urgencies-Waiting)
+// pop gives a worker to the next key, if any may have one now.
+func (o *fairOrder) pop() (client.ObjectKey, bool) {
+	first := Running
+	if o.turns+1 >= promoteEvery {
+		first = Waiting + Urgency(o.promotions+1)%(urgencies-Waiting)
 	}
-	for ; ; urgency = (urgency + 1) % urgencies {
-		for lane := &o.lanes[urgency]; len(lane.namespaces) > 0; {
-			key := lane.pop()
-			if current, queued := o.queued[key]; !queued || current != urgency {
-				continue
-			}
+	for step := range urgencies {
+		urgency := (first + step) % urgencies
+		key, found := o.popFrom(urgency)
+		if !found {
+			continue
+		}
+		// A promotion that finds no worker is made up later.
+		if o.turns++; first != Running && (urgency != Running || o.workers.spare(Waiting)) {
+			o.turns, o.promotions = 0, o.promotions+1
+		}
+		return key, true
+	}
+	return client.ObjectKey{}, false
+}
+
+func (o *fairOrder) popFrom(urgency Urgency) (client.ObjectKey, bool) {
+	for lane := &o.lanes[urgency]; len(lane.namespaces) > 0; {
+		at := lane.neediest(func(namespace string) int { return o.workers.heldBy(namespace, urgency) })
+		if !o.workers.allows(lane.namespaces[at], urgency) {
+			break
+		}
+		key := lane.pop(at)
+		if current, queued := o.queued[key]; queued && current == urgency {
 			delete(o.queued, key)
-			if urgency == Running {
-				o.running--
-			} else {
-				o.seated[key] = true
-			}
-			return key
+			o.workers.take(key, urgency)
+			return key, true
 		}
 	}
+	return client.ObjectKey{}, false
 }
 
-func (o *fairOrder) full() bool { return len(o.seated) >= o.seats }
-
-func (o *fairOrder) setSeats(seats int) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.seats = seats
-}
-
-// leave frees a key's seat. No idle worker need be woken: the caller asks for the next key itself.
-func (o *fairOrder) leave(key client.ObjectKey) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	delete(o.seated, key)
-}
-
-func (o *fairOrder) depth() int {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return len(o.queued)
-}
-
-// lane serves the namespaces that have work, one key each in turn.
+// lane holds the namespaces that have work, in the order of their turns.
 type lane struct {
 	namespaces []string
 	names      map[string][]string
@@ -137,9 +101,22 @@ func (l *lane) push(key client.ObjectKey) {
 	l.names[key.Namespace] = append(l.names[key.Namespace], key.Name)
 }
 
-func (l *lane) pop() client.ObjectKey {
-	namespace := l.namespaces[0]
+// neediest finds the first namespace that holds the fewest workers. By turns alone, one whose
+// requests hang would end up with them all. It looks at no more namespaces than there are workers.
+func (l *lane) neediest(held func(namespace string) int) (at int) {
+	fewest := held(l.namespaces[0])
+	for i := 1; i < len(l.namespaces) && fewest > 0; i++ {
+		if count := held(l.namespaces[i]); count < fewest {
+			at, fewest = i, count
+		}
+	}
+	return at
+}
+
+func (l *lane) pop(at int) client.ObjectKey {
+	namespace := l.namespaces[at]
 	names := l.names[namespace]
+	copy(l.namespaces[1:], l.namespaces[:at])
 	l.namespaces = l.namespaces[1:]
 	if len(names) == 1 {
 		delete(l.names, namespace)

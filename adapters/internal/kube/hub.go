@@ -20,7 +20,6 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -60,8 +59,6 @@ type Hub struct {
 	Applications *Resources[*v1.SparkApplication]
 	Clusters     *Resources[*v1.SparkCluster]
 
-	// own is a client for our API group.
-	own rest.Interface
 	// metadata asks for answers that hold nothing else.
 	metadata metadata.Interface
 	watches  watches
@@ -76,25 +73,29 @@ func NewHub(config *rest.Config, options Options) (*Hub, error) {
 	if err != nil {
 		return nil, fmt.Errorf("configure the connection to %s: %w", config.Host, err)
 	}
+	// A pass may look up a kind, and that request does not carry its context.
+	mapper, err := apiutil.NewDynamicRESTMapper(config, &http.Client{
+		Transport: singleTry{next: httpClient.Transport, always: options.Retry != nil}, Timeout: httpClient.Timeout,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("make a discovery client: %w", err)
+	}
+	httpClient.Transport = singleTry{next: httpClient.Transport}
 	scheme := runtime.NewScheme()
 	if err := errors.Join(corev1.AddToScheme(scheme), appsv1.AddToScheme(scheme), autoscalingv2.AddToScheme(scheme),
 		networkingv1.AddToScheme(scheme), policyv1.AddToScheme(scheme), v1.AddToScheme(scheme)); err != nil {
 		return nil, fmt.Errorf("register API types: %w", err)
 	}
-	live, err := client.NewWithWatch(config, client.Options{Scheme: scheme, HTTPClient: httpClient})
+	live, err := client.NewWithWatch(config, client.Options{Scheme: scheme, HTTPClient: httpClient, Mapper: mapper})
 	if err != nil {
 		return nil, fmt.Errorf("make a client for %s: %w", config.Host, err)
-	}
-	own, err := apiutil.RESTClientForGVK(v1.GroupVersion.WithKind(""), true, false, config, serializer.NewCodecFactory(scheme), httpClient)
-	if err != nil {
-		return nil, fmt.Errorf("make a client for %s: %w", v1.GroupVersion, err)
 	}
 	brief, err := metadata.NewForConfigAndClient(config, httpClient)
 	if err != nil {
 		return nil, fmt.Errorf("make a client for metadata: %w", err)
 	}
 
-	hub := &Hub{own: own, metadata: brief, Client: live, Config: config, HTTP: httpClient, OperatorName: options.OperatorName, Log: options.Log}
+	hub := &Hub{metadata: brief, Client: live, Config: config, HTTP: httpClient, OperatorName: options.OperatorName, Log: options.Log}
 	if hub.Log == nil {
 		hub.Log = slog.Default()
 	}

@@ -25,7 +25,7 @@ type Pass func(ctx context.Context, key client.ObjectKey) (time.Duration, error)
 // never has two passes at a time.
 type Queue struct {
 	keys    workqueue.TypedDelayingInterface[client.ObjectKey]
-	order   *fairOrder
+	due     *dispatcher
 	backoff Backoff
 
 	mu       sync.Mutex
@@ -34,11 +34,10 @@ type Queue struct {
 
 // NewQueue returns a queue that asks urgency where to put each resource.
 func NewQueue(backoff Backoff, urgency func(client.ObjectKey) Urgency) *Queue {
-	order := newFairOrder(urgency)
-	ordered := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[client.ObjectKey]{Queue: order})
+	due := newDispatcher(urgency)
 	return &Queue{
-		keys:     workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[client.ObjectKey]{Queue: ordered}),
-		order:    order,
+		keys:     workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[client.ObjectKey]{Queue: due}),
+		due:      due,
 		backoff:  backoff,
 		failures: map[client.ObjectKey]int{},
 	}
@@ -56,15 +55,14 @@ func (q *Queue) WakeSoon(namespace, name string) {
 }
 
 // Depth is the number of resources whose pass is due.
-func (q *Queue) Depth() int { return q.order.depth() }
+func (q *Queue) Depth() int { return q.due.Len() }
 
 // Serve runs passes on the given number of workers until stop ends, and returns
 // when those under way have finished. Passes run under work, so they can be
 // given time to finish. A queue is served once.
 func (q *Queue) Serve(stop, work context.Context, workers int, pass Pass) {
-	// Half the workers are kept for what runs. With more launches at once, a busy API server
-	// is slower to record a job's end; with fewer, a burst starts later.
-	q.order.setSeats(max(1, workers/2))
+	q.due.setWorkers(workers)
+	work = withoutRetries(work)
 	context.AfterFunc(stop, q.keys.ShutDown)
 	var running sync.WaitGroup
 	for range workers {
@@ -76,7 +74,6 @@ func (q *Queue) Serve(stop, work context.Context, workers int, pass Pass) {
 				}
 				after, err := pass(work, key)
 				q.schedule(key, after, err)
-				q.order.leave(key)
 				q.keys.Done(key)
 			}
 		})

@@ -26,54 +26,54 @@ func urgencyByName(key client.ObjectKey) Urgency {
 }
 
 func drain(order *fairOrder) (keys []string) {
-	for order.Len() > 0 {
-		keys = append(keys, order.Pop().String())
+	for key, found := order.pop(); found; key, found = order.pop() {
+		keys = append(keys, key.String())
+		order.workers.release(key)
 	}
 	return keys
 }
 
 func TestRunningJobsGoFirstAndNamespacesTakeTurns(t *testing.T) {
-	order := newFairOrder(urgencyByName)
+	order := newFairOrder(urgencyByName, 2)
 	for _, key := range []string{"a/ended", "a/new1", "a/new2", "a/new3", "b/new1", "a/running"} {
 		namespace, name, _ := strings.Cut(key, "/")
-		order.Push(client.ObjectKey{Namespace: namespace, Name: name})
+		order.push(client.ObjectKey{Namespace: namespace, Name: name})
 	}
 	assert.Equal(t, []string{"a/running", "a/new1", "b/new1", "a/new2", "a/new3", "a/ended"}, drain(order))
 }
 
 func TestAQueuedResourceMovesUpWhenItBecomesUrgent(t *testing.T) {
 	urgency := map[string]Urgency{"first": Waiting, "second": Ended}
-	order := newFairOrder(func(key client.ObjectKey) Urgency { return urgency[key.Name] })
-	order.Push(client.ObjectKey{Name: "first"})
-	order.Push(client.ObjectKey{Name: "second"})
+	order := newFairOrder(func(key client.ObjectKey) Urgency { return urgency[key.Name] }, 2)
+	order.push(client.ObjectKey{Name: "first"})
+	order.push(client.ObjectKey{Name: "second"})
 	urgency["second"] = Running
-	order.Touch(client.ObjectKey{Name: "second"})
+	order.push(client.ObjectKey{Name: "second"})
 	assert.Equal(t, []string{"/second", "/first"}, drain(order))
 }
 
 func TestSteadyUrgentWorkStarvesNothing(t *testing.T) {
-	order := newFairOrder(urgencyByName)
-	order.Push(client.ObjectKey{Name: "ended"})
-	order.Push(client.ObjectKey{Name: "new"})
+	order := newFairOrder(urgencyByName, 2)
+	order.push(client.ObjectKey{Name: "ended"})
+	order.push(client.ObjectKey{Name: "new"})
 	for i := range 100 {
-		order.Push(client.ObjectKey{Name: fmt.Sprint("running", i)})
+		order.push(client.ObjectKey{Name: fmt.Sprint("running", i)})
 	}
 	assert.Subset(t, drain(order)[:2*promoteEvery], []string{"/ended", "/new"})
 }
 
-func TestAPromotionThatFindsNoSeatIsMadeUp(t *testing.T) {
-	order := newFairOrder(urgencyByName)
-	order.setSeats(1)
+func TestAPromotionThatFindsNoWorkerIsMadeUp(t *testing.T) {
+	order := newFairOrder(urgencyByName, 2)
 	for _, name := range []string{"new1", "new2", "ended"} {
-		order.Push(client.ObjectKey{Name: name})
+		order.push(client.ObjectKey{Name: name})
 	}
-	launching := order.Pop()
+	launching, _ := order.pop()
 	for i := range promoteEvery + 3 {
-		order.Push(client.ObjectKey{Name: fmt.Sprint("running", i)})
+		order.push(client.ObjectKey{Name: fmt.Sprint("running", i)})
 	}
 	require.Len(t, drain(order), promoteEvery+3)
-	order.leave(launching)
-	assert.Equal(t, "ended", order.Pop().Name)
+	order.workers.release(launching)
+	assert.Equal(t, "/ended", drain(order)[0])
 }
 
 // passTimes serves a queue for an hour of fake time, and returns when its passes ran.

@@ -2,15 +2,23 @@ package kube
 
 import (
 	"context"
+	"io"
+	"net/http"
 	"reflect"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
+	builtin "k8s.io/client-go/kubernetes/scheme"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+
+	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 )
 
 // rewatch is quicker than client-go's default of up to a minute, during which
@@ -54,26 +62,64 @@ func (f *namespaceFeed[T]) state() WatchState {
 	return WatchState{Namespace: f.namespace, Kind: f.cache.source.Name, Synced: f.store.version != "", Err: f.store.failure}
 }
 
-func (f *namespaceFeed[T]) list(ctx context.Context, raw metav1.ListOptions) (runtime.Object, error) {
-	list := f.emptyList()
-	err := f.cache.hub.Client.List(ctx, list, f.options(raw))
+func (f *namespaceFeed[T]) list(ctx context.Context, raw metav1.ListOptions) (list runtime.Object, err error) {
+	body, err := f.getJSON(ctx, raw)
+	if err == nil {
+		defer body.Close()
+		list, err = decodeList(body, f.decodeTrimmed)
+	}
 	f.note(err)
 	// Not after a failed watch: where lists cannot be streamed, a plain one follows.
 	if err != nil {
 		f.store.settle()
+		return nil, err
 	}
-	return list, err
+	return list, nil
+}
+
+func (f *namespaceFeed[T]) decodeTrimmed(raw []byte) (runtime.Object, error) {
+	object, err := f.cache.decode(raw)
+	if err == nil {
+		f.store.trim(object.(T))
+	}
+	return object, err
 }
 
 func (f *namespaceFeed[T]) watch(ctx context.Context, raw metav1.ListOptions) (events watch.Interface, err error) {
+	defer func() { f.note(err) }()
 	raw.Watch = true
-	if own := f.cache.own; own != nil {
-		events, err = watchJSON(ctx, own.Get().Resource(f.cache.source.Name), f.options(raw), emptyObject[T])
-	} else {
-		events, err = f.cache.hub.Client.Watch(ctx, f.emptyList(), f.options(raw))
+	// A built-in kind always fits its type, and is cheaper in protobuf.
+	if _, _, err := builtin.Scheme.ObjectKinds(emptyObject[T]()); err == nil {
+		return f.cache.hub.Client.Watch(ctx, f.cache.source.List.DeepCopyObject().(client.ObjectList), f.options(raw))
 	}
-	f.note(err)
-	return events, err
+	body, err := f.getJSON(ctx, raw)
+	if err != nil {
+		return nil, err
+	}
+	return watch.NewStreamWatcher(newEventDecoder(body, f.cache.decode),
+		apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, "ClientWatchDecoding")), nil
+}
+
+// getJSON sends a list or a watch, and leaves the decoding to its caller.
+func (f *namespaceFeed[T]) getJSON(ctx context.Context, raw metav1.ListOptions) (io.ReadCloser, error) {
+	hub := f.cache.hub
+	kind, err := hub.Client.GroupVersionKindFor(emptyObject[T]())
+	if err != nil {
+		return nil, err
+	}
+	// Callers tell by this error that another project is not installed. Our own CRDs are checked at the start.
+	if kind.Group != v1.GroupVersion.Group {
+		if _, err := hub.Client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version); err != nil {
+			return nil, err
+		}
+	}
+	server, err := apiutil.RESTClientForGVK(kind, true, false, hub.Config, serializer.NewCodecFactory(hub.Client.Scheme()), hub.HTTP)
+	if err != nil {
+		return nil, err
+	}
+	return server.Get().NamespaceIfScoped(f.namespace, f.namespace != "").Resource(f.cache.source.Name).
+		VersionedParams(f.options(raw).AsListOptions(), metav1.ParameterCodec).
+		SetHeader("Accept", runtime.ContentTypeJSON).Stream(ctx)
 }
 
 func (f *namespaceFeed[T]) note(err error) {
@@ -82,12 +128,8 @@ func (f *namespaceFeed[T]) note(err error) {
 	f.store.failure = err
 }
 
-func emptyObject[T client.Object]() runtime.Object {
+func emptyObject[T client.Object]() T {
 	return reflect.New(reflect.TypeFor[T]().Elem()).Interface().(T)
-}
-
-func (f *namespaceFeed[T]) emptyList() client.ObjectList {
-	return f.cache.source.List.DeepCopyObject().(client.ObjectList)
 }
 
 func (f *namespaceFeed[T]) options(raw metav1.ListOptions) *client.ListOptions {

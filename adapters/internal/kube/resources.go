@@ -30,6 +30,10 @@ func (r *Resources[T]) Observe(observer func(Change[T])) {
 	r.observers = append(r.observers, observer)
 }
 
+// Salvage sets what makes the best of a resource that does not fit its type, given its JSON.
+// Where it fails, reading the resource gives its error. It must be called before the hub runs.
+func (r *Resources[T]) Salvage(salvage func(raw []byte) (T, error)) { r.salvage = salvage }
+
 // Patch changes the metadata or the status of a resource, and returns its new version. The patch must
 // be bound to expected's version, and expected be the resource as the patch leaves it, metadata aside.
 //
@@ -126,7 +130,6 @@ func newResources[T client.Object](hub *Hub, options Options, kind resourceKind[
 			}
 		},
 	})
-	r.own = hub.own
 	r.Queue = NewQueue(options.Retry, func(key client.ObjectKey) Urgency {
 		resource, found, err := r.Get(key.Namespace, key.Name)
 		if err != nil || !found {

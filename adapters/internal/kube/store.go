@@ -164,7 +164,7 @@ func (s *store[T]) clear() {
 
 func (s *store[T]) trim(object T) {
 	object.SetManagedFields(nil)
-	if s.source.Trim != nil {
+	if s.source.Trim != nil && decodingError(object) == nil {
 		s.source.Trim(object)
 	}
 }

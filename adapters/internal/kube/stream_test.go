@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
@@ -18,7 +17,7 @@ import (
 const addedEvent = `{"type":"ADDED","object":{"kind":"SparkApplication","metadata":{"name":"pi"},"spec":{"MainClass":"x"}}}`
 
 func decoderOf(stream string) *eventDecoder {
-	return newEventDecoder(io.NopCloser(strings.NewReader(stream)), func() runtime.Object { return &v1.SparkApplication{} })
+	return newEventDecoder(io.NopCloser(strings.NewReader(stream)), new(Cache[*v1.SparkApplication]).decode)
 }
 
 func TestWatchEventsAreDecodedWhateverTheirLayout(t *testing.T) {

@@ -43,6 +43,7 @@ type Applications struct {
 
 // NewApplications must be called before the hub runs.
 func NewApplications(hub *kube.Hub, options render.Options, secretKeys *regexp.Regexp) *Applications {
+	hub.Applications.Salvage(translate.SalvageApplication)
 	known := &secrets[*v1.SparkApplication]{
 		pattern: secretKeys, get: hub.Applications.Get, ended: applicationEnded,
 		launch: func(app *v1.SparkApplication) *v1.Launch { return app.Status.Launch },
@@ -112,6 +113,7 @@ type Clusters struct {
 
 // NewClusters must be called before the hub runs.
 func NewClusters(hub *kube.Hub, options clusterrender.Options, secretKeys *regexp.Regexp) *Clusters {
+	hub.Clusters.Salvage(translate.SalvageCluster)
 	known := &secrets[*v1.SparkCluster]{
 		pattern: secretKeys, get: hub.Clusters.Get, ended: clusterEnded,
 		launch: func(c *v1.SparkCluster) *v1.Launch { return c.Status.Launch },
