@@ -52,6 +52,7 @@ func (a *Applications) visit(ctx context.Context, resource ports.Resource, polic
 	p := pass{Environment: a.env, store: a.store, resource: resource, demand: policy.Demand}
 	policy.Name, policy.UID, policy.Settings = resource.Key.Name, resource.UID, a.env.settings()
 	p.recorder, policy.Settings.RecordEnds = a.store.(ports.EndRecorder)
+	_, policy.Settings.AbandonLaunches = a.drivers.(ports.Abandoner)
 	var observed application.Observed
 	return p.finish(ctx, kind{
 		decide: func() plan.Plan {
@@ -75,6 +76,8 @@ func (a *Applications) act(ctx context.Context, resource ports.Resource, effect 
 		observed.Launched, err = a.drivers.Launch(ctx, resource)
 	case plan.FinishLaunch:
 		err = a.drivers.FinishLaunch(ctx, resource, lifecycle.Driver{Name: effect.Pods[0].Name, UID: effect.Pods[0].UID})
+	case plan.AbandonLaunch:
+		err = a.drivers.(ports.Abandoner).AbandonLaunch(ctx, resource)
 	case plan.DeletePods, plan.ForceDeletePods:
 		err = a.drivers.DeletePods(ctx, resource, effect.Pods, action == plan.ForceDeletePods)
 	case plan.AdoptDriver, plan.DropPodFinalizers:

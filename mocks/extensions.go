@@ -178,6 +178,43 @@ func (mr *MockCustodianMockRecorder) DropFinalizers(ctx, resource, pods interfac
 	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "DropFinalizers", reflect.TypeOf((*MockCustodian)(nil).DropFinalizers), ctx, resource, pods)
 }
 
+// MockAbandoner is a mock of Abandoner interface.
+type MockAbandoner struct {
+	ctrl     *gomock.Controller
+	recorder *MockAbandonerMockRecorder
+}
+
+// MockAbandonerMockRecorder is the mock recorder for MockAbandoner.
+type MockAbandonerMockRecorder struct {
+	mock *MockAbandoner
+}
+
+// NewMockAbandoner creates a new mock instance.
+func NewMockAbandoner(ctrl *gomock.Controller) *MockAbandoner {
+	mock := &MockAbandoner{ctrl: ctrl}
+	mock.recorder = &MockAbandonerMockRecorder{mock}
+	return mock
+}
+
+// EXPECT returns an object that allows the caller to indicate expected use.
+func (m *MockAbandoner) EXPECT() *MockAbandonerMockRecorder {
+	return m.recorder
+}
+
+// AbandonLaunch mocks base method.
+func (m *MockAbandoner) AbandonLaunch(ctx context.Context, resource ports.Resource) error {
+	m.ctrl.T.Helper()
+	ret := m.ctrl.Call(m, "AbandonLaunch", ctx, resource)
+	ret0, _ := ret[0].(error)
+	return ret0
+}
+
+// AbandonLaunch indicates an expected call of AbandonLaunch.
+func (mr *MockAbandonerMockRecorder) AbandonLaunch(ctx, resource interface{}) *gomock.Call {
+	mr.mock.ctrl.T.Helper()
+	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "AbandonLaunch", reflect.TypeOf((*MockAbandoner)(nil).AbandonLaunch), ctx, resource)
+}
+
 // MockOrphans is a mock of Orphans interface.
 type MockOrphans struct {
 	ctrl     *gomock.Controller

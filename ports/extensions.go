@@ -44,6 +44,12 @@ type Custodian interface {
 	DropFinalizers(ctx context.Context, resource Resource, pods []lifecycle.Pod) error
 }
 
+// Abandoner extends Drivers whose Launch creates objects ahead of the driver, and keeps them for its next try.
+type Abandoner interface {
+	// AbandonLaunch deletes those that no driver has taken over. It is safe to repeat.
+	AbandonLaunch(ctx context.Context, resource Resource) error
+}
+
 // Orphans extends Quota. Its methods go by name, since the resource may be gone.
 type Orphans interface {
 	// Claimant returns who made the claim of this name. It may be stale.

@@ -38,7 +38,7 @@ func Decide(policy Policy, status lifecycle.Status, observed Observed, now time.
 	if spent := d.spentFinalizers(); len(spent) > 0 && !d.Results.Tried(plan.DropPodFinalizers) {
 		return d.Ask(plan.DropPodFinalizers, spent...)
 	}
-	return d.followUp(d.decide())
+	return d.followUp(d.abandoning(d.decide()))
 }
 
 func (d *decision) decide() plan.Plan {

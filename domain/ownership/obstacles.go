@@ -17,7 +17,9 @@ type Launch struct {
 // Object is what holds a name that a launch needs.
 type Object struct {
 	Pod, Deleting bool
-	Owners        []lifecycle.Owner
+	// Unchanged is set if it is just what the launch would create.
+	Unchanged bool
+	Owners    []lifecycle.Owner
 	// Resource is the name in its labels, and Attempt the attempt in its annotations.
 	Resource string
 	Attempt  *int64
@@ -53,7 +55,9 @@ func (l Launch) Judge(object Object) Verdict {
 		return Use
 	case restored && l.made(object) && l.Driver != "":
 		return Adopt
-	// Until there is a pod, what an earlier try left may come from an earlier spec.
+	case l.Prepared(object) && object.Unchanged && !object.Deleting:
+		return Use
+	// Until there is a pod, all else that an earlier try left comes from an earlier spec.
 	case ours && l.made(object) && (object.Pod || l.Driver != ""):
 		return Use
 	case object.Deleting:
@@ -70,6 +74,11 @@ func (l Launch) Judge(object Object) Verdict {
 		return l.judgeByDriver(object.Driver)
 	}
 	return GiveUp
+}
+
+// Prepared reports whether this launch made an object for a driver that has not taken it over.
+func (l Launch) Prepared(object Object) bool {
+	return !object.Pod && names(object.Owners, l.UID) && l.made(object)
 }
 
 func (l Launch) judgeByDriver(driver *Object) Verdict {

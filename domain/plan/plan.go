@@ -77,6 +77,8 @@ const (
 	RecordEnd         Action = "RecordEnd"
 	AdoptDriver       Action = "AdoptDriver"
 	DropPodFinalizers Action = "DropPodFinalizers"
+	// AbandonLaunch is asked for only with Settings.AbandonLaunches.
+	AbandonLaunch Action = "AbandonLaunch"
 )
 
 // Changes to a cluster's objects.

@@ -37,6 +37,8 @@ type Settings struct {
 	Queueing bool
 	// RecordEnds is whether the store can record an application's end outside its status.
 	RecordEnds bool
+	// AbandonLaunches is whether a failed launch leaves objects, which must go when it is given up.
+	AbandonLaunches bool
 	// TrimHistory starts a new history with each attempt.
 	TrimHistory bool
 	// Interval is the pause before a running resource is looked at again,

@@ -3,11 +3,13 @@ package drivers
 import (
 	"context"
 	"errors"
+	"maps"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
@@ -23,16 +25,43 @@ var (
 	errLeaving  = errors.New("an earlier one of that name is still being deleted")
 )
 
-// ensureAll returns the objects that exist, also when it fails at a later one.
+// ensureBefore creates what the driver needs to start. What an earlier try left is kept if it is unchanged.
+func (l *launch) ensureBefore(ctx context.Context) ([]*metav1.PartialObjectMetadata, error) {
+	for _, object := range l.Before {
+		object.SetAnnotations(render.Overlay(object.GetAnnotations(), map[string]string{v1.AnnotationContentDigest: render.Digest(object)}))
+	}
+	return l.ensureAll(ctx, l.Before)
+}
+
 func (l *launch) ensureAll(ctx context.Context, objects []render.Object) (existing []*metav1.PartialObjectMetadata, err error) {
+	retry := false
 	for _, object := range objects {
-		made, err := l.ensure(ctx, object)
-		if err != nil {
-			return existing, err
+		var made *metav1.PartialObjectMetadata
+		if retry {
+			made = l.kept(ctx, object)
 		}
+		if made == nil {
+			if made, err = l.ensure(ctx, object); err != nil {
+				return nil, err
+			}
+		}
+		// Only a create fills the UID in. After one that was there, so are the next, and a read suffices.
+		retry = object.GetUID() == ""
 		existing = append(existing, made)
 	}
 	return existing, nil
+}
+
+// kept returns an object that can be used as it is. All else, a failure too, is left to ensure.
+func (l *launch) kept(ctx context.Context, wanted render.Object) *metav1.PartialObjectMetadata {
+	found, err := l.read(ctx, wanted)
+	if err != nil {
+		return nil
+	}
+	if verdict, err := l.judge(ctx, found); err != nil || verdict != ownership.Use {
+		return nil
+	}
+	return found.PartialObjectMetadata
 }
 
 // ensure creates an object, unless this attempt has done so before.
@@ -41,18 +70,16 @@ func (l *launch) ensure(ctx context.Context, object render.Object) (*metav1.Part
 	what := kind.Kind + " " + object.GetName()
 	// The second try follows the removal of a leftover.
 	for range 2 {
-		existing := &metav1.PartialObjectMetadata{}
 		err := l.client.Create(ctx, object)
 		if err == nil {
-			existing.ObjectMeta = *meta.AsPartialObjectMetadata(object).ObjectMeta.DeepCopy()
-			existing.SetGroupVersionKind(kind)
-			return existing, nil
+			return metadataOf(object, kind), nil
 		}
-		existing.SetGroupVersionKind(kind)
-		if err := l.readObstacle(ctx, client.ObjectKeyFromObject(object), existing, err); err != nil {
+		found, err := l.readObstacle(ctx, object, err)
+		if err != nil {
 			return nil, kubeerr.WrapCreate(err, "create %s", what)
 		}
-		verdict, err := l.judge(ctx, existing)
+		existing := found.PartialObjectMetadata
+		verdict, err := l.judge(ctx, found)
 		switch {
 		case err != nil:
 			return nil, kubeerr.Wrap(err, "find the owner of %s", what)
@@ -72,25 +99,55 @@ func (l *launch) ensure(ctx context.Context, object render.Object) (*metav1.Part
 	return nil, kubeerr.As(plan.ErrTransient, errLeaving, "create %s", what)
 }
 
+// obstacle is the object that has a name which the launch needs.
+type obstacle struct {
+	*metav1.PartialObjectMetadata
+
+	unchanged bool
+}
+
 // readObstacle reads the object that made a create fail, or says why the create failed otherwise.
-func (l *launch) readObstacle(ctx context.Context, key client.ObjectKey, into client.Object, refusal error) error {
+func (l *launch) readObstacle(ctx context.Context, wanted render.Object, refusal error) (obstacle, error) {
 	// Admission comes before the check of the name, so a ResourceQuota that our
 	// own earlier try has filled answers 403, not 409.
 	forbidden := apierrors.IsForbidden(refusal)
 	if !forbidden && !apierrors.IsAlreadyExists(refusal) {
-		return refusal
+		return obstacle{}, refusal
 	}
-	err := l.client.Get(ctx, key, into)
+	found, err := l.read(ctx, wanted)
 	if forbidden && (apierrors.IsNotFound(err) || apierrors.IsForbidden(err)) {
-		return refusal
+		return obstacle{}, refusal
 	}
-	return err
+	return found, err
+}
+
+// read goes by the digest to see an edit of the spec, since webhooks may add to what is stored,
+// and by a ConfigMap's data to see an edit of the object.
+func (l *launch) read(ctx context.Context, wanted render.Object) (found obstacle, err error) {
+	key, kind := client.ObjectKeyFromObject(wanted), wanted.GetObjectKind().GroupVersionKind()
+	digest, digested := wanted.GetAnnotations()[v1.AnnotationContentDigest]
+	if config, isConfig := wanted.(*corev1.ConfigMap); isConfig && digested {
+		var live corev1.ConfigMap
+		err = l.client.Get(ctx, key, &live)
+		found = obstacle{metadataOf(&live, kind), maps.Equal(live.Data, config.Data) && len(live.BinaryData) == 0}
+	} else {
+		found = obstacle{metadataOf(&metav1.ObjectMeta{}, kind), digested}
+		err = l.client.Get(ctx, key, found.PartialObjectMetadata)
+	}
+	found.unchanged = found.unchanged && found.Annotations[v1.AnnotationContentDigest] == digest
+	return found, err
+}
+
+func metadataOf(object metav1.Object, kind schema.GroupVersionKind) *metav1.PartialObjectMetadata {
+	brief := &metav1.PartialObjectMetadata{ObjectMeta: *meta.AsPartialObjectMetadata(object).ObjectMeta.DeepCopy()}
+	brief.SetGroupVersionKind(kind)
+	return brief
 }
 
 // judge gathers the facts about an object in the way, and asks the rules.
-func (l *launch) judge(ctx context.Context, object *metav1.PartialObjectMetadata) (ownership.Verdict, error) {
+func (l *launch) judge(ctx context.Context, object obstacle) (ownership.Verdict, error) {
 	facts := translate.Object(object, v1.LabelApplicationName)
-	facts.Pod = object.Kind == "Pod"
+	facts.Pod, facts.Unchanged = object.Kind == "Pod", object.unchanged
 	if owners := object.OwnerReferences; len(owners) == 1 && owners[0].Kind == "Pod" && owners[0].UID != l.driver {
 		var pod corev1.Pod
 		if err := l.client.Get(ctx, client.ObjectKey{Namespace: l.app.Key.Namespace, Name: owners[0].Name}, &pod); client.IgnoreNotFound(err) != nil {
@@ -100,8 +157,11 @@ func (l *launch) judge(ctx context.Context, object *metav1.PartialObjectMetadata
 			facts.Driver = new(translate.Object(&pod, v1.LabelApplicationName))
 		}
 	}
-	app := ownership.Application{Name: l.app.Key.Name, UID: l.app.UID}
-	return ownership.Launch{Application: app, Attempt: l.id, Driver: string(l.driver)}.Judge(facts), nil
+	return l.rules().Judge(facts), nil
+}
+
+func (l *launch) rules() ownership.Launch {
+	return ownership.Launch{Application: ownership.Application{Name: l.app.Key.Name, UID: l.app.UID}, Attempt: l.id, Driver: string(l.driver)}
 }
 
 func (l *launch) remove(ctx context.Context, object *metav1.PartialObjectMetadata) error {

@@ -56,13 +56,13 @@ func (d *Drivers) Launch(ctx context.Context, resource ports.Resource) (lifecycl
 	if err := l.ensureClaims(ctx); err != nil {
 		return lifecycle.Driver{}, err
 	}
-	before, err := l.ensureAll(ctx, l.Before)
+	before, err := l.ensureBefore(ctx)
 	var pod *metav1.PartialObjectMetadata
 	if err == nil {
 		pod, err = l.ensure(ctx, l.Driver)
 	}
 	if err != nil {
-		return lifecycle.Driver{}, l.abandon(ctx, before, err)
+		return lifecycle.Driver{}, err
 	}
 	driver := lifecycle.Driver{Name: pod.Name, UID: string(pod.UID)}
 	if pod.Labels[render.LabelAppID] != l.AppID {
@@ -99,7 +99,7 @@ func (d *Drivers) FinishLaunch(ctx context.Context, resource ports.Resource, dri
 	if err := l.ensureClaims(ctx); err != nil {
 		return err
 	}
-	before, err := l.ensureAll(ctx, l.Before)
+	before, err := l.ensureBefore(ctx)
 	if err != nil {
 		return err
 	}
@@ -147,18 +147,4 @@ func (l *launch) handOver(ctx context.Context, object *metav1.PartialObjectMetad
 		err = l.client.Patch(ctx, object, client.RawPatch(types.MergePatchType, patch))
 	}
 	return kubeerr.Wrap(err, "give %s %s to the driver", object.Kind, object.Name)
-}
-
-// abandon deletes what was made for a driver that is refused, and returns the
-// cause. If that fails, it returns the failure, so that all is tried again.
-func (l *launch) abandon(ctx context.Context, before []*metav1.PartialObjectMetadata, cause error) error {
-	if !plan.Declined(cause) {
-		return cause
-	}
-	for _, object := range before {
-		if err := l.remove(ctx, object); err != nil {
-			return err
-		}
-	}
-	return cause
 }
