@@ -12,6 +12,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/clusterrender"
 	"github.com/firesteel-operator/firesteel/adapters/internal/inspect"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest"
+	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 	"github.com/firesteel-operator/firesteel/adapters/internal/render"
 	"github.com/firesteel-operator/firesteel/adapters/internal/translate"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
@@ -91,18 +92,19 @@ func validate(settings config.Settings, text string) string {
 
 // operate returns why the operator would refuse a stored resource.
 func operate(settings config.Settings, stored string) string {
+	pattern := settings.Logging.Redaction
 	if strings.Contains(stored, `"kind":"`+v1.ClusterKind+`"`) {
 		c, err := decode(stored, translate.SalvageCluster)
 		if err != nil {
 			return err.Error()
 		}
-		return translate.InspectCluster(c, clusterrender.OptionsFor(settings)).Invalid
+		return translate.InspectCluster(c, clusterrender.OptionsFor(settings)).Redacted(redact.New(pattern, redact.Find(&c.Spec, pattern))).Invalid
 	}
 	app, err := decode(stored, translate.SalvageApplication)
 	if err != nil {
 		return err.Error()
 	}
-	return translate.InspectApplication(app, render.OptionsFor(settings)).Invalid
+	return translate.InspectApplication(app, render.OptionsFor(settings)).Redacted(redact.New(pattern, redact.Find(&app.Spec, pattern))).Invalid
 }
 
 func decode[T any](stored string, salvage func([]byte) (*T, error)) (*T, error) {
