@@ -136,7 +136,9 @@ func places(t reflect.Type, path string) map[string]func(reflect.Value, string) 
 		below(t.Elem(), path, func(v reflect.Value) reflect.Value { v.Set(reflect.MakeSlice(t, 1, 1)); return v.Index(0) })
 	case t.Kind() == reflect.Struct:
 		for field := range t.Fields() {
-			below(field.Type, path+"."+field.Name, func(v reflect.Value) reflect.Value { return v.FieldByIndex(field.Index) })
+			if field.Tag.Get("json") != "-" { // no manifest can set it
+				below(field.Type, path+"."+field.Name, func(v reflect.Value) reflect.Value { return v.FieldByIndex(field.Index) })
+			}
 		}
 	}
 	return all
