@@ -82,15 +82,13 @@ func (q *Quota) create(ctx context.Context, resource ports.Resource, demand quot
 		return nil, nil
 	case absent(err):
 		return nil, errNotInstalled
-	case apierrors.IsForbidden(err) && strings.Contains(err.Error(), "exceeded quota"):
-		// A ResourceQuota limits the number of Workloads, and others will end.
-		return nil, kubeerr.As(plan.ErrTransient, err, "create Workload %s", key.Name)
 	case !apierrors.IsAlreadyExists(err):
 		return nil, kubeerr.WrapCreate(err, "create Workload %s", key.Name)
 	}
 	existing, err := q.find(ctx, resource, ports.Live)
 	if existing == nil && err == nil {
-		err = fault(plan.ErrTransient, "another Workload is named %s; wait until it is gone, or delete it", key.Name)
+		err = fault(plan.ErrTransient, "another Workload is named %s; if it is an earlier resource's, it goes once that one's pods "+
+			"have ended: wait, or delete those pods and their StatefulSets", key.Name)
 	}
 	return existing, err
 }

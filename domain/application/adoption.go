@@ -7,6 +7,7 @@ import (
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/quota"
+	"github.com/firesteel-operator/firesteel/domain/restart"
 )
 
 // A restore from a backup, or a deletion that orphans, leaves a driver that carries the application's
@@ -50,8 +51,8 @@ func (d *decision) inherits(pod lifecycle.Pod) bool {
 		return false
 	}
 	if pod.Ended() {
-		// One that ended before the application was created is an earlier run's.
-		return len(exited(pod)) > 0 && !exitedBefore(pod, d.Spec.CreatedAt)
+		// One that ended before the application was created is an earlier run's, unless the status tells of it.
+		return len(exited(pod)) > 0 && (d.State().Running() || !exitedBefore(pod, d.Spec.CreatedAt))
 	}
 	return pod.Deletion == nil
 }
@@ -101,4 +102,37 @@ func (d *decision) adopt(pod lifecycle.Pod) plan.Plan {
 	}
 	d.Publish(plan.Event{Reason: plan.DriverAdopted, Message: "Adopted driver pod " + pod.Name + "."})
 	return d.Again(why)
+}
+
+// clearName deletes an earlier run's ended driver that has no owner, and holds the name that the launch needs.
+func (d *decision) clearName() (plan.Plan, bool) {
+	ended := slices.DeleteFunc(slices.Clone(d.others), func(pod lifecycle.Pod) bool {
+		return !pod.Ended() || len(pod.Metadata.Owners) > 0 || pod.Deletion != nil || pod.Attempt != d.Status.Attempt.ID
+	})
+	if len(ended) == 0 {
+		return plan.Plan{}, true
+	}
+	if !d.Results.Tried(plan.DeletePods) {
+		return d.Do(pass.Launching, plan.Effect{Action: plan.DeletePods, Pods: ended}), false
+	}
+	if err := d.Results[plan.DeletePods]; err != nil {
+		return d.Fail(plan.ReconcileError, err), false
+	}
+	return d.Again(pass.Launching), false
+}
+
+// restoredLaunch reports whether the status tells of a launch of ours from before the application was created.
+func (d *decision) restoredLaunch() bool {
+	return d.Stored.Driver.UID != "" && slices.ContainsFunc(d.Status.History.Attempt(), func(entry lifecycle.Entry) bool {
+		return entry.State == lifecycle.DriverRequested && !entry.At.IsZero() && entry.At.Before(d.Spec.CreatedAt)
+	})
+}
+
+// startOver runs an application that was restored without its driver. That is no failure of the job.
+func (d *decision) startOver() plan.Plan {
+	why := plan.Explanation{Reason: "Restored", Message: "It was restored without its driver.", Next: "It starts again."}
+	if next, ok := d.Release(d.order(), plan.ReconcileError, why); !ok {
+		return next
+	}
+	return d.Resume(restart.Resumed(d.Status.Attempt))
 }

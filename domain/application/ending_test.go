@@ -116,7 +116,7 @@ func TestAnotherDriverOfItsNameIsAdoptedOnlyIfItIsThisJob(t *testing.T) {
 		"another spec":                {running, lifecycle.Metadata{SpecDigest: "that"}, since, ""},
 		"a namesake's":                {running, lifecycle.Metadata{SpecDigest: "this", Owners: namesake}, since, ""},
 		"ended since it was created":  {finished, lifecycle.Metadata{SpecDigest: "this"}, since, plan.AdoptDriver},
-		"ended before it was created": {finished, lifecycle.Metadata{SpecDigest: "this"}, since.Add(time.Second), plan.LaunchDriver},
+		"ended before it was created": {finished, lifecycle.Metadata{SpecDigest: "this"}, since.Add(time.Second), plan.DeletePods},
 	} {
 		c.pod.Metadata = &c.metadata
 		s := launched(lifecycle.Submitted, c.pod)

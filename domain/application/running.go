@@ -94,6 +94,9 @@ func (d *decision) driverMissing(mustStop bool) plan.Plan {
 	if next, ok := d.settleOthers(); !ok {
 		return next
 	}
+	if d.restoredLaunch() {
+		return d.startOver()
+	}
 	d.Enter(lifecycle.Entry{State: lifecycle.Failed, Message: "The driver pod was removed before it reported an outcome."})
 	return d.stopping()
 }

@@ -58,6 +58,9 @@ func (d *decision) waiting() plan.Plan {
 	if next, ok := d.LookAtPods(true, plan.SuspendCheckFailed); !ok {
 		return next
 	}
+	if next, ok := d.clearName(); !ok {
+		return next
+	}
 	return d.Launch(plan.LaunchDriver)
 }
 

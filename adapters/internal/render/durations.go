@@ -44,7 +44,9 @@ func wasLaunched(status *v1.Status) bool {
 	}
 	// The Java operator stores no launch.
 	state := lifecycle.State(status.CurrentState.Summary())
-	return state != "" && state != lifecycle.Submitted && state != lifecycle.SchedulingFailure
+	// A cluster counts no attempts, but the keys of its history go on through a resume.
+	resumed := slices.ContainsFunc(slices.Collect(maps.Keys(status.StateTransitionHistory)), func(key string) bool { return key != "0" })
+	return state != "" && (state != lifecycle.Submitted || resumed) && state != lifecycle.SchedulingFailure
 }
 
 // findNegative visits the fields of compact JSON that hold a negative number, in a stable order.

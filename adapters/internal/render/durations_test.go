@@ -39,9 +39,10 @@ func TestANegativeDurationIsRefusedUnlessItMeansOff(t *testing.T) {
 
 func TestWhatWasLaunchedIsOnlyWarnedOfANegativeDuration(t *testing.T) {
 	for name, status := range map[string]v1.Status{
-		"launching":             {Launch: &v1.Launch{}},
-		"resuming":              {CurrentState: &v1.State{CurrentStateSummary: "Submitted"}, CurrentAttemptSummary: &v1.AttemptSummary{AttemptInfo: &v1.AttemptInfo{ID: 1}}},
-		"under a Java operator": {CurrentState: &v1.State{CurrentStateSummary: "RunningHealthy"}},
+		"launching":              {Launch: &v1.Launch{}},
+		"resuming":               {CurrentState: &v1.State{CurrentStateSummary: "Submitted"}, CurrentAttemptSummary: &v1.AttemptSummary{AttemptInfo: &v1.AttemptInfo{ID: 1}}},
+		"resuming, as a cluster": {CurrentState: &v1.State{CurrentStateSummary: "Submitted"}, StateTransitionHistory: map[string]v1.State{"3": {CurrentStateSummary: "Submitted"}}},
+		"under a Java operator":  {CurrentState: &v1.State{CurrentStateSummary: "RunningHealthy"}},
 	} {
 		app := application(t, allNegative, nil)
 		app.Status.Status = status

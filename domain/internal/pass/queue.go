@@ -152,7 +152,10 @@ func (r *Round) waitOutsideQueue() plan.Plan {
 
 func (r *Round) waitInQueue() plan.Plan {
 	why := r.awaitQueue()
-	r.Status.DropCondition(lifecycle.ConditionRefused)
+	// An application's limit runs on, or a queue that evicts it sooner would keep it from ever giving up.
+	if r.Kind == lifecycle.Cluster || r.Results.Done(plan.RequestQuota) {
+		r.Status.DropCondition(lifecycle.ConditionRefused)
+	}
 	r.Publish(plan.Event{Reason: plan.KueueAdmissionPending, Message: why.Message})
 	return r.Wait(why)
 }

@@ -64,7 +64,7 @@ type attempt struct {
 	verdict lifecycle.State
 	// cutoff is when it was interrupted without a word on its exit, if it was.
 	cutoff time.Time
-	// restored is set if a backup's status replaced what the operator knew.
+	// restored is set if a backup's status gave it a verdict, or replaced one.
 	restored bool
 }
 
@@ -125,7 +125,7 @@ func (c *Checker) observe(change memory.Change) {
 	switch status := now.Resource.Status; {
 	case change.Subject != memory.OfStatus:
 	case change.Verb == memory.StatusRestored:
-		seen.status, seen.attempt, seen.ran, seen.succeeded = status, attempt{restored: true}, map[int64]bool{}, false
+		seen.restore(status)
 		for _, pod := range now.Pods {
 			c.quotaOf[pod.UID] = ""
 		}
@@ -135,6 +135,19 @@ func (c *Checker) observe(change memory.Change) {
 	}
 	c.checkDrivers(seen, now)
 	c.checkQuota(change.Ref, seen, now)
+}
+
+// restore takes a backup's status as given. An attempt that was open, and still is, stays under every check.
+func (seen *record) restore(status lifecycle.Status) {
+	state, was := status.Current().State, seen.status
+	open := (state == "" || state.Waiting() || state.Running()) && seen.attempt.verdict == "" && was.Previous == nil
+	seen.status, seen.attempt = status, attempt{restored: !open}
+	seen.ran, seen.succeeded = map[int64]bool{}, false
+	for _, entry := range status.History.Attempt() {
+		if entry.State == lifecycle.DriverRequested {
+			seen.attempt.launched = entry
+		}
+	}
 }
 
 func (c *Checker) recordOf(s memory.Snapshot) *record {
@@ -156,7 +169,7 @@ func (c *Checker) checkQuota(ref memory.Ref, seen *record, now memory.Snapshot) 
 				c.quotaOf[pod.UID] = now.Resource.UID
 			}
 		}
-		if c.quotaOf[pod.UID] != now.Resource.UID || deactivated || seen.late || seen.attempt.restored || pod.Ended() || Stuck(pod, c.World.Now()) {
+		if c.quotaOf[pod.UID] != now.Resource.UID || deactivated || seen.late || pod.Ended() || Stuck(pod, c.World.Now()) {
 			continue
 		}
 		live[pod.Role]++

@@ -27,7 +27,7 @@ func (c *Checker) checkOutcome(seen *record, entry lifecycle.Entry, now memory.S
 			}
 		}
 		seen.attempt.verdict = state
-	case (state.Waiting() || state.Terminal() && !seen.status.Current().State.Terminal()) && !now.Spec.Deleting:
+	case (state.Waiting() && entry.Key > 0 || state.Terminal() && !seen.status.Current().State.Terminal()) && !now.Spec.Deleting:
 		c.checkLastWord(seen, run, now)
 	}
 }
@@ -53,6 +53,9 @@ func (c *Checker) checkVerdict(seen *record, entry lifecycle.Entry, run memory.D
 			c.Failf(ref, "the stored outcome is a success, but the driver had none")
 		}
 	case lifecycle.Failed:
+		if run.UID == "" {
+			c.Failf(ref, "the stored outcome blames a driver that it never had")
+		}
 		if run.Halt != "" && run.Halt != memory.Deadline && run.DeletedAt.IsZero() {
 			c.Failf(ref, "the stored outcome blames the job for what its node did")
 		}
