@@ -5,12 +5,15 @@ package cluster
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
@@ -48,6 +51,8 @@ type Kubelet struct {
 	manual   map[types.UID]bool
 	// onSignal holds, by namespace, the exit codes of deleted pods.
 	onSignal map[string]int32
+	// exited holds the pods that ended before anyone deleted them.
+	exited map[types.UID]bool
 }
 
 func startKubelet(t TB, clientset kubernetes.Interface) *Kubelet {
@@ -57,7 +62,7 @@ func startKubelet(t TB, clientset kubernetes.Interface) *Kubelet {
 		clientset: clientset, pods: informer.GetIndexer(),
 		queue:    workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[string](10*time.Millisecond, time.Second)),
 		policies: map[string]Policy{}, holds: map[string]func(*corev1.Pod) bool{}, manual: map[types.UID]bool{},
-		onSignal: map[string]int32{},
+		onSignal: map[string]int32{}, exited: map[types.UID]bool{},
 	}
 	enqueue := func(object any) { k.queue.Add(cache.MetaObjectToName(object.(*corev1.Pod)).String()) }
 	_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: enqueue, UpdateFunc: func(_, object any) { enqueue(object) }})
@@ -105,7 +110,8 @@ func (ns *Namespace) Drain(t TB, name string) {
 }
 
 // Set waits for the named pod to exist without scheduling gates, takes it out of the policy's
-// hands, and applies the steps in one write.
+// hands, and applies the steps in one write. As on a real node, a pod that ends by itself takes
+// two: the exit, and then the final phase.
 func (ns *Namespace) Set(t TB, name string, steps ...Step) *corev1.Pod {
 	t.Helper()
 	k := ns.cluster.Kubelet
@@ -157,7 +163,7 @@ func (k *Kubelet) sync(ctx context.Context, pod *corev1.Pod) error {
 	if !own {
 		policy = k.policies[""]
 	}
-	held, manual := k.holds[pod.Namespace], k.manual[pod.UID]
+	held, manual, exited := k.holds[pod.Namespace], k.manual[pod.UID], k.exited[pod.UID]
 	code, chosen := k.onSignal[pod.Namespace]
 	if !chosen {
 		code = 143
@@ -165,7 +171,7 @@ func (k *Kubelet) sync(ctx context.Context, pod *corev1.Pod) error {
 	k.mutex.Unlock()
 
 	if pod.DeletionTimestamp != nil {
-		if pod.Spec.NodeName == "" || held != nil && held(pod) {
+		if pod.Spec.NodeName == "" || held != nil && !exited && held(pod) {
 			return nil
 		}
 		return k.remove(ctx, pod, code)
@@ -216,7 +222,39 @@ func (k *Kubelet) apply(ctx context.Context, pod *corev1.Pod, step Step) (*corev
 	if equality.Semantic.DeepEqual(pod.Status, next.Status) {
 		return pod, nil
 	}
-	return pods.UpdateStatus(ctx, next, metav1.UpdateOptions{})
+	if ended(pod) || !endsByItself(next) {
+		return pods.UpdateStatus(ctx, next, metav1.UpdateOptions{})
+	}
+	return k.reportExit(ctx, next)
+}
+
+// endsByItself reports whether a pod has a final phase that no deletion or stop led to.
+func endsByItself(pod *corev1.Pod) bool {
+	return ended(pod) && pod.DeletionTimestamp == nil && pod.Status.Reason == "" &&
+		!slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.DisruptionTarget })
+}
+
+// reportExit writes the containers' exits under the old phase, and then the final one.
+func (k *Kubelet) reportExit(ctx context.Context, final *corev1.Pod) (*corev1.Pod, error) {
+	pods := k.clientset.CoreV1().Pods(final.Namespace)
+	early := final.DeepCopy()
+	early.Status.Phase = corev1.PodRunning
+	if !slices.ContainsFunc(final.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.State.Terminated != nil }) {
+		early.Status.Phase = corev1.PodPending
+	}
+	k.mutex.Lock()
+	k.exited[final.UID] = true
+	k.mutex.Unlock()
+	if _, err := pods.UpdateStatus(ctx, early, metav1.UpdateOptions{}); err != nil {
+		return nil, err
+	}
+	// The operator may act on the exit at once, so this write must bear a changed pod or none.
+	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q},"status":{"phase":%q}}`, final.UID, final.Status.Phase)
+	written, err := pods.Patch(ctx, final.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
+	if replaced := apierrors.IsInvalid(err) || apierrors.IsConflict(err); replaced || apierrors.IsNotFound(err) {
+		return final, nil
+	}
+	return written, err
 }
 
 func ended(pod *corev1.Pod) bool {

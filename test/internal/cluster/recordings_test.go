@@ -45,11 +45,18 @@ func drained(code int32, before cluster.Step) play {
 
 // The cases that the kubelet reports in more than one way are left out.
 var plays = map[string]play{
+	"succeeds":                whileRunning(cluster.Succeed),
+	"fails":                   whileRunning(cluster.Fail),
+	"termination-message":     whileRunning(cluster.Steps(cluster.Fail, cluster.TerminationMessage("the table is missing"))),
+	"out-of-memory":           whileRunning(cluster.ExitContainer(cases.Spark, 137, "OOMKilled")),
+	"init-fails":              atOnce(cluster.InitFails(2)),
+	"no-such-command":         atOnce(cluster.StartError("no such file or directory")),
 	"deleted-0":               deleted(0, cluster.Ready),
 	"deleted-143":             deleted(143, cluster.Ready),
 	"non-root-by-name":        deleted(143, cluster.Waiting("CreateContainerConfigError", "non-numeric user")),
 	"drained-0":               drained(0, cluster.Ready),
 	"drained-143":             drained(143, cluster.Ready),
+	"succeeds-then-drained":   drained(143, cluster.Succeed),
 	"shutdown-0":              whileRunning(cluster.NodeShutdown(0)),
 	"shutdown-143":            whileRunning(cluster.NodeShutdown(143)),
 	"disk-pressure-0":         whileRunning(cluster.NodePressure(0)),
@@ -62,6 +69,7 @@ var plays = map[string]play{
 	"rejected-for-affinity":   atOnce(cluster.Rejected("NodeAffinity", "no match")),
 	"rejected-in-shutdown":    atOnce(cluster.Rejected("NodeShutdown", "shutting down")),
 	"rejected-under-pressure": atOnce(cluster.Rejected("Evicted", "DiskPressure")),
+	"reboot":                  whileRunning(cluster.Rebooted),
 }
 
 func TestFakeKubeletWritesWhatARealOneDid(t *testing.T) {
