@@ -12,6 +12,8 @@ type Launch struct {
 	Attempt int64
 	// Driver is the UID of the driver pod, once that exists.
 	Driver string
+	// AppID is Spark's application ID for this run.
+	AppID string
 }
 
 // Object is what holds a name that a launch needs.
@@ -20,9 +22,9 @@ type Object struct {
 	// Unchanged is set if it is just what the launch would create.
 	Unchanged bool
 	Owners    []lifecycle.Owner
-	// Resource is the name in its labels, and Attempt the attempt in its annotations.
-	Resource string
-	Attempt  *int64
+	// Resource and AppID are from its labels, and Attempt from its annotations.
+	Resource, AppID string
+	Attempt         *int64
 	// Driver is the pod that it names as its only owner, or nil if there is no such pod.
 	Driver *Object
 }
@@ -48,12 +50,13 @@ const (
 func (l Launch) Judge(object Object) Verdict {
 	labelled := object.Resource == l.Name
 	// A restore brings a driver's objects back without their owner. A pod is adopted before the launch, or never.
-	restored := labelled && len(object.Owners) == 0 && object.Attempt != nil && !object.Pod
-	ours := names(object.Owners, l.UID) || restored
+	restored := labelled && len(object.Owners) == 0 && object.AppID != "" && !object.Pod
+	ours := names(object.Owners, l.UID)
 	switch {
 	case l.Driver != "" && names(object.Owners, l.Driver):
 		return Use
-	case restored && l.made(object) && l.Driver != "":
+	// Those of another run would select and configure that run.
+	case restored && l.Driver != "" && object.AppID == l.AppID:
 		return Adopt
 	case l.Prepared(object) && object.Unchanged && !object.Deleting:
 		return Use
@@ -62,7 +65,7 @@ func (l Launch) Judge(object Object) Verdict {
 		return Use
 	case object.Deleting:
 		return Await
-	case ours:
+	case ours || restored:
 		return Replace
 	case !labelled || len(object.Owners) != 1:
 		return GiveUp

@@ -34,7 +34,8 @@ func ApplicationPods(labelled []*corev1.Pod, r *redact.Redactor) []lifecycle.Pod
 // Object describes what holds a name that a resource needs. The label is the one that names resources of that kind.
 func Object(object metav1.Object, label string) ownership.Object {
 	return ownership.Object{
-		Deleting: object.GetDeletionTimestamp() != nil, Owners: owners(object), Resource: object.GetLabels()[label], Attempt: attemptOf(object),
+		Deleting: object.GetDeletionTimestamp() != nil, Owners: owners(object), Resource: object.GetLabels()[label],
+		AppID: object.GetLabels()[render.LabelAppID], Attempt: attemptOf(object),
 	}
 }
 

@@ -44,7 +44,7 @@ type Drivers struct {
 	pods    *kube.Cache[*corev1.Pod]
 	// core is for deleting pods: the hub's client discards the answer, which the cache needs.
 	core rest.Interface
-	// removed holds the UIDs of drivers that the server removed in answer to our write.
+	// removed holds the UIDs of drivers that are known to be gone.
 	removed *lru.Cache
 }
 
@@ -74,6 +74,9 @@ func New(hub *kube.Hub, options render.Options) (*Drivers, error) {
 
 func (d *Drivers) wakeApplication(change kube.Change[*corev1.Pod]) {
 	namespace, name := change.Object.Namespace, change.Object.Labels[v1.LabelApplicationName]
+	if change.Gone {
+		d.noteRemoval(change.Object)
+	}
 	switch {
 	case change.Own:
 	case change.Object.Labels[v1.LabelRole] == quota.Driver:
@@ -167,11 +170,16 @@ func (d *Drivers) deletePod(ctx context.Context, app ports.Resource, pod lifecyc
 
 // record takes the server's answer to a write. Otherwise a pass that comes before the watch event would repeat the write.
 func (d *Drivers) record(pod *corev1.Pod) {
-	// Only a grace period or a finalizer keeps a pod that is deleted.
+	d.noteRemoval(pod)
+	d.pods.Record(pod)
+}
+
+// noteRemoval tells a driver that is gone from one that has lost its labels: only a grace period or
+// a finalizer keeps a pod that is deleted.
+func (d *Drivers) noteRemoval(pod *corev1.Pod) {
 	if pod.Labels[v1.LabelRole] == quota.Driver && ptr.Deref(pod.DeletionGracePeriodSeconds, -1) == 0 && len(pod.Finalizers) == 0 {
 		d.removed.Add(string(pod.UID), nil)
 	}
-	d.pods.Record(pod)
 }
 
 // read returns a pod whole and live, or nil if it is gone.

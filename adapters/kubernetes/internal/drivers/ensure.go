@@ -161,7 +161,7 @@ func (l *launch) judge(ctx context.Context, object obstacle) (ownership.Verdict,
 }
 
 func (l *launch) rules() ownership.Launch {
-	return ownership.Launch{Application: ownership.Application{Name: l.app.Key.Name, UID: l.app.UID}, Attempt: l.id, Driver: string(l.driver)}
+	return ownership.Launch{Application: ownership.Application{Name: l.app.Key.Name, UID: l.app.UID}, Attempt: l.id, Driver: string(l.driver), AppID: l.AppID}
 }
 
 func (l *launch) remove(ctx context.Context, object *metav1.PartialObjectMetadata) error {
