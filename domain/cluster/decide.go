@@ -92,16 +92,19 @@ func (d *decision) submitted() plan.Plan {
 		return d.finishStart()
 	}
 
-	if d.Spec.Invalid != "" {
+	if d.Spec.Invalid != "" && !d.Resumed() {
 		return d.Reject(lifecycle.SchedulingFailure, d.Spec.Invalid)
 	}
-	if d.Spec.Suspend && d.Status.Current().Key > 0 {
+	if d.Spec.Suspend && d.Resumed() {
 		// It has run before, so it goes back to where it was.
 		d.Suspend(pass.SpecSuspension())
 		return d.suspended()
 	}
 	if d.Spec.Suspend {
 		return d.Hold(beforeStart)
+	}
+	if d.Spec.Invalid != "" {
+		return d.awaitValidSpec()
 	}
 	if next, ok := d.ClearLeftovers(beforeStart); !ok {
 		return next
@@ -110,6 +113,19 @@ func (d *decision) submitted() plan.Plan {
 		return next
 	}
 	return d.Launch(plan.ApplyCluster)
+}
+
+// awaitValidSpec keeps a bad edit from ending a cluster at its next eviction.
+func (d *decision) awaitValidSpec() plan.Plan {
+	why := plan.Explanation{
+		Reason: "InvalidSpec", Message: d.Spec.Invalid, Next: "It starts again once the spec is valid.", Advice: "Correct what the message names.",
+	}
+	d.Status.DropCondition(lifecycle.ConditionRefused)
+	if next, ok := d.Vacate(beforeStart, plan.ClusterReleaseFailed, why); !ok {
+		return next
+	}
+	d.WakeIn(d.Settings.HoldInterval)
+	return d.Wait(why)
 }
 
 func (d *decision) finishStart() plan.Plan {

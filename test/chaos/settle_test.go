@@ -176,7 +176,8 @@ func (r *run) checkAtRest(ref memory.Ref, s memory.Snapshot) {
 		rests = ref.Kind == lifecycle.Cluster
 	case state.Waiting() || state == lifecycle.Suspended:
 		ready, _ := status.Condition(lifecycle.ConditionReady)
-		rests = (s.Spec.Suspend || waitsInQueue) && ready.Message != "" && !slices.Contains(s.Parts, ports.StatefulSets)
+		awaitsValidSpec := s.Spec.Invalid != "" && ready.Reason == "InvalidSpec" && !s.HoldsQuota
+		rests = (s.Spec.Suspend || waitsInQueue || awaitsValidSpec) && ready.Message != "" && !slices.Contains(s.Parts, ports.StatefulSets)
 	case state.Running() && ref.Kind == lifecycle.Cluster:
 		rests = s.Spec.Invalid != "" || len(s.Parts) == len(companions)+1
 	case state.Running():

@@ -83,6 +83,9 @@ func (r *Round) Launched(action plan.Action, onFailure string) (plan.Plan, bool)
 	switch {
 	case err == nil:
 		return plan.Plan{}, true
+	case r.Resumed() && plan.Declined(err):
+		// A failure is final for a cluster, and one that has run has clients.
+		err = refusal{err}
 	case errors.Is(err, plan.ErrDenied) && !r.Status.Launch.Denied:
 		// Rights can lapse for a moment, as when the API server restarts. They
 		// count as missing only if this is saved and the next try fails too.
@@ -95,6 +98,14 @@ func (r *Round) Launched(action plan.Action, onFailure string) (plan.Plan, bool)
 	}
 	return r.failStart(onFailure, err), false
 }
+
+// Resumed reports whether a cluster that is about to start has run before.
+func (r *Round) Resumed() bool { return r.Kind == lifecycle.Cluster && r.Status.Current().Key > 0 }
+
+// refusal marks an error as one that may pass, and keeps its text.
+type refusal struct{ error }
+
+func (e refusal) Unwrap() []error { return []error{e.error, plan.ErrRefused} }
 
 // Reject records that the attempt cannot start. The clean-up is left to a new
 // pass, because a failed launch may have created pods that this one never saw.

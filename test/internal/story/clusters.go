@@ -62,7 +62,7 @@ var clusters = []Story{
 		Want: spark("Submitted RunningHealthy Suspended"),
 	},
 	{
-		Name: "an invalid edit fails a cluster at its next start",
+		Name: "an invalid edit holds a cluster's next start until it is corrected",
 		Play: func(s *Stage) {
 			ref := s.Start("spark", runs())
 			s.After(time.Minute, func() {
@@ -70,8 +70,21 @@ var clusters = []Story{
 			})
 			s.At(2*time.Minute, s.Suspend, ref)
 			s.At(5*time.Minute, s.Resume, ref)
+			s.After(8*time.Minute, func() { s.EditCluster(ref.Key, func(p *cluster.Policy) { p.Invalid = "" }) })
 		},
-		Want: spark("Submitted RunningHealthy Suspended Submitted SchedulingFailure ResourceReleased"),
+		Want: spark("Submitted RunningHealthy Suspended Submitted RunningHealthy"),
+	},
+	{
+		Name: "a cluster that has run outlasts a rejection of its next start",
+		Play: func(s *Stage) {
+			ref := s.Start("spark", runs())
+			s.At(time.Minute, s.Suspend, ref)
+			s.After(2*time.Minute, func() {
+				s.Refuse(plan.ErrRejected, 3*time.Minute, func(call memory.Call) bool { return call.Method == "Clusters.Apply" })
+				s.Resume(ref)
+			})
+		},
+		Want: spark("Submitted RunningHealthy Suspended Submitted RunningHealthy"),
 	},
 	{
 		Name: "an invalid edit leaves a cluster running",
