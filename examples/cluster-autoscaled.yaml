@@ -9,8 +9,6 @@ spec:
   clusterTolerations:
     instanceConfig: {initWorkers: 1, minWorkers: 1, maxWorkers: 5}
   workerSpec:
-    # With one worker, the budget would block node drains.
-    podDisruptionBudget: {enabled: false}
     statefulSetSpec:
       template:
         spec:

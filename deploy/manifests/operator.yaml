@@ -112,6 +112,14 @@ rules:
   - apiGroups: [""]
     resources: [configmaps, persistentvolumeclaims]
     verbs: [get, create, patch, delete]
+  # For the Secrets that it makes itself. It never lists or watches them.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, create, patch, delete]
+  # For the namespace's Pod Security level. A RoleBinding grants it for its own namespace.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get]
   - apiGroups: [""]
     resources: [events]
     verbs: [get, create, patch]
@@ -295,7 +303,6 @@ spec:
               - ALL
             readOnlyRootFilesystem: true
             runAsNonRoot: true
-            runAsUser: 185
             seccompProfile:
               type: RuntimeDefault
           volumeMounts:
@@ -306,3 +313,47 @@ spec:
         - name: spark-operator-config-volume
           configMap:
             name: spark-kubernetes-operator-configuration
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: "spark-operator-clusterrole-cleanup"
+  labels:
+    app.kubernetes.io/component: operator-rbac
+    app.kubernetes.io/name: spark-kubernetes-operator
+    app.kubernetes.io/version: 0.1.0
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values: ["default"]
+    resourceRules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        operations: [UPDATE]
+        resources: [pods]
+      - apiGroups: [spark.apache.org]
+        apiVersions: [v1]
+        operations: [UPDATE]
+        resources: [sparkapplications, sparkclusters]
+  matchConditions:
+    - name: operator
+      expression: request.userInfo.username == 'system:serviceaccount:firesteel:spark-operator'
+  validations:
+    - expression: object.?spec == oldObject.?spec && object.metadata.?labels == oldObject.metadata.?labels
+      message: the Spark operator may change no spec and no label outside the namespaces that its chart lists
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: "spark-operator-clusterrole-cleanup"
+  labels:
+    app.kubernetes.io/component: operator-rbac
+    app.kubernetes.io/name: spark-kubernetes-operator
+    app.kubernetes.io/version: 0.1.0
+spec:
+  policyName: "spark-operator-clusterrole-cleanup"
+  validationActions: [Deny]

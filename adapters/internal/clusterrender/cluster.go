@@ -15,6 +15,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
 	"github.com/firesteel-operator/firesteel/adapters/internal/render"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/quota"
 )
 
@@ -25,6 +26,19 @@ type Options struct {
 	ClusterDomain string
 	// Unqueued says that the cluster runs outside Kueue, so a queue label leaves the pods as they are.
 	Unqueued bool
+
+	// OpenMaster, FormerSize and FormerPods keep what an upgrade must not change. The master
+	// gets no default policy; a queued worker keeps its size and its offer; the pods of these
+	// roles stay exactly as the former defaults made them.
+	OpenMaster, FormerSize bool
+	FormerPods             []string
+}
+
+// For returns the options for a cluster with this status.
+func (o Options) For(status lifecycle.Status) Options {
+	o.OpenMaster = status.AccessDefaults() == lifecycle.FormerDefaults
+	o.FormerSize = status.RunDefaults() == lifecycle.FormerDefaults
+	return o
 }
 
 // OptionsFor returns the options of an operator with these settings.
@@ -37,6 +51,7 @@ type Rendering struct {
 	MasterService, WorkerService *corev1.Service
 	Master, Workers              *appsv1.StatefulSet
 	// Each of these is nil when the spec does not call for it.
+	Secret                     *corev1.Secret
 	MasterPolicy, WorkerPolicy *networkingv1.NetworkPolicy
 	Autoscaler                 *autoscalingv2.HorizontalPodAutoscaler
 	DisruptionBudget           *policyv1.PodDisruptionBudget
@@ -50,13 +65,17 @@ type Rendering struct {
 
 // Objects returns the objects in the order of their creation.
 func (r *Rendering) Objects() []render.Object {
-	objects := []render.Object{r.MasterService, r.WorkerService, r.Master, r.Workers}
-	if r.WorkerPolicy != nil {
-		objects = append(objects, r.WorkerPolicy)
+	objects := []render.Object{r.MasterService, r.WorkerService}
+	if r.Secret != nil {
+		objects = append(objects, r.Secret)
 	}
 	if r.MasterPolicy != nil {
 		objects = append(objects, r.MasterPolicy)
 	}
+	if r.WorkerPolicy != nil {
+		objects = append(objects, r.WorkerPolicy)
+	}
+	objects = append(objects, r.Master, r.Workers)
 	if r.Autoscaler != nil {
 		objects = append(objects, r.Autoscaler)
 	}
@@ -72,8 +91,9 @@ type builder struct {
 	options Options
 	names   Names
 	report  problem.Report
-	// daemonOptions is sparkConf as JVM options.
-	daemonOptions string
+
+	confidential *render.Confidential
+	secretData   map[string][]byte
 }
 
 // Cluster renders a SparkCluster where placement puts it. The error is a
@@ -82,14 +102,15 @@ type builder struct {
 func Cluster(cluster *v1.SparkCluster, placement quota.Placement, options Options) (*Rendering, error) {
 	options.OperatorName = cmp.Or(options.OperatorName, render.DefaultOperatorName)
 	options.ClusterDomain = cmp.Or(options.ClusterDomain, "cluster.local")
-	b := &builder{cluster: cluster, options: options, names: NamesOf(cluster.Name)}
+	b := &builder{cluster: cluster, options: options, names: NamesOf(cluster.Name), secretData: map[string][]byte{}}
 	if !b.withinLimits() {
 		return b.oversized()
 	}
 	b.checkName()
 	b.checkVersion()
 	render.CheckDurations(&cluster.Spec, &cluster.Status.Status, &b.report)
-	b.daemonOptions = b.jvmOptions()
+	b.confidential = render.ConfidentialIn(cluster.Spec.SparkConf)
+	b.checkConf()
 
 	masterSpec, workerSpec := v1.MasterSpec{}, v1.WorkerSpec{}
 	if cluster.Spec.MasterSpec != nil {
@@ -106,14 +127,15 @@ func Cluster(cluster *v1.SparkCluster, placement quota.Placement, options Option
 		WorkerService: b.service(worker),
 		Master:        b.statefulSet(master),
 		Workers:       b.statefulSet(worker),
-		MasterPolicy:  b.masterPolicy(masterSpec.NetworkPolicy),
 		WorkerPolicy:  b.workerPolicy(workerSpec.NetworkPolicy),
 	}
+	r.Secret = b.secret()
+	r.MasterPolicy = b.masterPolicy(masterSpec.NetworkPolicy, master, r)
 	b.queue(r, master, worker, placement)
 	r.Master.Spec.Replicas = new(int32(1))
 	r.Workers.Spec.Replicas = new(r.Size.Initial)
 	r.Autoscaler = b.autoscaler(workerSpec, r.Size, &r.Workers.Spec.Template.Spec)
-	r.DisruptionBudget = b.disruptionBudget(workerSpec.PodDisruptionBudget)
+	r.DisruptionBudget = b.disruptionBudget(workerSpec.PodDisruptionBudget, r.Size)
 	b.checkWorkloadSize(r)
 	r.Warnings = b.report.Warnings
 	return r, b.report.Err()

@@ -71,9 +71,9 @@ func first(set *appsv1.StatefulSet) corev1.Container { return set.Spec.Template.
 
 const workerAt = "spec.workerSpec.statefulSetSpec.template.spec."
 
-func TestAnAutoscaledClusterGetsSevenObjects(t *testing.T) {
+func TestAnAutoscaledClusterGetsEightObjects(t *testing.T) {
 	r := rendered(t, cluster(t, counts("initWorkers: 2, minWorkers: 1, maxWorkers: 4")))
-	require.Len(t, r.Objects(), 7)
+	require.Len(t, r.Objects(), 8)
 	text, err := yaml.Marshal(r.Objects())
 	require.NoError(t, err)
 	const golden = "testdata/autoscaled.yaml"

@@ -15,6 +15,10 @@ const (
 	schedulerKey = "spark.kubernetes.scheduler.name"
 	namespaceKey = "spark.kubernetes.namespace"
 
+	// A master that has both exits at start, and Spark 4.1 turns REST on by default.
+	authSecretKey = "spark.authenticate.secret"
+	restKey       = "spark.master.rest.enabled"
+
 	// maxOptionsLength is what Linux allows one environment variable, less room for its name.
 	maxOptionsLength = 128<<10 - 64
 )
@@ -39,40 +43,62 @@ func (b *builder) conf() map[string]string {
 	return conf
 }
 
-// jvmOptions writes the properties as Spark's launcher splits them. They are
-// sorted, because any change to the text restarts the pods.
-func (b *builder) jvmOptions() string {
+// property is one JVM option, with its value escaped for Spark's launcher and for Kubernetes.
+type property struct {
+	key, text    string
+	confidential bool
+}
+
+// properties returns a daemon's. They are sorted, because any change to the text restarts the pods.
+func (b *builder) properties(d daemon) []property {
 	conf := b.conf()
-	var options strings.Builder
-	for _, key := range slices.Sorted(maps.Keys(conf)) {
-		b.checkProperty(key, conf[key])
-		options.WriteString("-D" + key + `="` + keepDollars(quoted.Replace(conf[key])) + `" `)
+	_, authenticates := conf[authSecretKey]
+	if _, decided := conf[restKey]; authenticates && !decided && d.role == render.RoleMaster && !b.isFormer(d) {
+		conf[restKey] = "false"
 	}
-	if options.Len() > maxOptionsLength {
+	properties := make([]property, 0, len(conf))
+	for _, key := range slices.Sorted(maps.Keys(conf)) {
+		properties = append(properties, property{key, keepDollars(quoted.Replace(conf[key])), b.confidential.Holds(key, conf[key])})
+	}
+	return properties
+}
+
+// jvmOptions writes properties as Spark's launcher splits them, each through rewrite if there is one.
+func jvmOptions(properties []property, rewrite func(property) string) string {
+	var options strings.Builder
+	for _, p := range properties {
+		if rewrite != nil {
+			p.text = rewrite(p)
+		}
+		options.WriteString("-D" + p.key + `="` + p.text + `" `)
+	}
+	return options.String()
+}
+
+func (b *builder) checkConf() {
+	conf := b.conf()
+	for _, key := range slices.Sorted(maps.Keys(conf)) {
+		switch at := problem.Conf(key); {
+		case key == "" || unsafeInKey.MatchString(key):
+			b.report.Refuse(at, "", "not a valid property name", `remove spaces, quotes, \, = and $ from it`)
+		case strings.ContainsRune(conf[key], 0):
+			b.report.Refuse(at, conf[key], "holds a NUL character", "remove it")
+		case b.options.FormerSize && b.confidential.Holds(key, conf[key]) && !strings.Contains(conf[key], "$("):
+			b.report.Warn(at, "", "is readable in any pods that an earlier operator started", "suspend and resume the cluster to move it to a Secret")
+		}
+	}
+	if len(jvmOptions(b.properties(daemon{role: render.RoleMaster}), nil)) > maxOptionsLength {
 		b.report.Refuse(problem.At("spec", "sparkConf"), "", "is over 128 KiB, too large for an environment variable",
 			"move large values to a file in a mounted ConfigMap")
 	}
 	if namespace, set := b.cluster.Spec.SparkConf[namespaceKey]; set && namespace != b.cluster.Namespace {
 		b.report.Warn(problem.Conf(namespaceKey), namespace, "is ignored: a cluster runs in its own namespace", "remove it")
 	}
-	return options.String()
-}
-
-func (b *builder) checkProperty(key, value string) {
-	switch at := problem.Conf(key); {
-	case key == "" || unsafeInKey.MatchString(key):
-		b.report.Refuse(at, "", "not a valid property name", `remove spaces, quotes, \, = and $ from it`)
-	case strings.ContainsRune(value, 0):
-		b.report.Refuse(at, value, "holds a NUL character", "remove it")
-	case isSecret(key) && value != "" && !strings.Contains(value, "$("):
-		b.report.Warn(at, "", "can be read by anyone who can read the pods",
-			"set a variable from a Secret in both pod templates, and write $(NAME) here")
+	if _, authenticates := conf[authSecretKey]; authenticates && strings.EqualFold(strings.TrimSpace(conf[restKey]), "true") {
+		b.report.Refuse(problem.Conf(restKey), conf[restKey], "the master exits at start, because its REST server cannot check "+authSecretKey,
+			"remove one of the two")
 	}
 }
-
-var secretKey = regexp.MustCompile(`(?i)(secret|password|token|(secret|access|account)[._-]?key)$`)
-
-func isSecret(key string) bool { return secretKey.MatchString(key) }
 
 // keepDollars protects "$$" from Kubernetes, which would halve it. Before a
 // bracket, dollars keep their meaning: $(NAME) expands and $$(NAME) does not.

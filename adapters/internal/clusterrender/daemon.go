@@ -20,6 +20,10 @@ const (
 	// launcher replaces itself with the JVM, which so gets the container's signals and log.
 	launcher   = "/opt/spark/bin/spark-class"
 	masterPort = 7077
+
+	javaOptions = "SPARK_DAEMON_JAVA_OPTS"
+	// Without it, a worker calls a replaced master at its old address, for ten minutes.
+	findMaster = "spark.worker.preferConfiguredMasterAddress"
 )
 
 // daemon is what differs between the master and a worker.
@@ -32,6 +36,7 @@ type daemon struct {
 	ports               []corev1.ContainerPort
 	env                 []corev1.EnvVar
 	optionsVariable     string
+	properties          []property
 }
 
 func (b *builder) masterDaemon(spec v1.DaemonSpec) daemon {
@@ -59,8 +64,7 @@ func (b *builder) workerDaemon(spec v1.DaemonSpec) daemon {
 		ports: []corev1.ContainerPort{{Name: "web", ContainerPort: 8081}},
 		env: []corev1.EnvVar{
 			{Name: "SPARK_LOG_DIR", Value: "/opt/spark/work/logs"},
-			// Otherwise a worker calls a replaced master at its old address, for ten minutes.
-			{Name: "SPARK_DAEMON_JAVA_OPTS", Value: "-Dspark.worker.preferConfiguredMasterAddress=true"},
+			{Name: javaOptions, Value: "-D" + findMaster + "=true"},
 		},
 		optionsVariable: "SPARK_WORKER_OPTS",
 	}
@@ -92,7 +96,11 @@ func (b *builder) statefulSet(d daemon) *appsv1.StatefulSet {
 	template := &spec.Template
 	b.checkLabels(template.Labels, d.templatePath().Child("metadata", "labels"))
 	template.Labels = render.Overlay(template.Labels, spec.Selector.MatchLabels, map[string]string{render.LabelVersion: b.version()})
+	d.properties = b.properties(d)
 	b.completePod(d, &template.Spec)
+	if !b.isFormer(d) {
+		b.concealVariables(d, &template.Spec)
+	}
 	if d.role == render.RoleWorker {
 		spec.ServiceName = d.service
 		b.searchWorkerDomain(&template.Spec)
@@ -137,18 +145,8 @@ func (b *builder) completeContainers(d daemon, containers []corev1.Container, at
 			b.report.Refuse(at.Index(i).Child("image"), "", "is required for "+container.Name,
 				"set it, or call the container "+d.role+" if it runs Spark")
 		}
-		security := cmp.Or(container.SecurityContext, &corev1.SecurityContext{})
-		if security.AllowPrivilegeEscalation == nil && !isPrivileged(security) {
-			security.AllowPrivilegeEscalation = new(false)
-		}
-		container.SecurityContext = security
 	}
-}
-
-// isPrivileged reports whether Kubernetes would reject allowPrivilegeEscalation: false.
-func isPrivileged(security *corev1.SecurityContext) bool {
-	return security.Privileged != nil && *security.Privileged ||
-		security.Capabilities != nil && slices.Contains(security.Capabilities.Add, "CAP_SYS_ADMIN")
+	render.ForbidEscalation(containers)
 }
 
 var releaseNumber = regexp.MustCompile(`^\d+\.\d+\.\d+`)
@@ -174,19 +172,19 @@ func (b *builder) image(fromTemplate string, at problem.Path) string {
 // any of the user's variables. The user's own options come first, so sparkConf wins.
 func (b *builder) environment(d daemon, custom []corev1.EnvVar, at problem.Path) []corev1.EnvVar {
 	var env []corev1.EnvVar
-	options := b.daemonOptions
+	own := ""
 	for i, variable := range custom {
 		switch {
 		case variable.Name != d.optionsVariable:
 			env = append(env, variable)
 		case variable.ValueFrom == nil:
-			options = variable.Value + " " + b.daemonOptions
+			own = variable.Value + " "
 		case isOptional(variable.ValueFrom):
 			b.report.Refuse(at.Index(i).Child("valueFrom"), "", "cannot be optional, because sparkConf is appended to it", "remove optional")
 		default:
 			variable.Name += "_BASE"
 			env = append(env, variable)
-			options = "$(" + variable.Name + ") " + b.daemonOptions
+			own = "$(" + variable.Name + ") "
 		}
 	}
 	for _, variable := range d.env {
@@ -194,7 +192,11 @@ func (b *builder) environment(d daemon, custom []corev1.EnvVar, at problem.Path)
 			env = append(env, variable)
 		}
 	}
-	return append(env, corev1.EnvVar{Name: d.optionsVariable, Value: options})
+	dropsFindMaster := func(v corev1.EnvVar) bool { return v.Name == javaOptions && !strings.Contains(v.Value, findMaster) }
+	if d.role == render.RoleWorker && !b.isFormer(d) && slices.ContainsFunc(env, dropsFindMaster) {
+		own = "-D" + findMaster + "=true " + own
+	}
+	return append(env, corev1.EnvVar{Name: d.optionsVariable, Value: own + jvmOptions(d.properties, nil)})
 }
 
 func isOptional(source *corev1.EnvVarSource) bool {

@@ -83,7 +83,7 @@ func TestVariablesAndPortsMergeByName(t *testing.T) {
 	assert.Equal(t, []corev1.EnvVar{
 		{Name: "SPARK_LOG_DIR", Value: "/logs"},
 		{Name: "SPARK_DAEMON_JAVA_OPTS"},
-		{Name: "SPARK_WORKER_OPTS", Value: "-Xss2m " + baseOptions},
+		{Name: "SPARK_WORKER_OPTS", Value: "-Dspark.worker.preferConfiguredMasterAddress=true -Xss2m " + baseOptions},
 	}, worker.Env)
 }
 
@@ -112,11 +112,4 @@ func TestOptionsTooLargeToStartAProcessAreRefused(t *testing.T) {
 	c := cluster(t, "")
 	c.Spec.SparkConf = map[string]string{"spark.a": strings.Repeat("x", 128<<10)}
 	assert.Equal(t, []string{"spec.sparkConf"}, fields(problems(t, c)))
-}
-
-func TestASecretInConfIsWarnedOfWithoutShowingIt(t *testing.T) {
-	warnings := rendered(t, cluster(t, "sparkConf: {spark.authenticate.secret: hunter2}")).Warnings
-	assert.Equal(t, []string{"spec.sparkConf[spark.authenticate.secret]"}, fields(warnings))
-	assert.NotContains(t, warnings.Error(), "hunter2")
-	assert.Empty(t, rendered(t, cluster(t, "sparkConf: {spark.authenticate.secret: $(SECRET)}")).Warnings)
 }

@@ -13,11 +13,3 @@ func decode[T any](b *builder, raw *runtime.RawExtension, at problem.Path) (valu
 	}
 	return value
 }
-
-func decodeEach[T any](b *builder, raws []runtime.RawExtension, at problem.Path) []T {
-	var values []T
-	for i := range raws {
-		values = append(values, decode[T](b, &raws[i], at.Index(i)))
-	}
-	return values
-}

@@ -18,6 +18,7 @@ type Names struct {
 	// Master and Workers each name a StatefulSet and a NetworkPolicy.
 	Master, Workers              string
 	Autoscaler, DisruptionBudget string
+	Secret                       string
 }
 
 // NamesOf returns the names of the objects of the named cluster.
@@ -29,6 +30,7 @@ func NamesOf(cluster string) Names {
 		Workers:          cluster + "-worker",
 		Autoscaler:       cluster + "-worker-hpa",
 		DisruptionBudget: cluster + "-worker-pdb",
+		Secret:           cluster + "-conf-secrets",
 	}
 }
 

@@ -2,18 +2,13 @@ package clusterrender
 
 import (
 	"cmp"
-	"fmt"
-	"math"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
 	"github.com/firesteel-operator/firesteel/adapters/internal/render"
-	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 )
 
 func (b *builder) service(d daemon) *corev1.Service {
@@ -62,57 +57,4 @@ func servicePorts(ports []corev1.ServicePort, standard []corev1.ContainerPort) [
 		ports[i].TargetPort = cmp.Or(ports[i].TargetPort, intstr.FromInt32(ports[i].Port))
 	}
 	return ports
-}
-
-type ingressRule = networkingv1.NetworkPolicyIngressRule
-
-func (b *builder) masterPolicy(custom *v1.MasterNetworkPolicy) *networkingv1.NetworkPolicy {
-	if custom == nil {
-		return nil
-	}
-	rules := decodeEach[ingressRule](b, custom.Ingress, problem.At("spec", "masterSpec", "networkPolicy", "ingress"))
-	own := ingressRule{From: []networkingv1.NetworkPolicyPeer{podsLabelled(render.LabelCluster, b.cluster.Name)}}
-	return b.policy(b.names.Master, render.RoleMaster, append([]ingressRule{own}, rules...))
-}
-
-func (b *builder) workerPolicy(custom *v1.WorkerNetworkPolicy) *networkingv1.NetworkPolicy {
-	custom = cmp.Or(custom, &v1.WorkerNetworkPolicy{})
-	if custom.Enabled != nil && !*custom.Enabled {
-		return nil
-	}
-	at := problem.At("spec", "workerSpec", "networkPolicy")
-	rules := []ingressRule{{From: []networkingv1.NetworkPolicyPeer{
-		podsLabelled(render.LabelCluster, b.cluster.Name),
-		podsLabelled(render.LabelRole, render.RoleDriver),
-	}}}
-	scrapers := decodeEach[networkingv1.NetworkPolicyPeer](b, custom.MetricsIngress, at.Child("metricsIngress"))
-	switch port := custom.MetricsPort; {
-	case port == 0 && len(scrapers) == 0:
-	case port < 1 || port > math.MaxUint16:
-		b.report.Refuse(at.Child("metricsPort"), fmt.Sprint(port), "not a port", "set it to a number from 1 to 65535")
-	case len(scrapers) == 0:
-		// A rule without peers would admit everyone.
-		b.report.Warn(at.Child("metricsIngress"), "", "is empty, so metricsPort stays closed", "list who may connect")
-	default:
-		rules = append(rules, ingressRule{From: scrapers, Ports: []networkingv1.NetworkPolicyPort{
-			{Protocol: new(corev1.ProtocolTCP), Port: new(intstr.FromInt32(int32(port)))},
-		}})
-	}
-	rules = append(rules, decodeEach[ingressRule](b, custom.Ingress, at.Child("ingress"))...)
-	return b.policy(b.names.Workers, render.RoleWorker, rules)
-}
-
-func (b *builder) policy(name, role string, rules []ingressRule) *networkingv1.NetworkPolicy {
-	return &networkingv1.NetworkPolicy{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "networking.k8s.io/v1", Kind: "NetworkPolicy"},
-		ObjectMeta: b.meta(name),
-		Spec: networkingv1.NetworkPolicySpec{
-			PodSelector: metav1.LabelSelector{MatchLabels: b.selector(role)},
-			Ingress:     rules,
-		},
-	}
-}
-
-func podsLabelled(key, value string) networkingv1.NetworkPolicyPeer {
-	return networkingv1.NetworkPolicyPeer{PodSelector: &metav1.LabelSelector{MatchLabels: map[string]string{key: value}}}
 }

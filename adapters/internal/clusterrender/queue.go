@@ -19,8 +19,16 @@ func (b *builder) queue(r *Rendering, master, worker daemon, placement quota.Pla
 	r.Demand = render.Queue(b.cluster.Labels, &b.report)
 	r.Templates = map[string]corev1.PodTemplateSpec{}
 	add := func(d daemon, template *corev1.PodTemplateSpec, count int32) {
-		if r.Demand.Queue != "" && !b.options.Unqueued || len(placement) > 0 {
+		queued := r.Demand.Queue != "" && !b.options.Unqueued || len(placement) > 0
+		if queued {
 			b.requestWhatIsReserved(d, &template.Spec)
+		}
+		if !b.isFormer(d) {
+			if d.role == render.RoleWorker && (!queued || !b.options.FormerSize) {
+				b.offerWhatIsRequested(d, &template.Spec, queued)
+			}
+			// After the requests, which its init container copies.
+			provideForUser(d, &template.Spec)
 		}
 		r.Templates[d.role] = *template.DeepCopy()
 		set := render.PodSet(d.role, count, template)
@@ -64,16 +72,20 @@ func (b *builder) requestWhatIsReserved(d daemon, pod *corev1.PodSpec) {
 	})
 	request(corev1.ResourceMemory, func() *resource.Quantity {
 		process := sizing.JVM()
-		process.HeapMiB = b.mebibytes(main, "SPARK_DAEMON_MEMORY", process.HeapMiB, at)
+		process.HeapMiB = b.mebibytes(main, daemonMemory, process.HeapMiB, at)
 		if d.role == render.RoleWorker {
-			process.HeapMiB += b.mebibytes(main, "SPARK_WORKER_MEMORY", 0, at)
+			offer := sizing.JVM().HeapMiB // One default executor.
+			if b.options.FormerSize {
+				offer = 0
+			}
+			process.HeapMiB += b.mebibytes(main, workerMemory, offer, at)
 		}
 		return resource.NewQuantity(process.Driver()[string(corev1.ResourceMemory)], resource.BinarySI)
 	})
 }
 
 func (b *builder) cores(container *corev1.Container, at problem.Path) int64 {
-	const name = "SPARK_WORKER_CORES"
+	const name = workerCores
 	text, set := b.sizingVariable(container, name, at)
 	if !set {
 		return 1
@@ -101,6 +113,9 @@ func (b *builder) mebibytes(container *corev1.Container, name string, otherwise 
 
 // sizingVariable returns a variable's value. As in a container, the last of a name wins.
 func (b *builder) sizingVariable(container *corev1.Container, name string, at problem.Path) (value string, set bool) {
+	if value, set := flagFor(container, name); set && !b.options.FormerSize {
+		return value, true
+	}
 	for _, variable := range slices.Backward(container.Env) {
 		if variable.Name != name {
 			continue

@@ -23,9 +23,9 @@ func queued(t *testing.T, spec string) *v1.SparkCluster {
 func TestQueuedPodsRequestWhatIsReserved(t *testing.T) {
 	const env = `env: [{name: SPARK_WORKER_CORES, value: "4"}, {name: SPARK_WORKER_MEMORY, value: 9g}]`
 	for members, want := range map[string]sizing.Footprint{
-		"image: spark": {"cpu": 1000, "memory": 1408 * sizing.MiB},
+		"image: spark": {"cpu": 1000, "memory": 2432 * sizing.MiB},
 		env:            {"cpu": 4000, "memory": 11264 * sizing.MiB},
-		`env: [{name: SPARK_DAEMON_MEMORY, value: "2147483648"}]`:           {"cpu": 1000, "memory": 2432 * sizing.MiB},
+		`env: [{name: SPARK_DAEMON_MEMORY, value: "2147483648"}]`:           {"cpu": 1000, "memory": 3456 * sizing.MiB},
 		env + ", resources: {requests: {cpu: 500m}, limits: {memory: 2Gi}}": {"cpu": 500, "memory": 2048 * sizing.MiB},
 	} {
 		r := rendered(t, queued(t, workerContainer(members)))

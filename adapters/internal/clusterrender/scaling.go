@@ -1,6 +1,7 @@
 package clusterrender
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -125,17 +126,29 @@ func defaultAutoscaling() autoscalingv2.HorizontalPodAutoscalerSpec {
 	}
 }
 
-func (b *builder) disruptionBudget(custom *v1.WorkerDisruptionBudget) *policyv1.PodDisruptionBudget {
-	turnedOff := custom != nil && custom.Enabled != nil && !*custom.Enabled
-	if turnedOff || b.cluster.Spec.ClusterTolerations.InstanceConfig.MinWorkers < 1 {
+func (b *builder) disruptionBudget(custom *v1.WorkerDisruptionBudget, size Size) *policyv1.PodDisruptionBudget {
+	custom = cmp.Or(custom, &v1.WorkerDisruptionBudget{})
+	if isOff(custom.Enabled) || b.cluster.Spec.ClusterTolerations.InstanceConfig.MinWorkers < 1 {
 		return nil
+	}
+	spec := policyv1.PodDisruptionBudgetSpec{
+		MinAvailable: new(intstr.FromInt32(1)),
+		Selector:     &metav1.LabelSelector{MatchLabels: b.selector(render.RoleWorker)},
+		// Otherwise workers that crash hold their nodes.
+		UnhealthyPodEvictionPolicy: new(policyv1.AlwaysAllow),
+	}
+	switch {
+	case size.Min > 1:
+	case custom.Enabled == nil:
+		// This keeps one of several workers too, and lets an only one go.
+		spec.MinAvailable, spec.MaxUnavailable = nil, new(intstr.FromInt32(1))
+	default:
+		b.report.Warn(problem.At("spec", "workerSpec", "podDisruptionBudget", "enabled"), "true",
+			"blocks the drain of a node while it has the only worker", "remove it, or keep at least two workers")
 	}
 	return &policyv1.PodDisruptionBudget{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "policy/v1", Kind: "PodDisruptionBudget"},
 		ObjectMeta: b.meta(b.names.DisruptionBudget),
-		Spec: policyv1.PodDisruptionBudgetSpec{
-			MinAvailable: new(intstr.FromInt32(1)),
-			Selector:     &metav1.LabelSelector{MatchLabels: b.selector(render.RoleWorker)},
-		},
+		Spec:       spec,
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/clusterrender"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
+	"github.com/firesteel-operator/firesteel/adapters/internal/render"
 	"github.com/firesteel-operator/firesteel/adapters/internal/translate"
 	"github.com/firesteel-operator/firesteel/domain/ownership"
 	"github.com/firesteel-operator/firesteel/domain/plan"
@@ -28,13 +29,17 @@ type applying struct {
 	rendering *clusterrender.Rendering
 	// storedBefore and stored are lastApply.stored of the last run and of this one.
 	storedBefore, stored map[types.UID]string
-	// lacking is set once a Service or StatefulSet is known or feared to be missing.
+	// lacking is set once an object that later ones depend on is known or feared to be missing.
 	lacking bool
+	// secret is the cluster's Secret, once it is known to be in shape.
+	secret client.Object
+	// security is what the namespace asks, once it has been asked.
+	security *render.PodSecurity
 }
 
 // Apply implements ports.Clusters. A failure on one object does not keep the others from being mended.
 func (a *Adapter) Apply(ctx context.Context, resource ports.Resource) error {
-	rendering, err := a.render(resource)
+	rendering, err := a.render(resource, func(stub client.Object) (client.Object, error) { return a.read(ctx, stub, ports.Cached) })
 	if err != nil {
 		return err
 	}
@@ -45,6 +50,12 @@ func (a *Adapter) Apply(ctx context.Context, resource ports.Resource) error {
 	var failures []error
 	for _, slot := range slotsOf(resource.Key, rendering) {
 		if err := run.fill(ctx, slot); err != nil {
+			failures = append(failures, err)
+		}
+	}
+	// A StatefulSet that failed to change may still refer to it.
+	if rendering.Secret == nil && len(failures) == 0 && a.lastApply(resource).mayLeaveSecret(resource) {
+		if err := a.deleteSecret(ctx, resource); err != nil {
 			failures = append(failures, err)
 		}
 	}
@@ -66,6 +77,9 @@ func join(failures []error) error {
 }
 
 func (r *applying) fill(ctx context.Context, s slot) error {
+	if s.part == secretPart && s.want == nil {
+		return nil
+	}
 	live, err := r.read(ctx, s.stub, ports.Cached)
 	if s.want == nil {
 		// A cluster that wants no such object must run without the right to it.
@@ -74,9 +88,14 @@ func (r *applying) fill(ctx context.Context, s slot) error {
 		}
 		return errors.Join(err, r.deleteOwned(ctx, r.resource, live))
 	}
+	// Without its Secret, a new pod template would replace running pods with ones that cannot start.
+	if s.part == ports.StatefulSets && r.secret == nil && r.rendering.NeedsSecret(roleOf(s.want)) {
+		r.lacking = r.lacking || live == nil
+		return err
+	}
 	if err == nil && live == nil {
-		// Each part is of no use without the Services and StatefulSets before it.
-		if s.part != ports.Services && r.lacking {
+		// Each part is of no use, or not safe, without those before it. A policy needs nothing.
+		if s.part != ports.Services && s.part != ports.NetworkPolicy && r.lacking {
 			return nil
 		}
 		if live, err = r.create(ctx, s); live == nil && err == nil {
@@ -90,7 +109,7 @@ func (r *applying) fill(ctx context.Context, s slot) error {
 		err = occupied(r.resource, live)
 	}
 	if err != nil {
-		r.lacking = r.lacking || s.part == ports.Services || s.part == ports.StatefulSets
+		r.lacking = r.lacking || s.part != secretPart && s.part != ports.Autoscaler
 		return err
 	}
 	return r.mend(ctx, s, live)
@@ -98,8 +117,11 @@ func (r *applying) fill(ctx context.Context, s slot) error {
 
 // create creates the wanted object. If its name is taken, it returns what is there.
 func (r *applying) create(ctx context.Context, s slot) (existing client.Object, err error) {
+	if s, err = r.fit(ctx, s, nil); err != nil {
+		return nil, err
+	}
 	object := clone(s.want)
-	recordFor(s.want, r.rendering).storeOn(object)
+	recordFor(s, r.rendering).storeOn(object)
 	err = r.hub.Client.Create(ctx, object)
 	if apierrors.IsAlreadyExists(err) {
 		if existing, err = r.read(ctx, s.stub, ports.Live); existing == nil && err == nil {
@@ -133,8 +155,13 @@ func (r *applying) mend(ctx context.Context, s slot, live client.Object) error {
 	if needsReplacing(s.want, live) {
 		return r.replace(ctx, s, live)
 	}
-	next, err := changeTo(s.want, live, r.rendering, r.storedBefore)
+	s, err := r.fit(ctx, s, live)
+	if err != nil {
+		return err
+	}
+	next, err := changeTo(s, live, r.rendering, r.storedBefore)
 	if next == nil {
+		r.noteSecret(live)
 		return err
 	}
 	// A patch keeps the fields that this version of the client does not know.
@@ -164,11 +191,12 @@ func (r *applying) replace(ctx context.Context, s slot, live client.Object) erro
 func (r *applying) wrote(object client.Object) {
 	r.stored[object.GetUID()] = specDigest(object)
 	r.record(object)
+	r.noteSecret(object)
 }
 
 // changeTo returns what live must become, or nil if it is in shape.
-func changeTo(want, live client.Object, rendering *clusterrender.Rendering, stored map[types.UID]string) (client.Object, error) {
-	next, err := mended(want, live, rendering, stored[live.GetUID()] == specDigest(live))
+func changeTo(s slot, live client.Object, rendering *clusterrender.Rendering, stored map[types.UID]string) (client.Object, error) {
+	next, err := mended(s, live, rendering, stored[live.GetUID()] == specDigest(live))
 	if err != nil {
 		return nil, fmt.Errorf("%w: %s: %w", plan.ErrRejected, describe(live), err)
 	}
@@ -186,7 +214,10 @@ func (a *Adapter) inShape(resource ports.Resource) bool {
 	if last.generation != resource.Generation || time.Since(last.succeeded) > a.settings.Current().Reconciler.Interval/2 {
 		return false
 	}
-	rendering, err := a.render(resource)
+	rendering, err := a.render(resource, func(stub client.Object) (client.Object, error) {
+		live, _ := a.cached(stub)
+		return live, nil
+	})
 	if err != nil {
 		return false
 	}
@@ -200,7 +231,8 @@ func (a *Adapter) inShape(resource ports.Resource) bool {
 		case !owns(resource, live):
 			return true
 		}
-		next, err := changeTo(s.want, live, rendering, last.stored)
+		written, _ := recordOn(live)
+		next, err := changeTo(s.fitted(written.surroundings), live, rendering, last.stored)
 		return next != nil || err != nil
 	})
 }

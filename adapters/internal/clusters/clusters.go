@@ -83,7 +83,7 @@ func watch[T client.Object](hub *kube.Hub, name string, list client.ObjectList, 
 }
 
 // render renders the version of the cluster that resource describes.
-func (a *Adapter) render(resource ports.Resource) (*clusterrender.Rendering, error) {
+func (a *Adapter) render(resource ports.Resource, read func(stub client.Object) (client.Object, error)) (*clusterrender.Rendering, error) {
 	cluster, found, err := a.hub.Clusters.Get(resource.Key.Namespace, resource.Key.Name)
 	if err != nil {
 		return nil, err
@@ -95,9 +95,14 @@ func (a *Adapter) render(resource ports.Resource) (*clusterrender.Rendering, err
 	if launch := resource.Status.Launch; launch != nil {
 		placement = launch.Placement
 	}
-	options := clusterrender.OptionsFor(a.settings.Current())
+	options := clusterrender.OptionsFor(a.settings.Current()).For(resource.Status)
 	// How it was started counts. Were it the setting or the label, changing those would replace the pods.
 	options.Unqueued = resource.Status.Queue == ""
+	if options.FormerSize {
+		if options.FormerPods, err = uneditedFormerPods(resource, cluster, options, read); err != nil {
+			return nil, err
+		}
+	}
 	rendering, err := clusterrender.Cluster(cluster, placement, options)
 	if err != nil {
 		return nil, kubeerr.As(plan.ErrRejected, err, "the spec is invalid")
@@ -143,6 +148,9 @@ func lookUp[T client.Object](cache *kube.Cache[T], like client.Object) (client.O
 func (a *Adapter) read(ctx context.Context, like client.Object, freshness ports.Freshness) (client.Object, error) {
 	if object, known := a.cached(like); known && freshness == ports.Cached {
 		return object, nil
+	}
+	if secret, isSecret := like.(*corev1.Secret); isSecret {
+		return a.readSecret(ctx, secret)
 	}
 	object := clone(like)
 	if err := a.hub.Client.Get(ctx, client.ObjectKeyFromObject(like), object); err != nil {

@@ -26,6 +26,11 @@ func (a *Adapter) Delete(ctx context.Context, resource ports.Resource, part port
 			failures = append(failures, err)
 		}
 	}
+	if part == ports.Services && a.mayHaveSecret(resource) {
+		if err := a.deleteSecret(ctx, resource); err != nil {
+			failures = append(failures, err)
+		}
+	}
 	return join(failures)
 }
 

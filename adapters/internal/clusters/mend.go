@@ -32,16 +32,18 @@ type mender struct {
 }
 
 // mended returns a copy of live that is in shape. It equals live if nothing needs mending.
-func mended(want, live client.Object, rendering *clusterrender.Rendering, asStored bool) (client.Object, error) {
+func mended(s slot, live client.Object, rendering *clusterrender.Rendering, asStored bool) (client.Object, error) {
 	last, found := recordOn(live)
-	m := mender{rendering: rendering, last: last, next: recordFor(want, rendering), adopting: !found, asStored: asStored}
-	result, want := clone(live), clone(want)
+	m := mender{rendering: rendering, last: last, next: recordFor(s, rendering), adopting: !found, asStored: asStored}
+	result, want := clone(live), clone(s.want)
 	switch result := result.(type) {
 	case *appsv1.StatefulSet:
 		if !m.adopting && m.last.Claims != m.next.Claims {
 			return nil, errClaimsChanged
 		}
 		m.statefulSet(want.(*appsv1.StatefulSet), &result.Spec)
+	case *corev1.Secret:
+		m.secret(want.(*corev1.Secret), result)
 	case *corev1.Service:
 		mendSpec(&m, want.(*corev1.Service).Spec, &result.Spec)
 	case *networkingv1.NetworkPolicy:
@@ -54,7 +56,7 @@ func mended(want, live client.Object, rendering *clusterrender.Rendering, asStor
 		mendSpec(&m, want.(*policyv1.PodDisruptionBudget).Spec, &result.Spec)
 	}
 	result.SetLabels(merged(live.GetLabels(), last.Labels, want.GetLabels()))
-	result.SetAnnotations(merged(live.GetAnnotations(), last.Annotations, want.GetAnnotations()))
+	result.SetAnnotations(merged(result.GetAnnotations(), last.Annotations, want.GetAnnotations()))
 	result.SetOwnerReferences(mendedOwners(want, result))
 	m.next.storeOn(result)
 	return result, nil
@@ -86,8 +88,10 @@ func (m *mender) statefulSet(want *appsv1.StatefulSet, live *appsv1.StatefulSetS
 // template keeps the live template wherever it can, because any change to it restarts the pods.
 func (m *mender) template(want, live corev1.PodTemplateSpec) corev1.PodTemplateSpec {
 	switch {
-	case !m.adopting && m.last.Template != m.next.Template:
+	case !m.adopting && (m.last.Template != m.next.Template || m.last.surroundings != m.next.surroundings):
 		return want
+	case m.adopting && m.next.Security.Restricted:
+		return want // The namespace has refused every pod of the other operator's.
 	case matches(want, live):
 		return live
 	case m.adopting || m.last.Inherited == render.Digest(live):

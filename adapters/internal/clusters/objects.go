@@ -22,7 +22,11 @@ import (
 	"github.com/firesteel-operator/firesteel/ports"
 )
 
-var creationOrder = []ports.Part{ports.Services, ports.StatefulSets, ports.NetworkPolicy, ports.Autoscaler, ports.DisruptionBudget}
+// secretPart is no part to the rules: it is deleted with the Services.
+const secretPart ports.Part = "Secret"
+
+// The policies come before the StatefulSets, so that no master is ever open for a moment.
+var creationOrder = []ports.Part{ports.Services, secretPart, ports.NetworkPolicy, ports.StatefulSets, ports.Autoscaler, ports.DisruptionBudget}
 
 // stubsOf returns every object that a part can have, with only its name, and the master's first.
 func stubsOf(key ports.Key, part ports.Part) []client.Object {
@@ -31,6 +35,8 @@ func stubsOf(key ports.Key, part ports.Part) []client.Object {
 	switch part {
 	case ports.Services:
 		return []client.Object{&corev1.Service{ObjectMeta: meta(names.MasterService)}, &corev1.Service{ObjectMeta: meta(names.WorkerService)}}
+	case secretPart:
+		return []client.Object{&corev1.Secret{ObjectMeta: meta(names.Secret)}}
 	case ports.StatefulSets:
 		return []client.Object{&appsv1.StatefulSet{ObjectMeta: meta(names.Master)}, &appsv1.StatefulSet{ObjectMeta: meta(names.Workers)}}
 	case ports.NetworkPolicy:
@@ -47,6 +53,8 @@ func stubsOf(key ports.Key, part ports.Part) []client.Object {
 type slot struct {
 	part       ports.Part
 	stub, want client.Object
+	// surroundings are those that a wanted StatefulSet has been fitted to.
+	surroundings surroundings
 }
 
 func slotsOf(key ports.Key, rendering *clusterrender.Rendering) []slot {

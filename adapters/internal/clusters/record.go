@@ -30,6 +30,8 @@ type record struct {
 	// stands in for ours until either of them changes.
 	Inherited string `json:"inherited,omitempty"`
 
+	surroundings
+
 	InitWorkers int32 `json:"initWorkers,omitempty"`
 	Autoscaled  bool  `json:"autoscaled,omitempty"`
 
@@ -38,11 +40,21 @@ type record struct {
 	Annotations []string `json:"annotations,omitempty"`
 }
 
-func recordFor(want client.Object, rendering *clusterrender.Rendering) record {
+// surroundings are what shapes a StatefulSet's pods besides the spec.
+type surroundings struct {
+	// Security is what the namespace asked when the pod template was written.
+	Security render.PodSecurity `json:"security,omitzero"`
+	// SecretRevision changes with each edit of the pods' secret values.
+	SecretRevision string `json:"secretRevision,omitempty"`
+}
+
+func recordFor(s slot, rendering *clusterrender.Rendering) record {
+	want := s.want
 	r := record{
-		Spec:        specDigest(want),
-		Labels:      slices.Sorted(maps.Keys(want.GetLabels())),
-		Annotations: slices.Sorted(maps.Keys(want.GetAnnotations())),
+		surroundings: s.surroundings,
+		Spec:         specDigest(want),
+		Labels:       slices.Sorted(maps.Keys(want.GetLabels())),
+		Annotations:  slices.Sorted(maps.Keys(want.GetAnnotations())),
 	}
 	if set, isSet := want.(*appsv1.StatefulSet); isSet {
 		role := set.Labels[render.LabelRole]
@@ -73,6 +85,8 @@ func specDigest(object client.Object) string {
 		spec := object.Spec
 		spec.Replicas = nil
 		return render.Digest(spec)
+	case *corev1.Secret:
+		return render.Digest(object.Data)
 	case *corev1.Service:
 		return render.Digest(object.Spec)
 	case *networkingv1.NetworkPolicy:

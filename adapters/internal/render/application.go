@@ -26,6 +26,10 @@ type Options struct {
 	// Preview makes warnings of the faults that Spark's builder lets through and
 	// that would stop the job later, so that the objects can be looked at.
 	Preview bool
+	// Security is what the namespace asks of pods.
+	Security PodSecurity
+	// Launched is the attempt's driver if that exists. Its volumes decide which objects it needs.
+	Launched *corev1.Pod
 }
 
 // OptionsFor returns the options of an operator with these settings.
@@ -92,10 +96,12 @@ func Launched(app *v1.SparkApplication, attempt int64, appID string, placement q
 		CheckWorkloadSize(templates, templateField, &r.report)
 	}
 
-	if r.placeExecutors(&in, built.Executors, placement) {
+	restricted := r.restrictExecutors(&in, built)
+	if r.placeExecutors(&in, built.Executors, placement) || restricted {
 		built = submit.Build(in, &r.report)
 	}
 	r.claims, r.before, r.after = built.Claims, built.Before, built.After
+	r.concealProperties(in.Conf, built.Pod)
 	r.addConfigMaps()
 	r.expose(built.Pod.Labels)
 	r.own(built.Pod)

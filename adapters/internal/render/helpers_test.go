@@ -2,6 +2,7 @@ package render_test
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -86,7 +87,12 @@ func prefixOf(attempt *render.Attempt) string {
 // settingsOf reads spark.properties back with an independent parser.
 func settingsOf(t testing.TB, attempt *render.Attempt) conf {
 	t.Helper()
-	text := find[*corev1.ConfigMap](t, attempt, prefixOf(attempt)+"-spark-drv-conf-map").Data["spark.properties"]
+	var text string
+	if name := prefixOf(attempt) + "-spark-drv-conf-map"; slices.Contains(names(attempt.After), "Secret/"+name) {
+		text = string(find[*corev1.Secret](t, attempt, name).Data["spark.properties"])
+	} else {
+		text = find[*corev1.ConfigMap](t, attempt, name).Data["spark.properties"]
+	}
 	loaded, err := (&properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}).LoadBytes([]byte(text))
 	require.NoError(t, err)
 	return loaded.Map()

@@ -52,23 +52,9 @@ func (r *rendering) own(driver *corev1.Pod) {
 		object.SetOwnerReferences(controlledBy("v1", "Pod", driver.Name, ""))
 	}
 	driver.Namespace, driver.Annotations = r.namespace, Overlay(driver.Annotations, attempt)
-	forbidEscalation(driver.Spec.InitContainers)
-	forbidEscalation(driver.Spec.Containers)
-}
-
-func forbidEscalation(containers []corev1.Container) {
-	for i := range containers {
-		if containers[i].SecurityContext == nil {
-			containers[i].SecurityContext = &corev1.SecurityContext{}
-		}
-		security := containers[i].SecurityContext
-		// Kubernetes refuses the restriction on a container that is privileged anyway.
-		privileged := security.Privileged != nil && *security.Privileged ||
-			security.Capabilities != nil && slices.Contains(security.Capabilities.Add, "CAP_SYS_ADMIN")
-		if security.AllowPrivilegeEscalation == nil && !privileged {
-			security.AllowPrivilegeEscalation = new(false)
-		}
-	}
+	ForbidEscalation(driver.Spec.InitContainers)
+	ForbidEscalation(driver.Spec.Containers)
+	r.restrictDriver(driver)
 }
 
 func (r *rendering) addConfigMaps() {

@@ -91,7 +91,7 @@ func NamedClaims(driver *corev1.Pod) []string {
 	// Where Spark built the pod, its names start with the application ID.
 	prefixes := []string{driver.Labels[LabelAppID]}
 	for _, volume := range driver.Spec.Volumes {
-		if volume.Name == confVolumeName && volume.ConfigMap != nil {
+		if volume.Name == PropertiesVolume && volume.ConfigMap != nil {
 			prefixes = append(prefixes, strings.TrimSuffix(volume.ConfigMap.Name, confMapSuffix))
 		}
 	}

@@ -12,10 +12,12 @@ import (
 // KeyNamespace is the namespace of the driver and its executors.
 const KeyNamespace = prefix + "namespace"
 
+// PropertiesVolume is the driver's volume that holds its settings.
+const PropertiesVolume = "spark-conf-volume-driver"
+
 const (
 	confFolder     = "/opt/spark/conf"
 	propertiesFile = "spark.properties"
-	confVolumeName = "spark-conf-volume-driver"
 	confMapSuffix  = "-spark-drv-conf-map"
 )
 
@@ -27,7 +29,7 @@ func (b *builder) mountProperties(properties *conf) {
 	}
 	b.addConfigMap(name, map[string]string{propertiesFile: text, KeyNamespace: b.in.Namespace})
 	mode := new(int32(0o644))
-	b.pod.mount(corev1.VolumeMount{Name: confVolumeName, MountPath: confFolder}, configMapSource(name,
+	b.pod.mount(corev1.VolumeMount{Name: PropertiesVolume, MountPath: confFolder}, configMapSource(name,
 		corev1.KeyToPath{Key: KeyNamespace, Path: KeyNamespace, Mode: mode},
 		corev1.KeyToPath{Key: propertiesFile, Path: propertiesFile, Mode: mode}))
 	b.pod.setEnv("SPARK_CONF_DIR", confFolder)

@@ -26,7 +26,7 @@ func InspectApplication(app *v1.SparkApplication, options render.Options) Findin
 
 // InspectCluster renders the cluster, and keeps what the rules need of it.
 func InspectCluster(cluster *v1.SparkCluster, options clusterrender.Options) Findings {
-	rendering, err := clusterrender.Cluster(cluster, nil, options)
+	rendering, err := clusterrender.Cluster(cluster, nil, options.For(Cluster(cluster).Status))
 	findings := newFindings(ClusterDigest(cluster), rendering.Warnings, err)
 	findings.Demand = rendering.Demand
 	return findings

@@ -57,8 +57,8 @@ operatorDeployment:
         startupProbe: {periodSeconds: 2, failureThreshold: 150, timeoutSeconds: 5}
         livenessProbe: {periodSeconds: 10, failureThreshold: 3, timeoutSeconds: 5}
         readinessProbe: {periodSeconds: 10, failureThreshold: 1, timeoutSeconds: 5}
+      # No runAsUser: the image has a numeric one, and OpenShift assigns its own.
       securityContext:
-        runAsUser: 185
         runAsNonRoot: true
         readOnlyRootFilesystem: true
         allowPrivilegeEscalation: false
@@ -73,6 +73,8 @@ operatorRbac:
   #               Otherwise as for namespaces, and a second ClusterRole, with "-cleanup" added to
   #               the name, grants everywhere what it takes to let a deleted namespace go.
   scope: auto
+  # A ValidatingAdmissionPolicy that keeps that second role from changing specs and labels.
+  cleanupPolicy: {create: true}
   serviceAccount: {create: true, name: spark-operator}
   clusterRole: {create: true, name: spark-operator-clusterrole}
   clusterRoleBinding: {create: true, name: spark-operator-clusterrolebinding}
@@ -93,7 +95,7 @@ operatorRbac:
     enabled: false
     # A ValidatingAdmissionPolicy that guards the queue label of running resources.
     queueLabelPolicy: {create: true}
-  # Further RBAC rules, such as for Secrets or Volcano's PodGroups.
+  # Further RBAC rules, such as for Volcano's PodGroups.
   extraRules: []
   labels:
     app.kubernetes.io/component: operator-rbac

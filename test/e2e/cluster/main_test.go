@@ -117,12 +117,12 @@ type child struct {
 	object client.Object
 }
 
-// children returns the seven objects, by the API group that serves them.
+// children returns the eight objects, by the API group that serves them.
 func children() map[string][]child {
 	return map[string][]child{
 		"":                  {{"etl-master-svc", &corev1.Service{}}, {"etl-worker-svc", &corev1.Service{}}},
 		"apps":              {{"etl-master", &appsv1.StatefulSet{}}, {"etl-worker", &appsv1.StatefulSet{}}},
-		"networking.k8s.io": {{"etl-worker", &networkingv1.NetworkPolicy{}}},
+		"networking.k8s.io": {{"etl-master", &networkingv1.NetworkPolicy{}}, {"etl-worker", &networkingv1.NetworkPolicy{}}},
 		"autoscaling":       {{"etl-worker-hpa", &autoscalingv2.HorizontalPodAutoscaler{}}},
 		"policy":            {{"etl-worker-pdb", &policyv1.PodDisruptionBudget{}}},
 	}

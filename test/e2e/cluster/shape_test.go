@@ -86,7 +86,7 @@ func TestAlteredObjectsReturnAndOtherPeoplesLabelsStay(t *testing.T) {
 	patch("service/etl-master-svc", `{"metadata":{"labels":{"team":"a","spark.operator/name":null}},"spec":{"selector":{"no":"pod"}}}`)
 	patch("networkpolicy/etl-worker", `{"spec":{"policyTypes":["Ingress","Egress"]}}`)
 	patch("hpa/etl-worker-hpa", `{"spec":{"maxReplicas":50}}`)
-	patch("pdb/etl-worker-pdb", `{"spec":{"minAvailable":9}}`)
+	patch("pdb/etl-worker-pdb", `{"spec":{"maxUnavailable":9}}`)
 	patch("statefulset/etl-worker", `{"spec":{"template":{"spec":{"hostPID":true}}}}`)
 
 	service, policy := &corev1.Service{}, &networkingv1.NetworkPolicy{}
@@ -95,7 +95,7 @@ func TestAlteredObjectsReturnAndOtherPeoplesLabelsStay(t *testing.T) {
 	assert.Subset(t, service.Labels, map[string]string{"team": "a", "spark.operator/name": "spark-kubernetes-operator"})
 	s.WaitFor(t, "etl-worker", policy, func() bool { return len(policy.Spec.PolicyTypes) == 1 })
 	s.WaitFor(t, "etl-worker-hpa", autoscaler, func() bool { return autoscaler.Spec.MaxReplicas == 5 })
-	s.WaitFor(t, "etl-worker-pdb", budget, func() bool { return budget.Spec.MinAvailable.IntValue() == 1 })
+	s.WaitFor(t, "etl-worker-pdb", budget, func() bool { return budget.Spec.MaxUnavailable.IntValue() == 1 })
 	s.workers(t, func(set *appsv1.StatefulSet) bool { return !set.Spec.Template.Spec.HostPID })
 }
 
@@ -109,11 +109,12 @@ func TestSpecEditsApply(t *testing.T) {
 	s.WaitFor(t, "etl-master-0", pod, func() bool { return strings.Contains(pod.Spec.Containers[0].Env[0].Value, `-Dspark.a="b"`) })
 	s.workers(t, func(set *appsv1.StatefulSet) bool { return set.Labels["team"] == "" })
 	s.WaitFor(t, "etl-master-svc", service, func() bool { return service.Spec.Type == corev1.ServiceTypeNodePort })
-	s.WaitFor(t, "etl-master", &networkingv1.NetworkPolicy{}, nil)
+	policy := &networkingv1.NetworkPolicy{}
+	s.WaitFor(t, "etl-master", policy, func() bool { return len(policy.Spec.Ingress) == 1 })
 
 	s.Patch(t, kind, "etl", `{"spec":{"masterSpec":null}}`)
 	s.WaitFor(t, "etl-master-svc", service, func() bool { return service.Spec.ClusterIP == corev1.ClusterIPNone })
-	s.WaitUntilGone(t, "etl-master", &networkingv1.NetworkPolicy{})
+	s.WaitFor(t, "etl-master", policy, func() bool { return len(policy.Spec.Ingress) == 3 })
 }
 
 func TestScalingStandsUntilInitWorkersChanges(t *testing.T) {

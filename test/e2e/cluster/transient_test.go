@@ -108,7 +108,7 @@ func TestAStartThatHasBegunFinishesBeforeASuspensionApplies(t *testing.T) {
 	s.waitUntilChildrenAreGone(t, "apps")
 }
 
-func TestNothingButServicesIsCreatedWhileThereIsNoMaster(t *testing.T) {
+func TestOnlyWhatPrecedesTheMasterIsCreatedWhileThereIsNone(t *testing.T) {
 	var tries atomic.Int32
 	s, _ := faultySite(t, func(w http.ResponseWriter, r *http.Request, _ http.Handler) bool {
 		if !creates(r, "statefulsets") {
@@ -120,7 +120,9 @@ func TestNothingButServicesIsCreatedWhileThereIsNoMaster(t *testing.T) {
 	})
 	s.Apply(t, manifest("etl", ""))
 	s.WaitForStatus(t, kind, "etl", "a third try", func(cluster.Status) bool { return tries.Load() >= 3 })
-	assert.Empty(t, s.writes(t).Where(func(r cluster.Request) bool { return r.Verb == "create" && r.Resource != "services" }))
+	assert.Empty(t, s.writes(t).Where(func(r cluster.Request) bool {
+		return r.Verb == "create" && r.Resource != "services" && r.Resource != "networkpolicies" && !strings.Contains(r.URI, "dryRun")
+	}))
 }
 
 func TestAnUnreadableMasterIsNeitherHeldNorStarted(t *testing.T) {

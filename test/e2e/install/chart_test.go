@@ -142,7 +142,7 @@ func TestKueuesClusterScopedObjectsFollowTheirSwitches(t *testing.T) {
 	}
 }
 
-func TestNobodyGetsSecretsOrWildcardsUnlessAsked(t *testing.T) {
+func TestNobodyListsSecretsOrGetsWildcardsUnlessAsked(t *testing.T) {
 	t.Parallel()
 	const secrets = `extraRules: [{apiGroups: [""], resources: [secrets], verbs: [create]}]`
 	plain, extended := render(t, ""), render(t, "operatorRbac: {"+secrets+"}\nworkloadResources: {"+secrets+"}")
@@ -150,7 +150,10 @@ func TestNobodyGetsSecretsOrWildcardsUnlessAsked(t *testing.T) {
 		rules := find[rbacv1.ClusterRole](t, plain, key).Rules
 		for _, rule := range rules {
 			assert.NotContains(t, slices.Concat(rule.APIGroups, rule.Resources, rule.Verbs), "*")
-			assert.NotContains(t, rule.Resources, "secrets")
+			if slices.Contains(rule.Resources, "secrets") {
+				assert.Contains(t, key, "spark-operator")
+				assert.Equal(t, []string{"get", "create", "patch", "delete"}, rule.Verbs)
+			}
 		}
 		assert.Equal(t, append(rules, cluster.Rule("", "secrets", "create")), find[rbacv1.ClusterRole](t, extended, key).Rules)
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	networkingv1 "k8s.io/api/networking/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -322,13 +322,13 @@ func TestTurningKueueOnLeavesARunningClusterAloneUntilItsNextStart(t *testing.T)
 	q.WaitForCondition(t, sparkCluster, "job", "Ready", metav1.ConditionTrue)
 
 	q.Operator.Kill()
-	// The policy is applied after the StatefulSets, so its return shows that they were looked at.
-	policy := &networkingv1.NetworkPolicy{ObjectMeta: metav1.ObjectMeta{Namespace: q.Name, Name: "job-worker"}}
-	require.NoError(t, plane.Client.Delete(t.Context(), policy))
+	// The budget is applied after the StatefulSets, so its return shows that they were looked at.
+	budget := &policyv1.PodDisruptionBudget{ObjectMeta: metav1.ObjectMeta{Namespace: q.Name, Name: "job-worker-pdb"}}
+	require.NoError(t, plane.Client.Delete(t.Context(), budget))
 	plane.StartOperator(t, cluster.OperatorOptions{
 		Identity: q.Operator.Identity, Namespaces: []string{q.Name}, Settings: map[string]string{"kueue.enabled": "true"},
 	})
-	q.WaitFor(t, policy.Name, policy, nil)
+	q.WaitFor(t, budget.Name, budget, nil)
 	for _, name := range []string{"job-master", "job-worker"} {
 		var set appsv1.StatefulSet
 		require.NoError(t, q.Get(name, &set))

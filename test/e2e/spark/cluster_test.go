@@ -57,8 +57,8 @@ func runPiOnCluster(t *testing.T, ns *cluster.Namespace, pods *cluster.Recorder,
 }
 
 type masterReport struct {
-	AliveWorkers  int
-	CompletedApps []struct{ ID string }
+	AliveWorkers, Cores, Memory int
+	CompletedApps               []struct{ ID string }
 }
 
 func waitForMaster(t *testing.T, ns *cluster.Namespace, what string, check func(masterReport) bool) {

@@ -3,6 +3,7 @@
 package takeover_test
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -35,6 +36,10 @@ var documented = regexp.MustCompile(strings.Join([]string{
 	`^StatefulSet/.*\.env\.SPARK_DAEMON_JAVA_OPTS\.`,
 	`^StatefulSet/.*\.selector\.matchLabels\.spark\.operator/spark-cluster-name$`,
 	`^StatefulSet/.*\.containers\.(master|worker)\.(command|args)\.`,
+	`^StatefulSet/.*(\.env\.SPARK_SECRET_|JWSFilter\.param\.secretKey)`,
+	`^NetworkPolicy/[^.]*-master\.`,
+	`^PodDisruptionBudget/.*\.spec\.(minAvailable|maxUnavailable|unhealthyPodEvictionPolicy)$`,
+	`^Pod/.*\.volumes\.spark-conf-volume-driver\.(configMap|secret)\.`,
 }, "|"))
 
 func TestBothOperatorsMakeTheSameOfTheExamples(t *testing.T) {
@@ -161,11 +166,29 @@ func objectsOf(t *testing.T, ns *cluster.Namespace, kinds []string, selector str
 		var list unstructured.UnstructuredList
 		require.NoError(t, json.Unmarshal([]byte(random.ReplaceAllString(strings.ReplaceAll(string(body), ns.Name, "NAMESPACE"), "RANDOM")), &list))
 		for _, item := range list.Items {
+			if item.GetKind() == "Secret" && strings.HasSuffix(item.GetName(), "-spark-drv-conf-map") {
+				asConfigMap(t, ns, &item)
+			}
 			found.add(item.GetKind()+"/"+item.GetName(), item.Object)
 		}
 	}
 	require.NotEmpty(t, found)
 	return found
+}
+
+// asConfigMap lets properties that we keep in a Secret be compared with the Java operator's.
+func asConfigMap(t *testing.T, ns *cluster.Namespace, secret *unstructured.Unstructured) {
+	t.Helper()
+	data, _, err := unstructured.NestedStringMap(secret.Object, "data")
+	require.NoError(t, err)
+	for key, encoded := range data {
+		text, err := base64.StdEncoding.DecodeString(encoded)
+		require.NoError(t, err)
+		data[key] = random.ReplaceAllString(strings.ReplaceAll(string(text), ns.Name, "NAMESPACE"), "RANDOM")
+	}
+	require.NoError(t, unstructured.SetNestedStringMap(secret.Object, data, "data"))
+	delete(secret.Object, "type")
+	secret.SetKind("ConfigMap")
 }
 
 // add files list items under their names where they have one, and splits

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -60,7 +62,7 @@ func (c *container) sandbox(ctx context.Context, image image, folder string) (*s
 	}
 	box.flags = append([]string{
 		"--unshare-user", "--unshare-pid", "--unshare-uts", "--unshare-ipc", "--new-session",
-		"--uid", sparkUser, "--gid", sparkUser, "--hostname", c.pod.hostname(),
+		"--uid", c.user(), "--gid", sparkUser, "--hostname", c.pod.hostname(),
 		"--proc", "/proc", "--dev", "/dev", "--chdir", cmp.Or(c.spec.WorkingDir, image.workingDir, "/"),
 	}, files...)
 	if !box.hasInit {
@@ -72,6 +74,20 @@ func (c *container) sandbox(ctx context.Context, image image, folder string) (*s
 	return box, nil
 }
 
+func (c *container) user() string {
+	var user *int64
+	if security := c.pod.object.Load().Spec.SecurityContext; security != nil {
+		user = security.RunAsUser
+	}
+	if security := c.spec.SecurityContext; security != nil {
+		user = cmp.Or(security.RunAsUser, user)
+	}
+	if user == nil {
+		return sparkUser
+	}
+	return strconv.FormatInt(*user, 10)
+}
+
 func (c *container) fileFlags(image image, folder string) ([]string, error) {
 	var flags []string
 	readOnlyRoot := c.spec.SecurityContext != nil && ptr.Deref(c.spec.SecurityContext.ReadOnlyRootFilesystem, false)
@@ -80,7 +96,9 @@ func (c *container) fileFlags(image image, folder string) ([]string, error) {
 		if err := os.MkdirAll(source, 0o755); err != nil {
 			return nil, err
 		}
-		flags = append(flags, bindFlag(readOnlyRoot), source, path)
+		// Spark's folders belong to its own user.
+		foreign := c.user() != sparkUser && c.user() != "0" && strings.HasPrefix(path, sparkHome)
+		flags = append(flags, bindFlag(readOnlyRoot || foreign), source, path)
 	}
 	flags = append(flags, image.mounts...)
 	for path, content := range merged(etcFiles, image.files) {

@@ -60,6 +60,73 @@
       spark.operator/spark-cluster-name: etl
   status:
     loadBalancer: {}
+- apiVersion: networking.k8s.io/v1
+  kind: NetworkPolicy
+  metadata:
+    labels:
+      spark-version: 4.1.2
+      spark.operator/name: spark-kubernetes-operator
+      spark.operator/spark-cluster-name: etl
+    name: etl-master
+    namespace: data
+    ownerReferences:
+    - apiVersion: spark.apache.org/v1
+      blockOwnerDeletion: true
+      controller: true
+      kind: SparkCluster
+      name: etl
+      uid: etl-uid
+  spec:
+    ingress:
+    - from:
+      - podSelector:
+          matchLabels:
+            spark.operator/spark-cluster-name: etl
+    - from:
+      - podSelector:
+          matchLabels:
+            spark-role: driver
+      ports:
+      - port: 7077
+        protocol: TCP
+      - port: 6066
+        protocol: TCP
+    - ports:
+      - port: 8080
+        protocol: TCP
+    podSelector:
+      matchLabels:
+        spark-role: master
+        spark.operator/spark-cluster-name: etl
+- apiVersion: networking.k8s.io/v1
+  kind: NetworkPolicy
+  metadata:
+    labels:
+      spark-version: 4.1.2
+      spark.operator/name: spark-kubernetes-operator
+      spark.operator/spark-cluster-name: etl
+    name: etl-worker
+    namespace: data
+    ownerReferences:
+    - apiVersion: spark.apache.org/v1
+      blockOwnerDeletion: true
+      controller: true
+      kind: SparkCluster
+      name: etl
+      uid: etl-uid
+  spec:
+    ingress:
+    - from:
+      - podSelector:
+          matchLabels:
+            spark.operator/spark-cluster-name: etl
+      - podSelector:
+          matchLabels:
+            spark-role: driver
+    podSelector:
+      matchLabels:
+        spark-role: worker
+        spark.operator/spark-cluster-name: etl
 - apiVersion: apps/v1
   kind: StatefulSet
   metadata:
@@ -180,35 +247,6 @@
   status:
     availableReplicas: 0
     replicas: 0
-- apiVersion: networking.k8s.io/v1
-  kind: NetworkPolicy
-  metadata:
-    labels:
-      spark-version: 4.1.2
-      spark.operator/name: spark-kubernetes-operator
-      spark.operator/spark-cluster-name: etl
-    name: etl-worker
-    namespace: data
-    ownerReferences:
-    - apiVersion: spark.apache.org/v1
-      blockOwnerDeletion: true
-      controller: true
-      kind: SparkCluster
-      name: etl
-      uid: etl-uid
-  spec:
-    ingress:
-    - from:
-      - podSelector:
-          matchLabels:
-            spark.operator/spark-cluster-name: etl
-      - podSelector:
-          matchLabels:
-            spark-role: driver
-    podSelector:
-      matchLabels:
-        spark-role: worker
-        spark.operator/spark-cluster-name: etl
 - apiVersion: autoscaling/v2
   kind: HorizontalPodAutoscaler
   metadata:
@@ -271,11 +309,12 @@
       name: etl
       uid: etl-uid
   spec:
-    minAvailable: 1
+    maxUnavailable: 1
     selector:
       matchLabels:
         spark-role: worker
         spark.operator/spark-cluster-name: etl
+    unhealthyPodEvictionPolicy: AlwaysAllow
   status:
     currentHealthy: 0
     desiredHealthy: 0

@@ -78,7 +78,7 @@ type WorkerInstanceConfig struct {
 type MasterSpec struct {
 	DaemonSpec `json:",inline"`
 
-	// Gives the master a NetworkPolicy. Without it, anyone can reach the master.
+	// Replaces the default rules of the master's NetworkPolicy, adds to them, or turns it off.
 	NetworkPolicy *MasterNetworkPolicy `json:"networkPolicy,omitempty"`
 }
 
@@ -108,6 +108,11 @@ type DaemonSpec struct {
 
 // MasterNetworkPolicy says who may reach the master, besides the cluster's own pods.
 type MasterNetworkPolicy struct {
+	// False leaves the master without a NetworkPolicy. The default is true.
+	Enabled *bool `json:"enabled,omitempty"`
+	// True keeps the default rules beside ingress: the namespace's drivers may
+	// submit jobs, and anyone may see the web UI.
+	DefaultRules bool `json:"defaultRules,omitempty"`
 	// Further networking/v1 NetworkPolicyIngressRules.
 	Ingress []runtime.RawExtension `json:"ingress,omitempty"`
 }
@@ -129,6 +134,7 @@ type WorkerNetworkPolicy struct {
 
 // WorkerDisruptionBudget controls the budget that keeps one worker through a node drain.
 type WorkerDisruptionBudget struct {
-	// False leaves the workers without a PodDisruptionBudget. The default is true.
+	// False leaves the workers without a PodDisruptionBudget. True keeps one worker
+	// even if it is the only one, which blocks the drain of its node.
 	Enabled *bool `json:"enabled,omitempty"`
 }

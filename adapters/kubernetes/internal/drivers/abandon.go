@@ -25,7 +25,7 @@ func (d *Drivers) AbandonLaunch(ctx context.Context, resource ports.Resource) er
 	if err != nil {
 		return err
 	}
-	l, problems := d.prepare(app, resource, "")
+	l, problems := d.prepare(app, resource, d.options)
 	if problems != nil {
 		l.Before = namedConfigMaps(app)
 	}

@@ -3,6 +3,7 @@ package drivers
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/kubeerr"
+	"github.com/firesteel-operator/firesteel/adapters/internal/podsecurity"
 	"github.com/firesteel-operator/firesteel/adapters/internal/render"
 	"github.com/firesteel-operator/firesteel/adapters/internal/translate"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
@@ -21,7 +23,10 @@ import (
 	"github.com/firesteel-operator/firesteel/ports"
 )
 
-var errEdited = fmt.Errorf("%w: the application has changed since it was read", plan.ErrConflict)
+var (
+	errEdited     = fmt.Errorf("%w: the application has changed since it was read", plan.ErrConflict)
+	errRestricted = errors.New("the namespace admits only restricted pods")
+)
 
 // launch creates the objects of one attempt.
 type launch struct {
@@ -43,9 +48,34 @@ func (d *Drivers) Launch(ctx context.Context, resource ports.Resource) (lifecycl
 	if app.Generation != resource.Generation {
 		return lifecycle.Driver{}, errEdited
 	}
-	l, err := d.prepare(app, resource, "")
+	options := d.options
+	var certain bool
+	if options.Security, certain, err = podsecurity.Read(ctx, d.hub.Client, app.Namespace); err != nil {
+		return lifecycle.Driver{}, err
+	}
+	driver, err := d.launch(ctx, app, resource, options, !certain)
+	if !options.Security.Restricted && (podsecurity.Refused(err) || errors.Is(err, errRestricted)) {
+		options.Security.Restricted = true
+		return d.launch(ctx, app, resource, options, false)
+	}
+	return driver, err
+}
+
+// launch makes one try. In doubt about the namespace, it lets the driver's refusal tell.
+func (d *Drivers) launch(ctx context.Context, app *v1.SparkApplication, resource ports.Resource, options render.Options, inDoubt bool) (lifecycle.Driver, error) {
+	l, err := d.prepare(app, resource, options)
 	if err != nil {
 		return lifecycle.Driver{}, kubeerr.As(plan.ErrRejected, err, "render the spec")
+	}
+	// A driver that its template has hardened would pass, and its executors would not.
+	if pod := &l.Driver.Spec; inDoubt && render.AsksForNonRoot(pod, &pod.Containers[len(pod.Containers)-1]) {
+		restricted, err := podsecurity.Probe(ctx, l.client, app.Namespace, pod)
+		if restricted {
+			err = errRestricted
+		}
+		if err != nil {
+			return lifecycle.Driver{}, err
+		}
 	}
 
 	controllerutil.AddFinalizer(l.Driver, v1.DriverFinalizer)
@@ -65,14 +95,12 @@ func (d *Drivers) Launch(ctx context.Context, resource ports.Resource) (lifecycl
 		return lifecycle.Driver{}, err
 	}
 	driver := lifecycle.Driver{Name: pod.Name, UID: string(pod.UID)}
-	if pod.Labels[render.LabelAppID] != l.AppID {
+	// The server has filled in only a pod that was created just now. An earlier try's may have been rendered otherwise.
+	if l.Driver.UID == "" {
 		return driver, d.FinishLaunch(ctx, resource, driver)
 	}
 	l.driver = pod.UID
-	// Only a pod that was created just now has been filled in by the server.
-	if l.Driver.UID != "" {
-		d.pods.Record(l.Driver)
-	}
+	d.pods.Record(l.Driver)
 	return driver, l.complete(ctx, before)
 }
 
@@ -86,7 +114,9 @@ func (d *Drivers) FinishLaunch(ctx context.Context, resource ports.Resource, dri
 	if err := d.hub.Client.Get(ctx, client.ObjectKey{Namespace: resource.Key.Namespace, Name: driver.Name}, &pod); err != nil {
 		return kubeerr.Wrap(err, "read pod %s", driver.Name)
 	}
-	l, problems := d.prepare(app, resource, pod.Labels[render.LabelAppID])
+	options := d.options
+	options.Launched = &pod
+	l, problems := d.prepare(app, resource, options)
 	// After such an edit nobody knows what the driver needs. If it lacks
 	// something, it does not start, and its timeout says so.
 	if problems != nil || l.DriverName != driver.Name {
@@ -114,13 +144,16 @@ func (d *Drivers) application(resource ports.Resource) (*v1.SparkApplication, er
 	return app, kubeerr.Wrap(err, "read the application")
 }
 
-// prepare takes the Spark application ID of a driver that exists, or none.
-func (d *Drivers) prepare(app *v1.SparkApplication, resource ports.Resource, appID string) (*launch, error) {
+func (d *Drivers) prepare(app *v1.SparkApplication, resource ports.Resource, options render.Options) (*launch, error) {
+	var appID string
+	if options.Launched != nil {
+		appID = options.Launched.Labels[render.LabelAppID]
+	}
 	id, placement := resource.Status.Attempt.ID, quota.Placement(nil)
 	if marker := resource.Status.Launch; marker != nil {
 		id, placement = marker.Attempt, marker.Placement
 	}
-	attempt, err := render.Launched(app, id, appID, placement, d.options)
+	attempt, err := render.Launched(app, id, appID, placement, options)
 	return &launch{Attempt: attempt, client: d.hub.Client, app: resource, id: id}, err
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
 	"github.com/firesteel-operator/firesteel/adapters/internal/translate"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/ports"
 )
 
@@ -24,6 +25,7 @@ type inspection struct {
 
 	uid                 string
 	generation, attempt int64
+	defaults            [2]lifecycle.Defaults
 	// These say how a resource is queued, and editing them raises no generation.
 	labels, annotations map[string]string
 }
@@ -44,18 +46,22 @@ func (f *findings[T]) of(object T, resource ports.Resource) translate.Findings {
 		return translate.Findings{}
 	}
 	key := client.ObjectKeyFromObject(object)
+	var defaults [2]lifecycle.Defaults
+	if resource.Kind == lifecycle.Cluster {
+		defaults = [2]lifecycle.Defaults{resource.Status.AccessDefaults(), resource.Status.RunDefaults()}
+	}
 	f.mu.Lock()
 	last := f.kept[key]
 	f.mu.Unlock()
 	if last.uid == resource.UID && last.generation == resource.Generation && last.attempt == resource.Status.Attempt.ID &&
-		maps.Equal(last.labels, object.GetLabels()) && maps.Equal(last.annotations, object.GetAnnotations()) {
+		last.defaults == defaults && maps.Equal(last.labels, object.GetLabels()) && maps.Equal(last.annotations, object.GetAnnotations()) {
 		return last.Findings
 	}
 
 	next := inspection{
 		Findings: f.inspect(object),
 		uid:      resource.UID, generation: resource.Generation, attempt: resource.Status.Attempt.ID,
-		labels: object.GetLabels(), annotations: object.GetAnnotations(),
+		defaults: defaults, labels: object.GetLabels(), annotations: object.GetAnnotations(),
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -157,7 +157,7 @@ func (s *Clusters) Describe(resource ports.Resource) (metav1.Object, map[string]
 	if err != nil {
 		return nil, nil, err
 	}
-	rendering, err := clusterrender.Cluster(c, nil, s.options)
+	rendering, err := clusterrender.Cluster(c, nil, s.options.For(resource.Status))
 	return c, rendering.Templates, invalid(err)
 }
 

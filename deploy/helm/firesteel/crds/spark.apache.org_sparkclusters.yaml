@@ -87,9 +87,18 @@ spec:
                 description: Customizes the master.
                 properties:
                   networkPolicy:
-                    description: Gives the master a NetworkPolicy. Without it, anyone
-                      can reach the master.
+                    description: Replaces the default rules of the master's NetworkPolicy,
+                      adds to them, or turns it off.
                     properties:
+                      defaultRules:
+                        description: |-
+                          True keeps the default rules beside ingress: the namespace's drivers may
+                          submit jobs, and anyone may see the web UI.
+                        type: boolean
+                      enabled:
+                        description: False leaves the master without a NetworkPolicy.
+                          The default is true.
+                        type: boolean
                       ingress:
                         description: Further networking/v1 NetworkPolicyIngressRules.
                         items:
@@ -183,8 +192,9 @@ spec:
                     description: Turns the workers' PodDisruptionBudget off.
                     properties:
                       enabled:
-                        description: False leaves the workers without a PodDisruptionBudget.
-                          The default is true.
+                        description: |-
+                          False leaves the workers without a PodDisruptionBudget. True keeps one worker
+                          even if it is the only one, which blocks the drain of its node.
                         type: boolean
                     type: object
                   serviceMetadata:
@@ -579,9 +589,18 @@ spec:
                 description: Customizes the master.
                 properties:
                   networkPolicy:
-                    description: Gives the master a NetworkPolicy. Without it, anyone
-                      can reach the master.
+                    description: Replaces the default rules of the master's NetworkPolicy,
+                      adds to them, or turns it off.
                     properties:
+                      defaultRules:
+                        description: |-
+                          True keeps the default rules beside ingress: the namespace's drivers may
+                          submit jobs, and anyone may see the web UI.
+                        type: boolean
+                      enabled:
+                        description: False leaves the master without a NetworkPolicy.
+                          The default is true.
+                        type: boolean
                       ingress:
                         description: Further networking/v1 NetworkPolicyIngressRules.
                         items:
@@ -675,8 +694,9 @@ spec:
                     description: Turns the workers' PodDisruptionBudget off.
                     properties:
                       enabled:
-                        description: False leaves the workers without a PodDisruptionBudget.
-                          The default is true.
+                        description: |-
+                          False leaves the workers without a PodDisruptionBudget. True keeps one worker
+                          even if it is the only one, which blocks the drain of its node.
                         type: boolean
                     type: object
                   serviceMetadata:

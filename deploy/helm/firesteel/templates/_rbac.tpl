@@ -55,6 +55,14 @@ subjects:
 - apiGroups: [""]
   resources: [configmaps, persistentvolumeclaims]
   verbs: [get, create, patch, delete]
+# For the Secrets that it makes itself. It never lists or watches them.
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [get, create, patch, delete]
+# For the namespace's Pod Security level. A RoleBinding grants it for its own namespace.
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [get]
 - apiGroups: [""]
   resources: [events]
   verbs: [get, create, patch]

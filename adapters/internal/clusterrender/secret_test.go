@@ -1,0 +1,116 @@
+package clusterrender_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
+	"pgregory.net/rapid"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/clusterrender"
+	"github.com/firesteel-operator/firesteel/adapters/internal/render"
+)
+
+var formerOptions = clusterrender.Options{OpenMaster: true, FormerSize: true, FormerPods: []string{"master", "worker"}}
+
+// expand replaces references as a kubelet does.
+func expand(text string, variables map[string]string) string {
+	var out strings.Builder
+	for i := 0; i < len(text); i++ {
+		rest := text[i:]
+		end := strings.IndexByte(rest, ')')
+		switch {
+		case strings.HasPrefix(rest, "$$"):
+			out.WriteByte('$')
+			i++
+		case strings.HasPrefix(rest, "$(") && end > 0:
+			value, defined := variables[rest[2:end]]
+			if !defined {
+				value = rest[:end+1]
+			}
+			out.WriteString(value)
+			i += end
+		default:
+			out.WriteByte(text[i])
+		}
+	}
+	return out.String()
+}
+
+// variablesOf returns what the first container's process gets.
+func variablesOf(r *clusterrender.Rendering, set *appsv1.StatefulSet) map[string]string {
+	variables := map[string]string{}
+	for _, variable := range first(set).Env {
+		if variable.ValueFrom != nil {
+			variables[variable.Name] = string(r.Secret.Data[variable.ValueFrom.SecretKeyRef.Key])
+		} else {
+			variables[variable.Name] = expand(variable.Value, variables)
+		}
+	}
+	return variables
+}
+
+func TestSecretValuesAreOnlyInTheSecret(t *testing.T) {
+	r := rendered(t, queued(t, `
+sparkConf:
+  spark.authenticate.secret: hunter2
+  spark.db.url: jdbc://bob:hunter2@$(HOST)/x
+  spark.executor.extraJavaOptions: -Dpassword=hunter2
+  spark.redaction.regex: (?i)licen[cs]e
+  spark.vendor.licence: hunter2
+`+workerPod(`{initContainers: [{name: fetch, image: x, env: [{name: API_TOKEN, value: hunter2}]}],
+    containers: [{name: worker, env: [{name: HOST, value: db}, {name: DB_PASSWORD, value: hunter2}, {name: SPARK_WORKER_OPTS, value: -Dsecret=hunter2}]}]}`)))
+	for _, object := range r.Objects() {
+		if object != r.Secret {
+			assert.NotContains(t, string(render.Encode(object)), "hunter2", object.GetName())
+		}
+	}
+	assert.NotContains(t, string(render.Encode(r.Templates)), "hunter2", "a Workload holds these")
+	assert.Empty(t, r.Warnings)
+
+	worker := variablesOf(r, r.Workers)
+	assert.Equal(t, "hunter2", worker["DB_PASSWORD"])
+	assert.Contains(t, worker["SPARK_WORKER_OPTS"], `-Dsecret=hunter2 -Dspark.authenticate.secret="hunter2" -Dspark.db.url="jdbc://bob:hunter2@db/x" `)
+}
+
+func TestADaemonGetsTheSameOptionsThroughTheSecret(t *testing.T) {
+	c := cluster(t, workerContainer("env: [{name: HOST, value: db}]"))
+	text := rapid.Map(rapid.SliceOf(rapid.SampledFrom([]string{"$", "$$", "$(", ")", "$(HOST)", "$(NONE)", `"`, `\`, "a", " ", "\n"})),
+		func(parts []string) string { return strings.Join(parts, "") })
+	rapid.Check(t, func(t *rapid.T) {
+		value := text.Draw(t, "value")
+		c.Spec.SparkConf = map[string]string{"spark.a.password": value}
+		plain, err := clusterrender.Cluster(c, nil, formerOptions)
+		require.NoError(t, err)
+		concealed, err := clusterrender.Cluster(c, nil, clusterrender.Options{})
+		require.NoError(t, err)
+		require.Equal(t, variablesOf(plain, plain.Workers)["SPARK_WORKER_OPTS"], variablesOf(concealed, concealed.Workers)["SPARK_WORKER_OPTS"])
+	})
+}
+
+func TestAnUnclosedReferenceDoesNotSwallowASecret(t *testing.T) {
+	r := rendered(t, cluster(t, `sparkConf: {spark.a: "cost $(", spark.b.token: hunter2}`))
+	assert.Contains(t, variablesOf(r, r.Master)["SPARK_MASTER_OPTS"], `-Dspark.a="cost $(" -Dspark.b.token="hunter2" `)
+}
+
+func TestWhatOnlyPointsAtASecretNeedsNone(t *testing.T) {
+	assert.Nil(t, rendered(t, cluster(t, `
+sparkConf: {spark.db.password: $(PASSWORD), spark.authenticate.secret.file: /s, spark.security.credentials.hive.enabled: "false"}
+masterSpec: {statefulSetSpec: {template: {spec: {containers: [{name: master, envFrom: [{secretRef: {name: mine}}]}]}}}}
+`+workerContainer("env: [{name: PASSWORD, valueFrom: {secretKeyRef: {name: mine, key: k}}}]"))).Secret)
+}
+
+func TestAPodTemplateTellsNothingOfASecretValue(t *testing.T) {
+	one, other := rendered(t, cluster(t, "sparkConf: {spark.db.password: a}")), rendered(t, cluster(t, "sparkConf: {spark.db.password: bb}"))
+	assert.Equal(t, one.Master, other.Master)
+	assert.NotEqual(t, one.Secret, other.Secret)
+}
+
+func TestAMasterWithASecretHasNoRESTServer(t *testing.T) {
+	r := rendered(t, cluster(t, "sparkConf: {spark.authenticate.secret: hunter2}"))
+	assert.Contains(t, variablesOf(r, r.Master)["SPARK_MASTER_OPTS"], `-Dspark.master.rest.enabled="false"`)
+	assert.Equal(t, []string{"spec.sparkConf[spark.master.rest.enabled]"},
+		fields(problems(t, cluster(t, `sparkConf: {spark.authenticate.secret: hunter2, spark.master.rest.enabled: "True"}`))))
+}
