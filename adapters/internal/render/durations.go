@@ -25,7 +25,6 @@ func CheckDurations[Spec v1.ApplicationSpec | v1.ClusterSpec](spec *Spec, status
 	findNegative(Encode(spec), specField(), func(at problem.Path, value string) {
 		switch field := at[len(at)-1]; {
 		case slices.Contains(offIfNegative, field):
-		case !strings.Contains(field, "Millis") && !strings.HasSuffix(field, "Seconds"):
 		case !wasLaunched(status):
 			report.Refuse(at, value, "negative, which does not turn it off", durationFix)
 		case strings.Contains(field, "Millis"):
@@ -49,21 +48,28 @@ func wasLaunched(status *v1.Status) bool {
 	return state != "" && (state != lifecycle.Submitted || resumed) && state != lifecycle.SchedulingFailure
 }
 
-// findNegative visits the fields of compact JSON that hold a negative number, in a stable order.
-func findNegative(value json.RawMessage, at problem.Path, visit func(at problem.Path, value string)) {
-	var fields map[string]json.RawMessage
-	var items []json.RawMessage
-	switch {
-	case bytes.HasPrefix(value, []byte("-")):
-		visit(at, string(value))
-	case !bytes.Contains(value, []byte(`":-`)):
-	case json.Unmarshal(value, &fields) == nil:
-		for _, name := range slices.Sorted(maps.Keys(fields)) {
-			findNegative(fields[name], at.Child(name), visit)
-		}
-	case json.Unmarshal(value, &items) == nil:
-		for i, item := range items {
-			findNegative(item, at.Index(i), visit)
-		}
+// findNegative visits the negative durations of compact JSON, in the order of their paths.
+func findNegative(text json.RawMessage, at problem.Path, visit func(at problem.Path, value string)) {
+	if !bytes.Contains(text, []byte(`":-`)) {
+		return
 	}
+	type negative struct {
+		at    problem.Path
+		value string
+	}
+	var found []negative
+	walk(text, at, func(at problem.Path, value json.Token) bool {
+		if number, _ := value.(json.Number); strings.HasPrefix(string(number), "-") && isDuration(at[len(at)-1]) {
+			found = append(found, negative{slices.Clone(at), string(number)})
+		}
+		return true
+	})
+	slices.SortFunc(found, func(a, b negative) int { return slices.Compare(a.at, b.at) })
+	for _, next := range found {
+		visit(next.at, next.value)
+	}
+}
+
+func isDuration(field string) bool {
+	return strings.Contains(field, "Millis") || strings.HasSuffix(field, "Seconds")
 }
