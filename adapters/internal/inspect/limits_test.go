@@ -45,7 +45,7 @@ func costlyManifests() []costly {
 		{"references to variables", application(setting(k+"driver.scheduler.name", rep("${env:A}", 10_000)), ""), ``},
 		{"one resource's keys", application(setting("spark.driver.resource.r.amount", "1")+","+setting("spark.driver.resource.r.vendor", rep("v", 400_000))+","+times(10_000, setting("spark.driver.resource.r.k#", "v")), ""), ``},
 		{"near misses", application(times(24_000, setting(k+"executor.limit.c#", "v")), ""), ``},
-		{"settings", application(times(60_000, setting("spark.s#", "v")), ""), `spec.sparkConf: takes the spec past the limit of 25000 values`},
+		{"settings", application(times(39_000, setting("spark.s#", "v")), ""), `spec.sparkConf: takes the spec past the limit of 25000 values`},
 		{"long key", application(setting(rep("k", mega), "v"), ""), `this key has 1000000 bytes, and the limit is 1024`},
 		{"empty containers", application("", driver(`"containers":[`+times(480_000, "{}")+`]`)), `containers"?: takes the \w+ past the limit of \d+ values`},
 		{"most containers", application("", driver(`"containers":[`+times(24_900, "{}")+`]`)), `not a valid and unique container name`},
@@ -90,7 +90,7 @@ func TestMarksInsideYAMLStringsAreNoValues(t *testing.T) {
 		return "apiVersion: spark.apache.org/v1\nkind: SparkApplication\nmetadata: {name: job}\nspec:\n  mainClass: Main\n  runtimeVersions: {sparkVersion: 4.1.2}\n" +
 			"  sparkConf: {" + k + "container.image: spark}\n  configMapSpecs:\n  - name: c\n    data:\n      t: " + value + "\n"
 	}
-	settings, many := settings(t), 110_000
+	settings, many := settings(t), 45_000
 	for _, value := range []string{
 		"|\n" + strings.Repeat("       - 1\n", many), ">-\n\n" + strings.Repeat("       a,\n", many), times(many, "a"), "'" + times(many, "''") + "'",
 		`"` + times(many, `\"`) + `"`, "a\n" + strings.Repeat("       b,\n", many), "a # " + times(many, "a"),
@@ -98,7 +98,7 @@ func TestMarksInsideYAMLStringsAreNoValues(t *testing.T) {
 		assert.Empty(t, validate(settings, data(value)), value[:20])
 	}
 	for _, value := range []string{"\n" + strings.Repeat("      - 1\n", many), "[" + times(many, "a") + "]", "[\n" + strings.Repeat("       a,\n", many) + "]"} {
-		assert.Contains(t, validate(settings, data(value)), `"t": takes the resource past the limit of 100000 values`, value[:20])
+		assert.Contains(t, validate(settings, data(value)), `"t": takes the resource past the limit of 40000 values`, value[:20])
 	}
 }
 

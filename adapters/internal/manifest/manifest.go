@@ -15,8 +15,8 @@ const (
 	maxDocumentValues = 1_000_000
 	maxDepth          = 100
 	// A SparkApplication or SparkCluster is parsed several times over. This leaves room
-	// for the largest spec that the operator takes, with its managed fields.
-	maxResourceValues = 100_000
+	// for the largest spec that the operator takes, with its metadata and status.
+	maxResourceValues = 40_000
 	// What a file's aliases may add to it, all documents together.
 	maxAliasValues = 1_000_000
 	maxAliasBytes  = 16 << 20
