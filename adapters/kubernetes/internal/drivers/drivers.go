@@ -93,6 +93,11 @@ func (d *Drivers) Pods(ctx context.Context, app ports.Resource, freshness ports.
 		labelled, err = d.livePods(ctx, app)
 	} else {
 		labelled, err = d.pods.Group(app.Key.Namespace, app.Key.Name)
+		// The write that removes a pod gives it no new version, so the cache holds it until the watch tells.
+		labelled = slices.DeleteFunc(labelled, func(pod *corev1.Pod) bool {
+			_, removed := d.removed.Get(string(pod.UID))
+			return removed
+		})
 	}
 	// With no resource there is nobody to tell, and a cache that recovers wakes the name of each pod.
 	if app.UID == "" && freshness == ports.Cached {
