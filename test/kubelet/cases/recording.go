@@ -40,18 +40,10 @@ type Version struct {
 // File is the path of a case's recording below this package.
 func File(name string) string { return "testdata/" + name + ".yaml" }
 
-// unrecorded lists the cases that may have no recording yet.
-var unrecorded = []string{
-	"disk-pressure-0", "disk-pressure-143", "rejected-under-pressure", "shutdown-0", "shutdown-143", "rejected-in-shutdown", "frozen",
-}
-
-// Load returns the recording of a case. For one that is yet to be recorded it skips the test, and says so.
+// Load returns the recording of a case.
 func Load(t testing.TB, name string) Recording {
 	t.Helper()
 	content, err := testdata.ReadFile(File(name))
-	if err != nil && slices.Contains(unrecorded, name) {
-		t.Skipf("%s has no recording: run make test-kubelet RECORD=1", name)
-	}
 	require.NoError(t, err)
 	var recording Recording
 	require.NoError(t, yaml.UnmarshalStrict(content, &recording))

@@ -1,0 +1,11 @@
+# Recorded by "make test-kubelet RECORD=1".
+created: "2026-12-29T15:13:19Z"
+spec: {"containers":[{"name":"spark"}]}
+versions:
+- {"seen":"2026-12-29T15:13:19.049428Z","status":{"phase":"Pending"}}
+- {"seen":"2026-12-29T15:13:20.971714Z","status":{"phase":"Pending","conditions":[{"type":"Ready","status":"False","lastTransitionTime":"2026-12-29T15:13:20Z","reason":"ContainersNotReady","message":"containers with unready status: [spark]"}],"containerStatuses":[{"name":"spark","state":{"waiting":{"reason":"ContainerCreating"}},"ready":false,"restartCount":0}]}}
+- {"seen":"2026-12-29T15:14:01.598249Z","status":{"phase":"Running","conditions":[{"type":"Ready","status":"True","lastTransitionTime":"2026-12-29T15:14:01Z"}],"containerStatuses":[{"name":"spark","state":{"running":{"startedAt":"2026-12-29T15:13:59Z"}},"ready":true,"restartCount":0}]}}
+- {"seen":"2026-12-29T15:14:44.960468Z","status":{"phase":"Running","conditions":[{"type":"Ready","status":"False","lastTransitionTime":"2026-12-29T15:14:44Z"}],"containerStatuses":[{"name":"spark","state":{"running":{"startedAt":"2026-12-29T15:13:59Z"}},"ready":true,"restartCount":0}]}}
+- {"seen":"2026-12-29T15:14:47.106990Z","status":{"phase":"Running","conditions":[{"type":"Ready","status":"True","lastTransitionTime":"2026-12-29T15:14:01Z"}],"containerStatuses":[{"name":"spark","state":{"running":{"startedAt":"2026-12-29T15:13:59Z"}},"ready":true,"restartCount":0}]}}
+- {"seen":"2026-12-29T15:14:56.648018Z","status":{"phase":"Running","conditions":[{"type":"Ready","status":"False","lastTransitionTime":"2026-12-29T15:14:56Z","reason":"PodCompleted"}],"containerStatuses":[{"name":"spark","state":{"terminated":{"exitCode":0,"reason":"Completed","startedAt":"2026-12-29T15:13:59Z","finishedAt":"2026-12-29T15:14:52Z"}},"ready":false,"restartCount":0}]}}
+- {"seen":"2026-12-29T15:15:09.969936Z","status":{"phase":"Succeeded","conditions":[{"type":"Ready","status":"False","lastTransitionTime":"2026-12-29T15:14:56Z","reason":"PodCompleted"}],"containerStatuses":[{"name":"spark","state":{"terminated":{"exitCode":0,"reason":"Completed","startedAt":"2026-12-29T15:13:59Z","finishedAt":"2026-12-29T15:14:52Z"}},"ready":false,"restartCount":0}]}}
