@@ -15,10 +15,6 @@ const (
 	schedulerKey = "spark.kubernetes.scheduler.name"
 	namespaceKey = "spark.kubernetes.namespace"
 
-	// A master that has both exits at start, and Spark 4.1 turns REST on by default.
-	authSecretKey = "spark.authenticate.secret"
-	restKey       = "spark.master.rest.enabled"
-
 	// maxOptionsLength is what Linux allows one environment variable, less room for its name.
 	maxOptionsLength = 128<<10 - 64
 )
@@ -50,10 +46,9 @@ type property struct {
 }
 
 // properties returns a daemon's. They are sorted, because any change to the text restarts the pods.
-func (b *builder) properties(d daemon) []property {
+func (b *builder) properties(withoutREST bool) []property {
 	conf := b.conf()
-	_, authenticates := conf[authSecretKey]
-	if _, decided := conf[restKey]; authenticates && !decided && d.role == render.RoleMaster && !b.isFormer(d) {
+	if withoutREST {
 		conf[restKey] = "false"
 	}
 	properties := make([]property, 0, len(conf))
@@ -87,16 +82,13 @@ func (b *builder) checkConf() {
 			b.report.Warn(at, "", "is readable in any pods that an earlier operator started", "suspend and resume the cluster to move it to a Secret")
 		}
 	}
-	if len(jvmOptions(b.properties(daemon{role: render.RoleMaster}), nil)) > maxOptionsLength {
+	_, authenticates := conf[authSecretKey]
+	if len(jvmOptions(b.properties(authenticates), nil)) > maxOptionsLength {
 		b.report.Refuse(problem.At("spec", "sparkConf"), "", "is over 128 KiB, too large for an environment variable",
 			"move large values to a file in a mounted ConfigMap")
 	}
 	if namespace, set := b.cluster.Spec.SparkConf[namespaceKey]; set && namespace != b.cluster.Namespace {
 		b.report.Warn(problem.Conf(namespaceKey), namespace, "is ignored: a cluster runs in its own namespace", "remove it")
-	}
-	if _, authenticates := conf[authSecretKey]; authenticates && strings.EqualFold(strings.TrimSpace(conf[restKey]), "true") {
-		b.report.Refuse(problem.Conf(restKey), conf[restKey], "the master exits at start, because its REST server cannot check "+authSecretKey,
-			"remove one of the two")
 	}
 }
 

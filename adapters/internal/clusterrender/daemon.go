@@ -96,7 +96,7 @@ func (b *builder) statefulSet(d daemon) *appsv1.StatefulSet {
 	template := &spec.Template
 	b.checkLabels(template.Labels, d.templatePath().Child("metadata", "labels"))
 	template.Labels = render.Overlay(template.Labels, spec.Selector.MatchLabels, map[string]string{render.LabelVersion: b.version()})
-	d.properties = b.properties(d)
+	d.properties = b.properties(d.role == render.RoleMaster && b.turnsRESTOff(d, &template.Spec))
 	b.completePod(d, &template.Spec)
 	if !b.isFormer(d) {
 		b.concealVariables(d, &template.Spec)

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -36,49 +35,67 @@ func (b *builder) offerWhatIsRequested(d daemon, pod *corev1.PodSpec, queued boo
 	}
 
 	if milli, ok := open(corev1.ResourceCPU); ok {
-		text, written := writtenSize(main, workerCores)
-		cores, _ := strconv.ParseInt(text, 10, 32) // What cannot be read gets no warning.
-		if !written {
-			cores = min(max(milli/1000, 1), math.MaxInt32)
-			derive(workerCores, strconv.FormatInt(cores, 10))
-		}
-		if queued && cores*1000 > milli {
-			b.report.Warn(at.Child("resources"), "", fmt.Sprintf("reserves %dm of CPU, but the worker offers jobs %dm", milli, cores*1000),
-				"request a whole CPU for each core in "+workerCores)
+		switch _, written := writtenSize(main, workerCores); {
+		case !written:
+			derive(workerCores, strconv.FormatInt(min(max(milli/1000, 1), math.MaxInt32), 10))
+			if queued && milli < 1000 {
+				b.report.Warn(at.Child("resources"), "", fmt.Sprintf("reserves %dm of CPU, but a worker cannot offer less than one core", milli), "request a whole CPU")
+			}
+		case queued:
+			b.checkWrittenCores(main, at, milli)
 		}
 	}
 
 	if bytes, ok := open(corev1.ResourceMemory); ok {
 		room, executor := heapWithin(bytes), sizing.JVM().HeapMiB
 		own, ownWritten := writtenMiB(main, daemonMemory, sizing.JVM().HeapMiB)
-		offer, written := writtenMiB(main, workerMemory, 0)
-		switch {
-		case written && queued && offer > 0 && offer+own > room:
-			b.report.Warn(at.Child("resources"), "", fmt.Sprintf("reserves room for %dm beside the daemon, but the worker offers jobs %dm", max(room-own, 0), offer),
-				"remove "+workerMemory+" or the memory request, and the other decides")
+		makeRoomFor := func(offer int64) {
+			if !ownWritten && room < own+offer {
+				own = max(room-offer, leastDaemonMiB)
+				derive(daemonMemory, fmt.Sprintf("%dm", own))
+			}
+		}
+		switch _, written := writtenSize(main, workerMemory); {
+		case written && queued:
+			offer := b.mebibytes(main, workerMemory, 0, at)
+			makeRoomFor(offer)
+			b.checkWrittenMemory(main, at, offer, max(room-own, 0))
 		case written:
 		case !queued:
 			// Spark's own floor. Nothing was reserved that it would overrun.
 			derive(workerMemory, fmt.Sprintf("%dm", max(room-own, executor)))
 		default:
-			if !ownWritten && room < own+executor {
-				own = max(room-executor, leastDaemonMiB)
-				derive(daemonMemory, fmt.Sprintf("%dm", own))
-			}
-			offer = max(room-own, 1) // A worker that offers nothing exits.
+			makeRoomFor(executor)
+			offer := max(room-own, 1) // A worker that offers nothing exits.
 			derive(workerMemory, fmt.Sprintf("%dm", offer))
-			if offer < executor {
-				b.warnOfSmallWorker(at, offer)
-			}
+			b.warnIfSmall(at, offer)
 		}
 	}
 	// The JVM options stay last.
 	main.Env = slices.Insert(main.Env, len(main.Env)-1, derived...)
 }
 
-func (b *builder) warnOfSmallWorker(at problem.Path, offer int64) {
-	b.report.Warn(at.Child("resources"), "", fmt.Sprintf("leaves jobs %dm of memory, and an executor needs 1g by default", offer),
-		"request more memory, or lower spark.executor.memory in the jobs")
+func (b *builder) checkWrittenCores(main *corev1.Container, at problem.Path, reservedMilli int64) {
+	if cores := b.cores(main, at); cores*1000 > reservedMilli {
+		source, name := sourceOf(main, workerCores, at)
+		b.report.Refuse(source, "", fmt.Sprintf("%s offers jobs %dm of CPU, but the worker reserves %dm in its queue", name, cores*1000, reservedMilli),
+			fmt.Sprintf("remove it to offer what is reserved, or request cpu: %d", cores))
+	}
+}
+
+func (b *builder) checkWrittenMemory(main *corev1.Container, at problem.Path, offer, room int64) {
+	if offer > room {
+		source, name := sourceOf(main, workerMemory, at)
+		b.report.Refuse(source, "", fmt.Sprintf("%s offers jobs %dm of memory, but the worker reserves %dm for them in its queue", name, offer, room),
+			"remove it to offer what is reserved, or request more memory")
+	}
+}
+
+func (b *builder) warnIfSmall(at problem.Path, offer int64) {
+	if offer < sizing.JVM().HeapMiB {
+		b.report.Warn(at.Child("resources"), "", fmt.Sprintf("leaves jobs %dm of memory, and an executor needs 1g by default", offer),
+			"request more memory, or lower spark.executor.memory in the jobs")
+	}
 }
 
 // shareOf returns what is requested for the main container, by itself or as the rest of the pod's own request.
@@ -110,11 +127,19 @@ var workerFlags = map[string][]string{workerCores: {"--cores", "-c"}, workerMemo
 
 func flagFor(main *corev1.Container, variable string) (value string, set bool) {
 	for i := len(main.Args) - 2; i >= 0; i-- {
-		if slices.Contains(workerFlags[variable], main.Args[i]) && !strings.Contains(main.Args[i+1], "$(") {
+		if slices.Contains(workerFlags[variable], main.Args[i]) {
 			return main.Args[i+1], true
 		}
 	}
 	return "", false
+}
+
+// sourceOf returns the field in which a size is written, and its name there.
+func sourceOf(main *corev1.Container, variable string, at problem.Path) (problem.Path, string) {
+	if _, set := flagFor(main, variable); set {
+		return at.Child("args"), workerFlags[variable][0]
+	}
+	return at.Child("env"), variable
 }
 
 // writtenSize reports whether the user decides a size. The text is empty if it comes from elsewhere.

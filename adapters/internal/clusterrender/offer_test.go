@@ -29,7 +29,7 @@ func TestAQueuedWorkerOffersWhatItReserves(t *testing.T) {
 		{workerContainer("resources: {requests: {cpu: 500m, memory: 1Gi}}"), [3]string{"1", "384m", "256m"}, 2},
 		{workerContainer("env: [{name: SPARK_DAEMON_MEMORY, value: 2g}]"), [3]string{"1", "1024m", "2g"}, 0},
 		{workerContainer(`env: [{name: SPARK_WORKER_CORES, value: "4"}, {name: SPARK_WORKER_MEMORY, value: 9g}]`), [3]string{"4", "9g"}, 0},
-		{workerContainer(`env: [{name: SPARK_WORKER_MEMORY, value: 9g}], resources: {requests: {memory: 4Gi}}`), [3]string{"1", "9g"}, 1},
+		{workerContainer(`env: [{name: SPARK_WORKER_MEMORY, value: 3g}], resources: {requests: {memory: 4Gi}}`), [3]string{"1", "3g", "640m"}, 0},
 		{workerContainer(`args: [--cores, "3", -m, 4g]`), [3]string{}, 0},
 		{workerPod("{resources: {requests: {cpu: 3, memory: 4Gi}}, containers: [{name: worker}, {name: proxy, image: x, resources: {requests: {cpu: 1, memory: 1Gi}}}]}"),
 			[3]string{"2", "1664m"}, 0},
@@ -65,4 +65,25 @@ func TestAWorkerThatWasQueuedUnderFormerDefaultsKeepsItsSize(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, 1408*sizing.MiB, r.Demand.PodSets[1].Footprint["memory"])
 	assert.Equal(t, [3]string{}, offer(r))
+}
+
+func TestAQueuedWorkerMayNotOfferMoreThanItReserves(t *testing.T) {
+	for members, field := range map[string]string{
+		`env: [{name: SPARK_WORKER_CORES, value: "2"}]`:                                         "env",
+		`env: [{name: SPARK_WORKER_MEMORY, value: 1409m}]`:                                      "env",
+		`env: [{name: SPARK_WORKER_MEMORY, value: 1g}, {name: SPARK_DAEMON_MEMORY, value: 1g}]`: "env",
+		`env: [{name: SPARK_WORKER_CORES, valueFrom: {configMapKeyRef: {name: a, key: b}}}]`:    "env",
+		`env: [{name: SPARK_WORKER_MEMORY, value: $(SIZE)}]`:                                    "env",
+		`args: [-c, "64"]`:          "args",
+		`args: [--memory, 200g]`:    "args",
+		`args: [--cores, $(CORES)]`: "args",
+	} {
+		spec := workerContainer(members + ", resources: {requests: {cpu: 1, memory: 2Gi}}")
+		assert.Equal(t, []string{workerAt + "containers[0]." + field}, fields(problems(t, queued(t, spec))), members)
+		rendered(t, cluster(t, spec))
+		for _, running := range []clusterrender.Options{formerOptions, {FormerSize: true}} {
+			_, err := clusterrender.Cluster(queued(t, spec), nil, running)
+			assert.NoError(t, err, members)
+		}
+	}
 }

@@ -1,9 +1,11 @@
 package clusterrender
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -115,7 +117,13 @@ func decodeWhole[T ingressRule | peer](b *builder, raws []runtime.RawExtension, 
 	for i, raw := range raws {
 		value, _ := render.Decode[T](raw.Raw, at.Index(i), &found)
 		values = append(values, value)
-		refuseGaps(raw.Raw, at.Index(i), &found)
+		var tree any
+		decoder := json.NewDecoder(bytes.NewReader(raw.Raw))
+		decoder.UseNumber()
+		// A null item arrives empty, and Decode has reported the malformed.
+		if len(raw.Raw) == 0 || decoder.Decode(&tree) == nil {
+			refuseNulls(tree, at.Index(i), &found)
+		}
 	}
 	b.report.Problems = append(b.report.Problems, found.Problems...)
 	for _, unknown := range found.Warnings {
@@ -124,23 +132,18 @@ func decodeWhole[T ingressRule | peer](b *builder, raws []runtime.RawExtension, 
 	return values
 }
 
-// refuseGaps finds what YAML makes of a stray dash or a wrong indentation: a rule, its peers or a port that is null.
-func refuseGaps(raw []byte, at problem.Path, report *problem.Report) {
-	refuse := func(at problem.Path) {
-		report.Refuse(at, "", "has no value, which would admit everything", "check the indentation below it, or remove it")
-	}
-	var members map[string]json.RawMessage
-	if _ = json.Unmarshal(raw, &members); len(raw) == 0 || string(raw) == "null" { // Decode reports the malformed.
-		refuse(at)
-	}
-	if string(members["from"]) == "null" {
-		refuse(at.Child("from"))
-	}
-	var ports []json.RawMessage
-	_ = json.Unmarshal(members["ports"], &ports)
-	for i, port := range ports {
-		if string(port) == "null" {
-			refuse(at.Child("ports").Index(i))
+// refuseNulls finds what YAML makes of a stray dash, a wrong indentation or an empty template value.
+func refuseNulls(value any, at problem.Path, report *problem.Report) {
+	switch value := value.(type) {
+	case nil:
+		report.Refuse(at, "", "has no value, so the policy could admit more than you meant", "give it one, check the indentation below it, or remove it")
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			refuseNulls(value[name], at.Child(name), report)
+		}
+	case []any:
+		for i, item := range value {
+			refuseNulls(item, at.Index(i), report)
 		}
 	}
 }

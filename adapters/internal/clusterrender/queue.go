@@ -92,7 +92,8 @@ func (b *builder) cores(container *corev1.Container, at problem.Path) int64 {
 	}
 	cores, err := strconv.ParseInt(text, 10, 32)
 	if err != nil || cores < 1 {
-		b.report.Refuse(at.Child("env"), name+"="+text, "not a number of cores", "use a whole number from 1")
+		source, written := sourceOf(container, name, at)
+		b.report.Refuse(source, written+"="+text, "not a number of cores", "use a whole number from 1")
 		return 1
 	}
 	return cores
@@ -105,7 +106,8 @@ func (b *builder) mebibytes(container *corev1.Container, name string, otherwise 
 	}
 	bytes, err := sizing.ParseSize(text, 1)
 	if err != nil || bytes < sizing.MiB || bytes/sizing.MiB > math.MaxInt32 {
-		b.report.Refuse(at.Child("env"), name+"="+text, "not an amount of memory for Spark", "write it like 512m or 4g")
+		source, written := sourceOf(container, name, at)
+		b.report.Refuse(source, written+"="+text, "not an amount of memory for Spark", "write it like 512m or 4g")
 		return otherwise
 	}
 	return bytes / sizing.MiB
@@ -121,8 +123,8 @@ func (b *builder) sizingVariable(container *corev1.Container, name string, at pr
 			continue
 		}
 		if variable.ValueFrom != nil {
-			b.report.Refuse(at.Child("env"), name, "is not known before the pod runs, so quota cannot be reserved from it",
-				"give it a plain value, or set the container's CPU and memory requests")
+			b.report.Refuse(at.Child("env"), name, "is not known before the pod runs, so quota cannot be matched to it",
+				"give it a plain value, or remove it and set the container's CPU and memory requests")
 		}
 		return variable.Value, variable.Value != ""
 	}

@@ -25,8 +25,8 @@ func TestQueuedPodsRequestWhatIsReserved(t *testing.T) {
 	for members, want := range map[string]sizing.Footprint{
 		"image: spark": {"cpu": 1000, "memory": 2432 * sizing.MiB},
 		env:            {"cpu": 4000, "memory": 11264 * sizing.MiB},
-		`env: [{name: SPARK_DAEMON_MEMORY, value: "2147483648"}]`:           {"cpu": 1000, "memory": 3456 * sizing.MiB},
-		env + ", resources: {requests: {cpu: 500m}, limits: {memory: 2Gi}}": {"cpu": 500, "memory": 2048 * sizing.MiB},
+		`env: [{name: SPARK_DAEMON_MEMORY, value: "2147483648"}]`:             {"cpu": 1000, "memory": 3456 * sizing.MiB},
+		env + ", resources: {requests: {cpu: 4500m}, limits: {memory: 12Gi}}": {"cpu": 4500, "memory": 12288 * sizing.MiB},
 	} {
 		r := rendered(t, queued(t, workerContainer(members)))
 		require.Len(t, r.Demand.PodSets, 2)

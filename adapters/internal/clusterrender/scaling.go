@@ -140,8 +140,7 @@ func (b *builder) disruptionBudget(custom *v1.WorkerDisruptionBudget, size Size)
 	switch {
 	case size.Min > 1:
 	case custom.Enabled == nil:
-		// This keeps one of several workers too, and lets an only one go.
-		spec.MinAvailable, spec.MaxUnavailable = nil, new(intstr.FromInt32(1))
+		spec.MinAvailable, spec.MaxUnavailable = nil, new(allButOneOfTheMost(size))
 	default:
 		b.report.Warn(problem.At("spec", "workerSpec", "podDisruptionBudget", "enabled"), "true",
 			"blocks the drain of a node while it has the only worker", "remove it, or keep at least two workers")
@@ -151,4 +150,13 @@ func (b *builder) disruptionBudget(custom *v1.WorkerDisruptionBudget, size Size)
 		ObjectMeta: b.meta(b.names.DisruptionBudget),
 		Spec:       spec,
 	}
+}
+
+// allButOneOfTheMost lets an only worker go, and never asks for more than one ready worker.
+// Anything lower, even 99%, asks for several at some size, and then pending workers block drains.
+func allButOneOfTheMost(size Size) intstr.IntOrString {
+	if size.Autoscaled && size.Max > 1 {
+		return intstr.FromInt32(size.Max - 1)
+	}
+	return intstr.FromString("100%") // Nothing bounds a count that is scaled by hand.
 }

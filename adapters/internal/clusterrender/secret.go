@@ -1,7 +1,12 @@
 package clusterrender
 
 import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
+	"hash"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,9 +22,7 @@ import (
 const maxPieces = 1000
 
 var (
-	// expansion is what Kubernetes replaces in a variable's value.
-	expansion = regexp.MustCompile(`\$\$|\$\([^)]*\)`)
-	opening   = regexp.MustCompile(`\$[$(]`)
+	escapeOpenings = strings.NewReplacer("$$", "$$", "$(", "$$(")
 	// serviceVariable is a name that the kubelet may set for a Service.
 	serviceVariable = regexp.MustCompile(`^[A-Z][A-Z0-9_]*_(SERVICE_HOST|PORT(_[A-Z0-9_]+)?)$`)
 	variableName    = regexp.MustCompile(`^[\w.-]+$`)
@@ -35,6 +38,10 @@ type concealer struct {
 	// imports says that envFrom defines variables whose names we cannot know.
 	imports bool
 	pieces  *int
+	// containerHash has read the container's name, with which every key's digest starts.
+	containerHash hash.Hash
+	// lastID holds, by the ID that a piece would have, the one that its latest repetition got.
+	lastID map[string]string
 }
 
 // concealVariables does so for every container. The main one's last variable ends with sparkConf.
@@ -45,6 +52,8 @@ func (b *builder) concealVariables(d daemon, pod *corev1.PodSpec) {
 		for i := range containers {
 			container := &containers[i]
 			c := concealer{builder: b, daemon: d, container: container.Name, defined: map[string]bool{}, imports: len(container.EnvFrom) > 0, pieces: &pieces}
+			c.containerHash, c.lastID = sha256.New(), map[string]string{}
+			c.containerHash.Write(bytes.TrimSuffix(render.Encode([]string{container.Name}), []byte("]")))
 			for j, variable := range container.Env {
 				switch {
 				case container == main && j == len(container.Env)-1:
@@ -79,43 +88,55 @@ func (c *concealer) options(variable corev1.EnvVar) string {
 // closeReferences escapes a "$(" that is never closed, which would swallow the next reference.
 func closeReferences(text string) string {
 	tail := strings.LastIndexByte(text, ')') + 1
-	return text[:tail] + opening.ReplaceAllStringFunc(text[tail:], func(match string) string {
-		if match == "$(" {
-			return "$$("
-		}
-		return match
-	})
+	return text[:tail] + escapeOpenings.Replace(text[tail:])
 }
 
 // conceal returns a text that Kubernetes expands to the same as the given one, and that holds
 // only references. Those in the text stay in it, because a value from a Secret is not expanded.
 func (c *concealer) conceal(name, text string) string {
 	var result, literal strings.Builder
-	count := 0
+	count, nameHash := 0, extended(c.containerHash, name)
 	flush := func() {
 		if literal.Len() > 0 {
-			result.WriteString("$(" + c.store(name, count, literal.String()) + ")")
+			result.WriteString("$(" + c.store(nameHash, count, literal.String()) + ")")
 			literal.Reset()
 			count++
 		}
 	}
-	end := 0
-	for _, at := range expansion.FindAllStringIndex(text, -1) {
-		literal.WriteString(text[end:at[0]])
-		end = at[1]
-		switch match := text[at[0]:end]; {
-		case match == "$$":
+	// Knowing the last bracket spares each unclosed "$(" a search to the end.
+	lastBracket := strings.LastIndexByte(text, ')')
+	for i := 0; i < len(text) && *c.pieces <= maxPieces; i++ {
+		switch rest := text[i:]; {
+		case strings.HasPrefix(rest, "$$"):
 			literal.WriteByte('$')
-		case c.mayBeDefined(match[len("$(") : len(match)-1]):
-			flush()
-			result.WriteString(match)
+			i++
+		case strings.HasPrefix(rest, "$(") && i < lastBracket:
+			end := strings.IndexByte(rest, ')')
+			if c.mayBeDefined(rest[len("$("):end]) {
+				flush()
+				result.WriteString(rest[:end+1])
+			} else {
+				literal.WriteString(rest[:end+1])
+			}
+			i += end
 		default:
-			literal.WriteString(match)
+			literal.WriteByte(text[i])
 		}
 	}
-	literal.WriteString(text[end:])
 	flush()
 	return result.String()
+}
+
+// extended returns a copy of the hash of an open JSON list, with one more item.
+// A long name is so read once, however many keys follow from it.
+func extended(list hash.Hash, item string) hash.Hash {
+	longer, err := list.(hash.Cloner).Clone()
+	if err != nil {
+		panic(err) // SHA-256 can always be cloned.
+	}
+	longer.Write([]byte(","))
+	longer.Write(render.Encode(item))
+	return longer
 }
 
 func (c *concealer) mayBeDefined(name string) bool {
@@ -124,16 +145,20 @@ func (c *concealer) mayBeDefined(name string) bool {
 
 // store adds a variable that takes value from the Secret, and returns its name. The key follows
 // from what the value is for, so that a pod of the previous template never gets another's value.
-func (c *concealer) store(name string, piece int, value string) string {
-	id := render.Digest([]string{c.container, name, fmt.Sprint(piece)})
-	variable := "SPARK_SECRET_" + strings.ToUpper(id)
-	for c.defined[variable] && *c.pieces <= maxPieces { // A container may repeat a variable.
-		id = render.Digest(id)
-		variable = "SPARK_SECRET_" + strings.ToUpper(id)
-	}
+func (c *concealer) store(nameHash hash.Hash, piece int, value string) string {
 	if *c.pieces++; *c.pieces > maxPieces {
-		return variable
+		return ""
 	}
+	// This is render.Digest of the container, the name and the piece. Another ID would replace the pods.
+	whole := extended(nameHash, fmt.Sprint(piece))
+	whole.Write([]byte("]"))
+	first := hex.EncodeToString(whole.Sum(nil)[:8])
+	id := cmp.Or(c.lastID[first], first)
+	for c.defined[secretVariable(id)] { // A container may repeat a variable.
+		id = render.Digest(id)
+	}
+	c.lastID[first] = id
+	variable := secretVariable(id)
 	key := SecretKeyPrefix(c.daemon.role) + id
 	c.secretData[key] = []byte(value)
 	c.defined[variable] = true
@@ -142,6 +167,8 @@ func (c *concealer) store(name string, piece int, value string) string {
 	}})
 	return variable
 }
+
+func secretVariable(id string) string { return "SPARK_SECRET_" + strings.ToUpper(id) }
 
 // SecretKeyPrefix starts the keys in a cluster's Secret that the pods of a role read.
 func SecretKeyPrefix(role string) string { return role + "." }

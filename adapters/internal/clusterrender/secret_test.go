@@ -1,6 +1,7 @@
 package clusterrender_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -113,4 +114,59 @@ func TestAMasterWithASecretHasNoRESTServer(t *testing.T) {
 	assert.Contains(t, variablesOf(r, r.Master)["SPARK_MASTER_OPTS"], `-Dspark.master.rest.enabled="false"`)
 	assert.Equal(t, []string{"spec.sparkConf[spark.master.rest.enabled]"},
 		fields(problems(t, cluster(t, `sparkConf: {spark.authenticate.secret: hunter2, spark.master.rest.enabled: "True"}`))))
+}
+
+func TestASecretInTheMastersJVMOptionsCountsAsOneInSparkConf(t *testing.T) {
+	const secret, off = "-Dspark.authenticate.secret=hunter2", `-Dspark.master.rest.enabled="false"`
+	master := func(name, value string) string {
+		return fmt.Sprintf("masterSpec: {statefulSetSpec: {template: {spec: {containers: [{name: master, env: [{name: %s, value: %q}]}]}}}}\n", name, value)
+	}
+	for spec, turnedOff := range map[string]bool{
+		master("SPARK_MASTER_OPTS", "-Xss2m "+secret):                      true,
+		master("SPARK_DAEMON_JAVA_OPTS", `"`+secret+`"`):                   true,
+		master("JAVA_TOOL_OPTIONS", secret):                                true,
+		master("SPARK_MASTER_OPTS", "-Dspark.authenticate.secret.file=/s"): false,
+		master("SPARK_MASTER_OPTS", `-Da="b `+secret+`"`):                  false,
+		master("SPARK_WORKER_OPTS", secret):                                false,
+		master("SPARK_MASTER_OPTS", secret+" -Dspark.master.rest.enabled=true") + `sparkConf: {spark.master.rest.enabled: "false"}`: true,
+	} {
+		r := rendered(t, cluster(t, spec))
+		assert.Equal(t, turnedOff, strings.Contains(variablesOf(r, r.Master)["SPARK_MASTER_OPTS"], off), spec)
+	}
+	for spec, field := range map[string]string{
+		master("SPARK_MASTER_OPTS", secret) + `sparkConf: {spark.master.rest.enabled: "true"}`:                              "spec.sparkConf[spark.master.rest.enabled]",
+		master("SPARK_MASTER_OPTS", "-Dspark.master.rest.enabled=true") + "sparkConf: {spark.authenticate.secret: hunter2}": "spec.masterSpec.statefulSetSpec.template.spec.containers[0].env[0]",
+	} {
+		assert.Equal(t, []string{field}, fields(problems(t, cluster(t, spec))), spec)
+	}
+
+	former, err := clusterrender.Cluster(cluster(t, master("SPARK_MASTER_OPTS", secret)), nil, formerOptions)
+	require.NoError(t, err)
+	assert.NotContains(t, variablesOf(former, former.Master)["SPARK_MASTER_OPTS"], off, "it would restart the master")
+}
+
+func TestASecretsKeyFollowsFromItsContainerNameAndPiece(t *testing.T) {
+	r := rendered(t, cluster(t, workerContainer(`env: [{name: A, value: a}, {name: "<PASSWORD>", value: x$(A)y}, {name: "<PASSWORD>", value: z}, {name: "<PASSWORD>", value: w}]`)))
+	id := func(piece string) string { return render.Digest([]string{"worker", "<PASSWORD>", piece}) }
+	assert.Equal(t, map[string][]byte{
+		"worker." + id("0"):                               []byte("x"),
+		"worker." + id("1"):                               []byte("y"),
+		"worker." + render.Digest(id("0")):                []byte("z"),
+		"worker." + render.Digest(render.Digest(id("0"))): []byte("w"),
+	}, r.Secret.Data)
+}
+
+// Work that grew with the square of these would outlast the test run.
+func TestAMegabyteOfReferencesIsRead(t *testing.T) {
+	variable := func(name, value string) string {
+		return workerContainer(fmt.Sprintf("env: [{name: A, value: a}, {name: %s, value: %q}]", name, value))
+	}
+	r := rendered(t, cluster(t, variable("PASSWORD", strings.Repeat("$($$", 250_000))))
+	require.Len(t, r.Secret.Data, 1)
+	for _, value := range r.Secret.Data {
+		assert.Equal(t, strings.Repeat("$($", 250_000), string(value))
+	}
+
+	long := variable("PASSWORD"+strings.Repeat("a", 500_000), strings.Repeat("x$(A)", 100_000))
+	assert.Equal(t, []string{"spec.workerSpec"}, fields(problems(t, cluster(t, long))))
 }

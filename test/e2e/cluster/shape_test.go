@@ -95,7 +95,7 @@ func TestAlteredObjectsReturnAndOtherPeoplesLabelsStay(t *testing.T) {
 	assert.Subset(t, service.Labels, map[string]string{"team": "a", "spark.operator/name": "spark-kubernetes-operator"})
 	s.WaitFor(t, "etl-worker", policy, func() bool { return len(policy.Spec.PolicyTypes) == 1 })
 	s.WaitFor(t, "etl-worker-hpa", autoscaler, func() bool { return autoscaler.Spec.MaxReplicas == 5 })
-	s.WaitFor(t, "etl-worker-pdb", budget, func() bool { return budget.Spec.MaxUnavailable.IntValue() == 1 })
+	s.WaitFor(t, "etl-worker-pdb", budget, func() bool { return budget.Spec.MaxUnavailable.IntValue() == 4 })
 	s.workers(t, func(set *appsv1.StatefulSet) bool { return !set.Spec.Template.Spec.HostPID })
 }
 

@@ -309,7 +309,7 @@
       name: etl
       uid: etl-uid
   spec:
-    maxUnavailable: 1
+    maxUnavailable: 3
     selector:
       matchLabels:
         spark-role: worker
