@@ -96,6 +96,7 @@ func (b *builder) statefulSet(d daemon) *appsv1.StatefulSet {
 	template := &spec.Template
 	b.checkLabels(template.Labels, d.templatePath().Child("metadata", "labels"))
 	template.Labels = render.Overlay(template.Labels, spec.Selector.MatchLabels, map[string]string{render.LabelVersion: b.version()})
+	b.confidential.Inspect(&template.Spec, d.templatePath().Child("spec"), &b.report)
 	d.properties = b.properties(d.role == render.RoleMaster && b.turnsRESTOff(d, &template.Spec))
 	b.completePod(d, &template.Spec)
 	if !b.isFormer(d) {

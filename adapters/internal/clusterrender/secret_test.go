@@ -146,7 +146,7 @@ func TestASecretInTheMastersJVMOptionsCountsAsOneInSparkConf(t *testing.T) {
 }
 
 func TestASecretsKeyFollowsFromItsContainerNameAndPiece(t *testing.T) {
-	r := rendered(t, cluster(t, workerContainer(`env: [{name: A, value: a}, {name: "<PASSWORD>", value: x$(A)y}, {name: "<PASSWORD>", value: z}, {name: "<PASSWORD>", value: w}]`)))
+	r := rendered(t, cluster(t, workerContainer(`env: [{name: A, valueFrom: {fieldRef: {fieldPath: metadata.name}}}, {name: "<PASSWORD>", value: x$(A)y}, {name: "<PASSWORD>", value: z}, {name: "<PASSWORD>", value: w}]`)))
 	id := func(piece string) string { return render.Digest([]string{"worker", "<PASSWORD>", piece}) }
 	assert.Equal(t, map[string][]byte{
 		"worker." + id("0"):                               []byte("x"),

@@ -64,6 +64,14 @@ func costlyManifests() []costly {
 		{"a cluster's settings", cluster(setting("spark.a", rep("$a", 700_000)), ""), `sparkConf: is over 128 KiB`},
 		{"a cluster's options", cluster(setting("spark.a", rep("a", 120_000)), workers(`"containers":[{"name":"worker","env":[`+times(12_000, `{"name":"SPARK_WORKER_OPTS"}`)+`]}]`)), ``},
 		{"a table in a ConfigMap", application("", `"configMapSpecs":[{"name":"c","data":{"t":"`+rep(`1,2,[3],{4:5}\n`, 60_000)+`","u":"`+rep("a, b ", 20_000)+`"}}]`), ``},
+		{"a long name over a list", application("", driver(`"x":{"name":"`+rep("a", mega)+`","value":[`+times(24_000, "1")+`]}`)), ``},
+		{"a long flag before a list", application("", driver(`"x":["-`+rep("a", mega)+`",[`+times(24_000, "1")+`]]`)), ``},
+		{"a long key over a list", application("", driver(`"x":{"`+rep("a", mega)+`":[`+times(24_000, "1")+`]}`)), `the limit is 1024`},
+		{"a long name over the longest list", application("", driver(`"x":{"name":"`+rep("a", 700_000)+`Env.a","value":[`+times(400_000, "1")+`]}`)), `past the limit of \d+ values`},
+		{"overlapping secrets", application("", `"driverArgs":[`+times(150, `"`+rep(`\\\"pwd=a `, 900)+`"`)+`]`), ``},
+		{"secret references", application(setting("spark.a", rep("pwd=$(A) ", 100_000)), ""), ``},
+		{"a cluster's secret references", cluster(setting("spark.a", rep("pwd=$(A) ", 160_000)), ""), `sparkConf: is over 128 KiB`},
+		{"secret arguments", cluster("", workers(`"containers":[{"name":"worker","command":["`+rep("a=1 ", 250_000)+`"],"args":["--token","a"]}]`)), ``},
 		{"secrets", application(times(10_000, setting("spark.s#.password", "secret-value-#"))+","+times(200, setting(k+"driver.label.!#", rep("v", 2000))), ""), `not a valid label`},
 	}
 }

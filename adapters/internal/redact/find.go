@@ -15,6 +15,8 @@ const (
 	// maxSecretBytes is well above what the API server stores. Only a spec whose secrets hold further ones can pass it.
 	maxSecretBytes    = 4 << 20
 	maxCondensedBytes = 32 << 10
+	// maxReadBytes also counts a secret each time it recurs. Only values that overlap can pass it.
+	maxReadBytes = 32 << 20
 )
 
 // Secrets are the secret values of one spec. The zero value has none.
@@ -41,18 +43,14 @@ func find[Spec any](spec Spec, pattern *regexp.Regexp, room int) Secrets {
 	if err != nil {
 		return Secrets{unbounded: true}
 	}
-	f := finder{keys: keys{configured: pattern}, room: room, found: map[string]struct{}{}, plain: map[string][]string{}}
 	conf := member(tree, "sparkConf")
 	if conf == nil {
 		conf = member(member(tree, "spec"), "sparkConf")
 	}
-	if own, _ := member(conf, patternKey).(string); own != "" {
-		if f.own = compileOwn(own); f.own == nil {
-			f.steps = maxPatternSteps
-		}
-	}
-	f.walk("", tree, false)
-	f.followReferences()
+	own, _ := member(conf, patternKey).(string)
+	f := newFinder(pattern, own, room)
+	f.walk(&field{}, tree, false)
+	f.followReferences(0)
 	if f.room < 0 {
 		return Secrets{unbounded: true}
 	}
@@ -89,9 +87,47 @@ type finder struct {
 	found map[string]struct{}
 	// room is how many more bytes of secrets may be found. Below zero, the search ends.
 	room int
+	// read is the length of all values that were taken for secrets, and hits their number, repeats included.
+	read, hits int
 	// plain holds the settings that are not secret, unless referred names them.
-	plain    map[string][]string
+	plain    map[string][]*field
 	referred []string
+}
+
+func newFinder(configured *regexp.Regexp, own string, room int) *finder {
+	f := &finder{keys: keys{configured: configured}, room: room, found: map[string]struct{}{}, plain: map[string][]*field{}}
+	if own != "" {
+		if f.own = compileOwn(own); f.own == nil {
+			f.steps = maxPatternSteps
+		}
+	}
+	return f
+}
+
+// A field is a key and what is known of it. All items of a list share one, so
+// that a long key is read once and not for each of them.
+type field struct {
+	key string
+
+	classified, suggests, reference, path bool
+	// The patterns are dearer, and most keys never need them.
+	matched, secret bool
+	// plain holds the values that are not secret so far.
+	plain []string
+}
+
+func (k *field) classify() {
+	if !k.classified {
+		k.classified, k.suggests, k.reference, k.path = true, Suggests(k.key), isReference(k.key), namesPath(k.key)
+	}
+}
+
+// aliases returns the names by which a reference finds a setting: its own, and that of a variable that it makes.
+func aliases(key string) []string {
+	if strings.Contains(key, "Env.") {
+		return []string{key, key[strings.LastIndexByte(key, '.')+1:]}
+	}
+	return []string{key}
 }
 
 // freeForm lists the fields whose keys the user chooses.
@@ -99,14 +135,14 @@ var freeForm = []string{"sparkConf", "data", "labels", "annotations", "volumeAtt
 
 // walk visits keys in order, so that the same spec always gives the same result.
 // A setting is a value whose key the user chose.
-func (f *finder) walk(key string, node any, setting bool) {
+func (f *finder) walk(key *field, node any, setting bool) {
 	switch node := node.(type) {
 	case map[string]any:
 		for _, child := range slices.Sorted(maps.Keys(node)) {
 			if name, named := node["name"].(string); named && child == "value" {
-				f.walk(name, node[child], true) // A variable, or a header.
+				f.walk(&field{key: name}, node[child], true) // A variable, or a header.
 			} else {
-				f.walk(child, node[child], slices.Contains(freeForm, key))
+				f.walk(&field{key: child}, node[child], slices.Contains(freeForm, key.key))
 			}
 		}
 	case []any:
@@ -114,7 +150,7 @@ func (f *finder) walk(key string, node any, setting bool) {
 		for _, item := range node {
 			text, _ := item.(string)
 			if flag != "" && !strings.HasPrefix(text, "--") {
-				f.walk(flag, item, true)
+				f.walk(&field{key: flag}, item, true)
 			} else {
 				f.walk(key, item, setting)
 			}
@@ -124,33 +160,47 @@ func (f *finder) walk(key string, node any, setting bool) {
 			case !assigns:
 				flag = name
 			case !strings.Contains(value, " -"): // One argument, so its value may hold spaces.
-				f.walk(name, value, true)
+				f.walk(&field{key: name}, value, true)
 			}
 		}
 	case json.Number:
-		f.walk(key, node.String(), setting)
+		f.value(key, node.String(), setting)
 	case string:
 		f.value(key, node, setting)
 	}
 }
 
-func (f *finder) value(key, value string, setting bool) {
+func (f *finder) value(key *field, value string, setting bool) {
+	if f.room < 0 {
+		return
+	}
+	key.classify()
 	switch {
-	case f.room < 0 || isPath(key, value) || !setting && (!Suggests(key) || isReference(key)):
-	case f.isSecret(key):
+	case key.path && isLocation(value) || !setting && (!key.suggests || key.reference):
+	case f.hasSecretKey(key):
 		f.add(value)
-	case !isReference(key) && f.matchesOwn(value):
+	case !key.reference && f.matchesOwn(value):
 		f.addMatching(value)
 	default:
-		name := key[strings.LastIndexByte(key, '.')+1:] // of a variable that a setting makes
-		f.plain[key] = append(f.plain[key], value)
-		if strings.Contains(key, "Env.") {
-			f.plain[name] = append(f.plain[name], value)
+		if len(key.plain) == 0 {
+			for _, name := range aliases(key.key) {
+				f.plain[name] = append(f.plain[name], key)
+			}
 		}
+		key.plain = append(key.plain, value)
 	}
-	if !isReference(key) {
+	if key.reference && (key.key == patternKey || !strings.ContainsAny(value, "= ")) {
+		f.scanURLs(value) // A Secret's name:key would read as a key and its value.
+	} else {
 		f.scan(value)
 	}
+}
+
+func (f *finder) hasSecretKey(key *field) bool {
+	if !key.matched {
+		key.matched, key.secret = true, f.isSecret(key.key)
+	}
+	return key.secret
 }
 
 // addMatching takes a value that the spec's pattern matches, which Spark hides too. Of a list
@@ -178,24 +228,53 @@ func (f *finder) matchesOwn(text string) bool {
 	return f.steps >= maxPatternSteps || f.own != nil && f.own.MatchString(text)
 }
 
-// reference finds ${setting}, ${env:VARIABLE} and $(VARIABLE).
-var reference = regexp.MustCompile(`\$[{(](?:\w+:)?([\w.\-]+)[})]`)
+// referenceAt reads the ${setting}, ${env:VARIABLE} or $(VARIABLE) at the start of a text. The length is zero if there is none.
+func referenceAt(text string) (name string, length int) {
+	if !strings.HasPrefix(text, "${") && !strings.HasPrefix(text, "$(") {
+		return "", 0
+	}
+	start := len("${")
+	if end := skip(text, start, func(c byte) bool { return isAlnum(c) || c == '_' }); end > start && byteAt(text, end) == ':' {
+		start = end + 1
+	}
+	end := skip(text, start, inKey)
+	if closing := byteAt(text, end); end == start || closing != '}' && closing != ')' {
+		return "", 0
+	}
+	return text[start:end], end + 1
+}
+
+// onlyRefers reports whether a text is one reference, which only says where a secret is.
+func onlyRefers(text string) bool {
+	_, length := referenceAt(text)
+	return length > 0 && length == len(text)
+}
+
+// takeReferences notes what a secret refers to, and returns it with a comma in place of each reference.
+func (f *finder) takeReferences(value string) string {
+	var rest strings.Builder
+	from := 0
+	for at := range occurrences(value, "$") {
+		if name, length := referenceAt(value[at:]); length > 0 {
+			f.referred = append(f.referred, name)
+			rest.WriteString(value[from:at])
+			rest.WriteByte(',')
+			from = at + length
+		}
+	}
+	return rest.String() + value[from:]
+}
 
 // add records a secret, and the parts that it falls into when it is read as a list.
 func (f *finder) add(value string) {
+	if f.read += len(value); f.read > maxReadBytes {
+		f.room = -1
+	}
 	value = strings.TrimSpace(value)
-	if !f.record(value) {
+	if !onlyRefers(value) && !f.record(value) {
 		return
 	}
-	parts := value
-	if strings.Contains(value, "${") || strings.Contains(value, "$(") {
-		for _, found := range reference.FindAllStringSubmatch(value, -1) {
-			f.referred = append(f.referred, found[1])
-		}
-		if parts = reference.ReplaceAllString(value, ","); parts == "," {
-			delete(f.found, value) // It only says where the secret is.
-		}
-	}
+	parts := f.takeReferences(value)
 	for part := range strings.FieldsFuncSeq(parts, func(r rune) bool { return r == ',' || r < 128 && isSpace(byte(r)) }) {
 		// Longer ones are found as stretches of the whole, and the words of a phrase are too common.
 		if len(part) < window && reachOf(part) == anywhere {
@@ -206,8 +285,11 @@ func (f *finder) add(value string) {
 
 // record reports whether the value is new, and worth hiding.
 func (f *finder) record(value string) bool {
-	if _, known := f.found[value]; known || value == "" || f.room < 0 ||
-		strings.EqualFold(value, "true") || strings.EqualFold(value, "false") {
+	if f.room < 0 || !worthHiding(value) {
+		return false
+	}
+	f.hits++
+	if _, known := f.found[value]; known {
 		return false
 	}
 	f.found[strings.Clone(value)] = struct{}{}
@@ -215,13 +297,20 @@ func (f *finder) record(value string) bool {
 	return f.room >= 0
 }
 
-// followReferences makes a secret of every setting that a secret is made from.
-func (f *finder) followReferences() {
-	for i := 0; i < len(f.referred); i++ {
-		values := f.plain[f.referred[i]]
+func worthHiding(value string) bool {
+	return value != "" && !strings.EqualFold(value, "true") && !strings.EqualFold(value, "false")
+}
+
+// followReferences makes a secret of every setting that a secret is made from, but for the first references.
+func (f *finder) followReferences(skipped int) {
+	for i := skipped; i < len(f.referred); i++ {
+		fields := f.plain[f.referred[i]]
 		delete(f.plain, f.referred[i])
-		for _, value := range values {
-			f.add(value)
+		for _, key := range fields {
+			for _, value := range key.plain {
+				f.add(value)
+			}
+			key.plain = nil
 		}
 	}
 }

@@ -74,10 +74,13 @@ func isReference(key string) bool {
 }
 
 // isPath reports whether a value, which may go on beyond its end, says which file holds a secret.
-func isPath(key, value string) bool {
-	if !strings.HasPrefix(value, "/") && !strings.HasPrefix(value[skip(value, 0, isAlnum):], "://") {
-		return false
-	}
+func isPath(key, value string) bool { return isLocation(value) && namesPath(key) }
+
+func isLocation(value string) bool {
+	return strings.HasPrefix(value, "/") || strings.HasPrefix(value[skip(value, 0, isAlnum):], "://")
+}
+
+func namesPath(key string) bool {
 	key = strings.ToLower(key)
 	return slices.ContainsFunc(pathEndings, func(ending string) bool { return strings.HasSuffix(key, ending) })
 }

@@ -86,9 +86,11 @@ func (f *finder) takeValue(text string, i int, wholeLine bool) int {
 	end := bareEnd(text, i)
 	word := text[i:end]
 	f.add(word)
-	f.add(strings.TrimRight(word, `"',;)}\`))
-	f.add(decodeAll(word, percent))
-	f.add(decodeAll(word, backslash))
+	for _, reading := range []string{trimPunctuation(word), decodeAll(word, percent), decodeAll(word, backslash)} {
+		if reading != word {
+			f.add(reading)
+		}
+	}
 	if wholeLine && isBlank(byteAt(text, end)) {
 		// In a file, a value may hold spaces.
 		if line, _, _ := strings.Cut(text[i:], "\n"); !strings.Contains(line[end-i:], "=") {
@@ -96,6 +98,15 @@ func (f *finder) takeValue(text string, i int, wholeLine bool) int {
 		}
 	}
 	return end
+}
+
+// trimPunctuation drops what may belong to the text around a value. A reference keeps its bracket.
+func trimPunctuation(word string) string {
+	trimmed := strings.TrimRight(word, `"',;)}\`)
+	if closed := word[:min(len(word), len(trimmed)+1)]; onlyRefers(closed) {
+		return closed
+	}
+	return trimmed
 }
 
 func quotedEnd(text string, i int, quote string) int {
@@ -140,7 +151,9 @@ func (f *finder) scanURLs(text string) {
 
 // addPassword also adds the parts that a parser would quote, having split the URL in the wrong place.
 func (f *finder) addPassword(password string) {
-	f.add(password)
+	if f.add(password); onlyRefers(password) {
+		return
+	}
 	f.add(decodeAll(password, percent))
 	for part := range strings.FieldsFuncSeq(password, func(r rune) bool { return strings.ContainsRune("@,/:?#", r) }) {
 		f.record(part)

@@ -2,8 +2,6 @@ package render
 
 import (
 	"maps"
-	"regexp"
-	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -11,90 +9,55 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/problem"
+	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 	"github.com/firesteel-operator/firesteel/adapters/internal/submit"
-)
-
-// These are apart from the patterns that redact messages, and from the operator's settings, because a
-// change to them replaces the pods of running clusters. A regular expression would be too slow for a megabyte.
-var (
-	confidentialWords = []string{"secret", "password", "passwd", "passphrase", "token", "credential", "accesskey", "accountkey", "apikey", "privatekey"}
-	confidentialEnds  = []string{".pass", "_pass", ".pwd", "_pwd"}
-	pointerEnds       = []string{"file", "path", "dir", "provider", "enabled", "regex"}
-	signatures        = []string{"?sig=", "&sig=", "signature="}
-	joinKeys          = strings.NewReplacer(".key", "key", "_key", "key", "-key", "key")
+	"github.com/firesteel-operator/firesteel/domain/sizing"
 )
 
 const (
 	driverEnvPrefix   = sparkPrefix + "driverEnv."
 	executorEnvPrefix = "spark.executorEnv."
-
-	maxRedactionRegex = 512
-	// regexSteps is what one rendering may spend on the user's own pattern.
-	regexSteps = 16 << 20
 )
 
 // Confidential tells which settings and variables of one rendering hold a secret.
-type Confidential struct {
-	own                 *regexp.Regexp
-	stepsPerByte, steps int
-}
+type Confidential struct{ *redact.Classifier }
 
-// ConfidentialIn also honours the spark.redaction.regex of conf, if Go can read it.
+// ConfidentialIn goes by the rules that redact messages, with the spark.redaction.regex of conf.
 func ConfidentialIn(conf map[string]string) *Confidential {
-	c, pattern := &Confidential{}, conf["spark.redaction.regex"]
-	if pattern == "" || len(pattern) > maxRedactionRegex {
-		return c
-	}
-	// Java's syntax is wider. The usual words apply all the same.
-	if parsed, err := syntax.Parse(pattern, syntax.Perl); err == nil {
-		if program, err := syntax.Compile(parsed.Simplify()); err == nil {
-			c.own, _ = regexp.Compile(pattern)
-			c.stepsPerByte = len(program.Inst)
-		}
-	}
-	return c
+	return &Confidential{redact.NewClassifier(conf)}
 }
 
-// Holds reports whether a value is or contains a secret, and not only says where one is.
+// Holds reports whether a value is or contains a secret. A daemon's size never
+// is, however wide the spec's pattern, because quota is worked out from it.
 func (c *Confidential) Holds(name, value string) bool {
-	plain := joinKeys.Replace(strings.ToLower(name))
-	has := func(part string) bool { return strings.Contains(plain, part) }
-	ends := func(end string) bool { return strings.HasSuffix(plain, end) }
-	switch {
-	case value == "" || value == "true" || value == "false":
-		return false
-	case strings.HasPrefix(name, sparkPrefix) && !strings.HasPrefix(name, driverEnvPrefix):
-		// These name Secrets. Spark itself takes the one token among them out of the properties.
-		return false
-	case embedsSecret(value):
-		return true
-	case slices.ContainsFunc(pointerEnds, ends):
-		return false
-	case slices.ContainsFunc(confidentialWords, has) || slices.ContainsFunc(confidentialEnds, ends):
-		return true
+	if name == "SPARK_WORKER_CORES" || name == "SPARK_WORKER_MEMORY" || name == "SPARK_DAEMON_MEMORY" {
+		if _, err := sizing.ParseSize(value, 1); err == nil {
+			return false
+		}
 	}
-	// What is too costly to check is taken for a secret.
-	c.steps += c.stepsPerByte * len(name)
-	return c.own != nil && (c.steps > regexSteps || c.own.MatchString(name))
+	return c.Classifier.Holds(name, value)
 }
 
-// embedsSecret finds a URL with a password or a signature, and an option such as -Dpassword=x.
-func embedsSecret(value string) bool {
-	text := joinKeys.Replace(strings.ToLower(value))
-	for _, word := range append([]string{"pwd"}, confidentialWords...) {
-		for _, rest, found := strings.Cut(text, word); found; _, rest, found = strings.Cut(rest, word) {
-			if next := strings.TrimPrefix(strings.TrimPrefix(rest, `"`), " "); strings.HasPrefix(next, "=") || strings.HasPrefix(next, ":") {
-				return true
+// Inspect learns a pod's variables, and warns of secrets in its command lines, which cannot come from a Secret unaided.
+func (c *Confidential) Inspect(pod *corev1.PodSpec, at problem.Path, report *problem.Report) {
+	inspect := func(containers []corev1.Container, at problem.Path) {
+		for i := range containers {
+			container := &containers[i]
+			for _, variable := range container.Env {
+				c.Learn(variable.Name, variable.Value)
 			}
+			field := "args"
+			if c.InArguments(container.Command) {
+				field = "command"
+			} else if !c.InArguments(slices.Concat(container.Command, container.Args)) {
+				continue
+			}
+			report.Warn(at.Index(i).Child(field), "", "holds a secret, which anyone who can read the pods can read",
+				"move it to a variable, and write $(NAME)")
 		}
 	}
-	for _, rest, found := strings.Cut(text, "://"); found; _, rest, found = strings.Cut(rest, "://") {
-		authority, _, _ := strings.Cut(rest, "/")
-		if _, password, _ := strings.Cut(authority, ":"); strings.Contains(password, "@") {
-			return true
-		}
-	}
-	return slices.ContainsFunc(signatures, func(mark string) bool { return strings.Contains(text, mark) })
+	inspect(pod.InitContainers, at.Child("initContainers"))
+	inspect(pod.Containers, at.Child("containers"))
 }
 
 // concealProperties puts the driver's properties in a Secret if they hold one: every
@@ -105,7 +68,7 @@ func (r *rendering) concealProperties(conf map[string]string, driver *corev1.Pod
 		if !confidential.Holds(key, conf[key]) {
 			continue
 		}
-		found = true
+		found = found || !strings.HasSuffix(key, "oauthToken") // Spark itself takes those out of the properties.
 		for role, prefix := range map[string]string{RoleDriver: driverEnvPrefix, RoleExecutor: executorEnvPrefix} {
 			if variable, isVariable := strings.CutPrefix(key, prefix); isVariable {
 				r.report.Warn(problem.Conf(key), "", "becomes a variable, which anyone who can read the pods can read",

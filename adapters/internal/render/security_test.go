@@ -85,7 +85,7 @@ func TestWhatCountsAsASecret(t *testing.T) {
 		{"spark.files", "https://host/a?X-Amz-Signature=x"}:         true,
 		{"spark.driver.extraJavaOptions", "-Xss2m -Dapi_key=x"}:     true,
 		{"spark.eventLog.dir", "abfss://logs@account:443/a"}:        false,
-		{"spark.driver.extraJavaOptions", "-Dtokenizer=words"}:      false,
+		{"spark.driver.extraJavaOptions", "-Dpassword=$(PASSWORD)"}: false,
 		{"AWS_WEB_IDENTITY_TOKEN_FILE", "/token"}:                   false,
 	} {
 		assert.Equal(t, want, confidential.Holds(setting[0], setting[1]), setting)

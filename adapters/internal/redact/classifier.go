@@ -1,0 +1,79 @@
+package redact
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Classifier tells which settings and variables hold what [Find] calls a secret, so that they can be
+// kept in a Secret. It ignores the operator's pattern, since a change to that must replace no pods.
+// A change to this package's rules does replace those whose values it classifies anew.
+type Classifier struct {
+	finder *finder
+	// holds keeps each answer, so that asking again costs nothing of the budget for the spec's pattern.
+	holds map[[2]string]bool
+	// referred has the names that secrets are made from, as of the first followed of the finder's.
+	referred map[string]bool
+	followed int
+}
+
+// NewClassifier returns a classifier that has learnt a sparkConf, and honours its spark.redaction.regex.
+func NewClassifier(conf map[string]string) *Classifier {
+	c := &Classifier{
+		finder: newFinder(nil, conf[patternKey], maxSecretBytes),
+		holds:  make(map[[2]string]bool, len(conf)), referred: map[string]bool{},
+	}
+	for _, key := range slices.Sorted(maps.Keys(conf)) {
+		c.Learn(key, conf[key])
+	}
+	return c
+}
+
+// Learn takes note of a setting or a variable. A secret makes one of whatever it
+// refers to, so learn all of them before asking about any.
+func (c *Classifier) Learn(name, value string) {
+	if _, known := c.holds[[2]string{name, value}]; known {
+		return
+	}
+	key := &field{key: name}
+	c.holds[[2]string{name, value}] = c.finds(key, value, true)
+	if len(key.plain) > 0 && c.isReferred(name) {
+		c.finder.add(value) // It may refer to further ones.
+	}
+}
+
+// Holds reports whether a value is or contains a secret, and does not only say where one is.
+func (c *Classifier) Holds(name, value string) bool {
+	c.Learn(name, value)
+	c.follow()
+	return worthHiding(strings.TrimSpace(value)) && (c.holds[[2]string{name, value}] || c.isReferred(name))
+}
+
+// InArguments reports whether a command line holds a secret, and learns what its secrets refer to.
+func (c *Classifier) InArguments(arguments []string) bool {
+	list := make([]any, len(arguments))
+	for i, argument := range arguments {
+		list[i] = argument
+	}
+	return len(list) > 0 && c.finds(&field{}, list, false)
+}
+
+// finds takes what is too costly to check for a secret.
+func (c *Classifier) finds(key *field, node any, setting bool) bool {
+	before := c.finder.hits
+	c.finder.walk(key, node, setting)
+	return c.finder.hits > before || c.finder.room < 0
+}
+
+func (c *Classifier) follow() {
+	c.finder.followReferences(c.followed)
+	for _, name := range c.finder.referred[c.followed:] {
+		c.referred[name] = true
+	}
+	c.followed = len(c.finder.referred)
+}
+
+func (c *Classifier) isReferred(key string) bool {
+	return slices.ContainsFunc(aliases(key), func(name string) bool { return c.referred[name] })
+}
