@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"reflect"
 	"regexp"
 
 	corev1 "k8s.io/api/core/v1"
@@ -75,8 +76,13 @@ var applicationKind = resourceKind[*v1.SparkApplication]{
 		if !lifecycle.State(app.Status.CurrentState.Summary()).Terminal() {
 			return
 		}
+		kept := v1.ApplicationSpec{ApplicationTolerations: app.Spec.ApplicationTolerations, Suspend: app.Spec.Suspend}
+		if reflect.DeepEqual(&app.Spec, &kept) {
+			return // A streamed list trims each item twice.
+		}
 		if secrets, ok := redact.Condense(&app.Spec, secret); ok {
-			app.Spec = v1.ApplicationSpec{ApplicationTolerations: app.Spec.ApplicationTolerations, Suspend: app.Spec.Suspend, SparkConf: secrets}
+			kept.SparkConf = secrets
+			app.Spec = kept
 		}
 	},
 	withMetadata: func(app *v1.SparkApplication, meta metav1.ObjectMeta) *v1.SparkApplication {

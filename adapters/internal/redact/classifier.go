@@ -13,8 +13,9 @@ type Classifier struct {
 	finder *finder
 	// holds keeps each answer, so that asking again costs nothing of the budget for the spec's pattern.
 	holds map[[2]string]bool
-	// referred has the names that secrets are made from, as of the first followed of the finder's.
+	// referred has the names that secrets are made from.
 	referred map[string]bool
+	// followed is how many of the finder's references are in referred.
 	followed int
 }
 

@@ -103,7 +103,11 @@ func (d *Drivers) Pods(ctx context.Context, app ports.Resource, freshness ports.
 	if app.UID == "" && freshness == ports.Cached {
 		err = nil
 	}
-	return translate.ApplicationPods(labelled, redact.FromContext(ctx)), kubeerr.Wrap(err, "list the pods")
+	var redactor *redact.Redactor
+	if len(labelled) > 0 { // An ended application has none, and its redactor is made on demand.
+		redactor = redact.FromContext(ctx)
+	}
+	return translate.ApplicationPods(labelled, redactor), kubeerr.Wrap(err, "list the pods")
 }
 
 func (d *Drivers) livePods(ctx context.Context, app ports.Resource) ([]*corev1.Pod, error) {

@@ -76,7 +76,7 @@ func (s *Applications) Get(_ context.Context, key ports.Key) (ports.Resource, ap
 	if !found {
 		return ports.Resource{}, application.Policy{}, false, err
 	}
-	s.learn(app) // It may be gone by the time that something is redacted.
+	s.remember(app)
 	resource := translate.Application(app)
 	return resource, translate.ApplicationPolicy(app, s.findings.of(app, resource)), true, nil
 }
@@ -146,7 +146,7 @@ func (s *Clusters) Get(_ context.Context, key ports.Key) (ports.Resource, cluste
 	if !found {
 		return ports.Resource{}, cluster.Policy{}, false, err
 	}
-	s.learn(c) // It may be gone by the time that something is redacted.
+	s.remember(c)
 	resource := translate.Cluster(c)
 	return resource, translate.ClusterPolicy(c, s.findings.of(c, resource)), true, nil
 }

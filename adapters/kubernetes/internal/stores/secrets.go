@@ -31,6 +31,8 @@ type secrets[T client.Object] struct {
 
 type known struct {
 	redactor *redact.Redactor
+	// unlearnt stands in for all the rest, until a redactor is needed.
+	unlearnt client.Object
 
 	uid                 string
 	generation          int64
@@ -75,13 +77,37 @@ func (s *secrets[T]) redactor(key ports.Key) *redact.Redactor {
 	if object, found, _ := s.get(key.Namespace, key.Name); found {
 		return s.learn(object)
 	}
-	return cmp.Or(s.last(key).redactor, redact.New(s.pattern))
+	return cmp.Or(s.learnt(key).redactor, redact.New(s.pattern))
+}
+
+// remember keeps an object's secrets, since it may be gone by the time that something is redacted.
+// Those of one that has ended are looked for only then: most of its passes have nothing to say.
+func (s *secrets[T]) remember(object T) {
+	if s.ended(object) {
+		if _, had := s.kept.LoadOrStore(ports.Key(client.ObjectKeyFromObject(object)), &known{unlearnt: object}); !had {
+			return
+		}
+	}
+	s.learn(object)
+}
+
+// learnt is last, once it has caught up on what remember put off.
+func (s *secrets[T]) learnt(key ports.Key) *known {
+	last := s.last(key)
+	if object, waiting := last.unlearnt.(T); waiting {
+		s.update(&known{}, object)
+		return s.last(key)
+	}
+	return last
 }
 
 // learn returns the redactor of an object. It costs little unless that has changed.
 func (s *secrets[T]) learn(object T) *redact.Redactor {
-	key := ports.Key(client.ObjectKeyFromObject(object))
-	last, marker := s.last(key), ""
+	return s.update(s.learnt(ports.Key(client.ObjectKeyFromObject(object))), object)
+}
+
+func (s *secrets[T]) update(last *known, object T) *redact.Redactor {
+	key, marker := ports.Key(client.ObjectKeyFromObject(object)), ""
 	if launch := s.launch(object); launch != nil && !s.ended(object) {
 		marker = launch.SpecDigest
 	}

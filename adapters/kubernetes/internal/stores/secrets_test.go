@@ -70,3 +70,13 @@ func TestSecretsAreKeptUntilAPassHasCleanedUp(t *testing.T) {
 	assert.Equal(t, redact.Mark, pass(nil))
 	assert.Nil(t, s.last(pi).redactor, "of one that has ended")
 }
+
+func TestAnEndedApplicationsSecretsAreLookedForOnlyWhenNeeded(t *testing.T) {
+	stored := withPassword(1, "hunter2", nil)
+	stored.Status.CurrentState = &v1.State{CurrentStateSummary: "ResourceReleased"}
+	s := secretsOf(t, &stored)
+	s.remember(stored)
+	assert.Nil(t, s.last(pi).redactor)
+	stored = nil
+	assert.Equal(t, redact.Mark, s.Redact(pi, "hunter2"), "although it was deleted during the pass")
+}

@@ -1,0 +1,68 @@
+package stores
+
+import (
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/rest"
+
+	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
+	"github.com/firesteel-operator/firesteel/adapters/internal/render"
+	"github.com/firesteel-operator/firesteel/domain/application"
+	"github.com/firesteel-operator/firesteel/ports"
+)
+
+const endedApplication = `{"type": "ADDED", "object": {
+	"metadata": {"namespace": "jobs", "name": "job%d", "uid": "1", "generation": 1, "resourceVersion": "10", "annotations": {%q: "Succeeded"}},
+	"spec": {"mainClass": "Main", "jars": "local:///a.jar", "driverArgs": [%q], "runtimeVersions": {"sparkVersion": "4.1.2"},
+		"sparkConf": {"spark.kubernetes.container.image": "spark", "spark.executor.instances": "2", "spark.kubernetes.authenticate.driver.serviceAccountName": "spark"}},
+	"status": {"outcome": "Succeeded", "currentState": {"currentStateSummary": "ResourceReleased"}}}}`
+
+// BenchmarkEndedApplications reports the memory that each ended application takes at a start:
+// to list it, to read it in its first pass, and for good.
+func BenchmarkEndedApplications(b *testing.B) {
+	const count = 10_000
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		for i := 0; i < count && strings.HasSuffix(r.URL.Path, "/sparkapplications"); i++ {
+			fmt.Fprintf(w, endedApplication, i, application.EndAnnotation, strings.Repeat("a", 200))
+		}
+		fmt.Fprint(w, `{"type": "BOOKMARK", "object": {"metadata": {"resourceVersion": "10", "annotations": {"k8s.io/initial-events-end": "true"}}}}`)
+		w.(http.Flusher).Flush()
+		<-r.Context().Done()
+	}))
+	defer server.Close()
+	memory := func() (stats runtime.MemStats) {
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return stats
+	}
+	pattern := regexp.MustCompile("(?i)secret|password|token|access[.]?key")
+	for b.Loop() {
+		hub, err := kube.NewHub(&rest.Config{Host: server.URL}, kube.Options{Log: slog.New(slog.DiscardHandler), Redaction: pattern})
+		require.NoError(b, err)
+		store, start := NewApplications(hub, render.Options{}, pattern), memory()
+		hub.SetNamespaces([]string{"jobs"})
+		require.NoError(b, hub.AwaitWatches(b.Context()))
+		listed := memory()
+		for i := range count {
+			key := ports.Key{Namespace: "jobs", Name: fmt.Sprint("job", i)}
+			ctx, end := store.BeginPass(b.Context(), key)
+			_, _, found, err := store.Get(ctx, key)
+			end(err)
+			require.True(b, found)
+		}
+		passed := memory()
+		hub.SetNamespaces(nil)
+		b.ReportMetric(float64(listed.TotalAlloc-start.TotalAlloc)/count, "list-B")
+		b.ReportMetric(float64(passed.TotalAlloc-listed.TotalAlloc)/count, "pass-B")
+		b.ReportMetric((float64(passed.HeapAlloc)-float64(start.HeapAlloc))/count, "kept-B")
+		b.ReportMetric(0, "ns/op")
+	}
+}
