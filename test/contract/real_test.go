@@ -27,6 +27,7 @@ import (
 	"github.com/firesteel-operator/firesteel/ports"
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
 	"github.com/firesteel-operator/firesteel/test/internal/kueuetest"
+	"github.com/firesteel-operator/firesteel/test/internal/queued"
 )
 
 var (
@@ -115,7 +116,10 @@ func realSubject(t *testing.T, all ...queues.ClusterQueue) Subject {
 	}
 	s.Suspend = func(r ports.Resource) { ns.Patch(t, cluster.Kind(r.Kind), r.Key.Name, `{"spec": {"suspend": true}}`) }
 	s.Delete = func(r ports.Resource) { ns.Delete(t, cluster.Kind(r.Kind), r.Key.Name) }
-	s.Orphan = func(r ports.Resource) { ns.Kubectl(t, "delete", string(r.Kind), r.Key.Name, "--cascade=orphan", "--wait=false") }
+	s.Orphan = func(r ports.Resource) {
+		queued.AwaitGarbageCollector(t, ns)
+		ns.Kubectl(t, "delete", string(r.Kind), r.Key.Name, "--cascade=orphan", "--wait=false")
+	}
 	s.SetActive = func(r ports.Resource, active bool) { setActive(t, r, active) }
 	s.DeleteClaim = func(r ports.Resource) { require.NoError(t, manager.Client.Delete(t.Context(), workloadOf(r))) }
 	s.Await = func(what string, done func() bool) {

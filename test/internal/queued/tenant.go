@@ -159,10 +159,16 @@ func IsNot(condition string) func(*kueue.Workload) bool {
 // AwaitGarbageCollector waits until it has discovered Workloads, which were installed after its start.
 func (q *Tenant) AwaitGarbageCollector() {
 	q.t.Helper()
-	q.Apply(q.t, `{apiVersion: kueue.x-k8s.io/v1beta2, kind: Workload,
+	AwaitGarbageCollector(q.t, q.Namespace)
+}
+
+// AwaitGarbageCollector is the same for any namespace.
+func AwaitGarbageCollector(t cluster.TB, ns *cluster.Namespace) {
+	t.Helper()
+	ns.Apply(t, `{apiVersion: kueue.x-k8s.io/v1beta2, kind: Workload,
   metadata: {name: garbage, ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: gone, uid: gone}]},
   spec: {podSets: [{name: main, count: 1, template: {spec: {containers: [{name: main}]}}}]}}`)
-	q.WaitUntilGone(q.t, "garbage", &kueue.Workload{})
+	ns.Kubectl(t, "wait", "--for=delete", "workload/garbage", "--timeout=150s")
 }
 
 // Workloads lists the namespace's Workloads.
