@@ -101,7 +101,9 @@ func Launched(app *v1.SparkApplication, attempt int64, appID string, placement q
 		built = submit.Build(in, &r.report)
 	}
 	r.claims, r.before, r.after = built.Claims, built.Before, built.After
-	r.concealProperties(in.Conf, built.Pod)
+	confidential := ConfidentialIn(in.Conf)
+	r.concealProperties(confidential, in.Conf, built.Pod)
+	r.warnOfSecretArguments(confidential, in)
 	r.addConfigMaps()
 	r.expose(built.Pod.Labels)
 	r.own(built.Pod)

@@ -52,18 +52,32 @@ func (c *Confidential) Inspect(pod *corev1.PodSpec, at problem.Path, report *pro
 			} else if !c.InArguments(slices.Concat(container.Command, container.Args)) {
 				continue
 			}
-			report.Warn(at.Index(i).Child(field), "", "holds a secret, which anyone who can read the pods can read",
-				"move it to a variable, and write $(NAME)")
+			warnOfSecretArgument(at.Index(i).Child(field), report)
 		}
 	}
 	inspect(pod.InitContainers, at.Child("initContainers"))
 	inspect(pod.Containers, at.Child("containers"))
 }
 
+func warnOfSecretArgument(at problem.Path, report *problem.Report) {
+	report.Warn(at, "", "holds a secret, which anyone who can read the pods can read", "set a variable from a Secret, and write $(NAME)")
+}
+
+func (r *rendering) warnOfSecretArguments(confidential *Confidential, in submit.Input) {
+	if confidential.InArguments(in.Entry.Args) {
+		warnOfSecretArgument(specField("driverArgs"), &r.report)
+	}
+	for _, template := range []*submit.Template{in.Driver, in.Executor} {
+		if template != nil {
+			confidential.Inspect(&template.Pod.Spec, template.At.Child("spec"), &r.report)
+		}
+	}
+}
+
 // concealProperties puts the driver's properties in a Secret if they hold one: every
 // driver in the namespace may read ConfigMaps.
-func (r *rendering) concealProperties(conf map[string]string, driver *corev1.Pod) {
-	confidential, found := ConfidentialIn(conf), false
+func (r *rendering) concealProperties(confidential *Confidential, conf map[string]string, driver *corev1.Pod) {
+	found := false
 	for _, key := range slices.Sorted(maps.Keys(conf)) {
 		if !confidential.Holds(key, conf[key]) {
 			continue
