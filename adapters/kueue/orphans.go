@@ -54,7 +54,7 @@ func claimantOf(workload *kueuev1.Workload) orphan.Claimant {
 	case !guarded(workload):
 		return orphan.Claimant{} // The garbage collector takes it with its owner.
 	}
-	return orphan.Claimant{Exists: true, UID: string(owner.UID)}
+	return orphan.Claimant{Exists: true, UID: string(owner.UID), Deleting: workload.DeletionTimestamp != nil}
 }
 
 // Claimant implements [ports.Orphans].

@@ -104,7 +104,7 @@ func (c claims) Claimant(_ context.Context, kind lifecycle.Kind, key ports.Key) 
 		for _, o := range c.w.ownersOf(ref) {
 			// The garbage collector takes a finished claim, unless that has no owner.
 			if claim := o.claim.cached; claim != nil && (!claim.Finished || o.claimOrphaned) {
-				claimant = orphan.Claimant{Exists: true, UID: o.uid, Disowned: o.claimOrphaned}
+				claimant = orphan.Claimant{Exists: true, UID: o.uid, Disowned: o.claimOrphaned, Deleting: claim.Deleting}
 			}
 		}
 		return nil

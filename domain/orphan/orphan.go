@@ -45,6 +45,7 @@ type Claimant struct {
 	UID string
 	// Disowned is set once the claim has no owner reference, so that no resource takes it for its own.
 	Disowned bool
+	Deleting bool
 }
 
 // Observed is what this pass has learnt so far.
@@ -68,7 +69,10 @@ func Decide(policy Policy, observed Observed, now time.Time) plan.Plan {
 	if policy.Claims && !results.Tried(plan.LookAtClaimant) {
 		return ask(plan.LookAtClaimant)
 	}
-	guarded := slices.DeleteFunc(slices.Clone(observed.Pods), func(pod lifecycle.Pod) bool { return !pod.Guarded() })
+	// What still has an owner is left until the garbage collector deletes it, or another shard's would cost a read at each change.
+	guarded := slices.DeleteFunc(slices.Clone(observed.Pods), func(pod lifecycle.Pod) bool {
+		return !pod.Guarded() || len(pod.Metadata.Owners) > 0 && pod.Deletion == nil
+	})
 	if len(guarded) == 0 && !observed.Claimant.outlived(policy.Resource.UID) {
 		return finish(results, time.Time{})
 	}
@@ -89,7 +93,9 @@ func Decide(policy Policy, observed Observed, now time.Time) plan.Plan {
 	return settleClaim(policy.Resource, observed, now)
 }
 
-func (c Claimant) outlived(uid string) bool { return c.Exists && (c.Disowned || c.UID != uid) }
+func (c Claimant) outlived(uid string) bool {
+	return c.Exists && (c.Disowned || c.Deleting && c.UID != uid)
+}
 
 // settleClaim holds the quota for as long as the orphan's pods run.
 func settleClaim(namesake Resource, observed Observed, now time.Time) plan.Plan {

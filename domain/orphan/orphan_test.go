@@ -33,7 +33,7 @@ func changes(resource orphan.Resource, facts orphan.Observed, failing plan.Actio
 
 func TestOnlyWhatHasNoResourceIsLetGo(t *testing.T) {
 	guarded := []lifecycle.Pod{{Metadata: &lifecycle.Metadata{Finalizer: true}}}
-	claim, running := orphan.Claimant{Exists: true, UID: "old"}, []lifecycle.Pod{{Phase: lifecycle.PodRunning, CreatedAt: now}}
+	claim, running := orphan.Claimant{Exists: true, UID: "old", Deleting: true}, []lifecycle.Pod{{Phase: lifecycle.PodRunning, CreatedAt: now}}
 	launched := orphan.Resource{UID: "new", Launched: true, CreatedAt: now}
 	released := []plan.Action{plan.ReleaseOrphan}
 	for name, c := range map[string]struct {

@@ -121,7 +121,11 @@ func TestTwoOperatorsServeDisjointShardsOfOneNamespace(t *testing.T) {
 	for shard, other := range map[string]string{"a": "b", "b": "a"} {
 		// The driver has no shard label, and is seen all the same.
 		assert.Contains(t, ns.WaitForCurrentState(t, cluster.Application, "job-"+shard, "ResourceReleased").States(), "Succeeded")
-		assert.NotContains(t, plane.Requests(t, operators[other].Identity).String(), "job-"+shard)
+		// A driver that is deleted with its finalizer on may be an orphan, so the other may ask whether its application exists.
+		others := plane.Requests(t, operators[other].Identity).Where(func(r cluster.Request) bool {
+			return r.Verb != "get" || r.Resource != "sparkapplications"
+		})
+		assert.NotContains(t, others.String(), "job-"+shard)
 	}
 	requireUntouched(t, ns, cluster.Application, "nobodys")
 }

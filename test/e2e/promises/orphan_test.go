@@ -65,7 +65,8 @@ func TestAnOrphanedClusterHoldsItsQuotaUntilItsLastPodIsGone(t *testing.T) {
 	q.addQueue()
 	q.AwaitGarbageCollector()
 	q.SetPolicy(cluster.Always(cluster.Ready))
-	q.Submit(sparkCluster, name)
+	// Without a grace period, a pod goes at once.
+	q.Submit(sparkCluster, name, "spec: {workerSpec: {statefulSetSpec: {template: {spec: {terminationGracePeriodSeconds: 60}}}}}")
 	q.WaitForCondition(t, sparkCluster, name, "Ready", metav1.ConditionTrue)
 	q.orphan(sparkCluster)
 	q.KeepsCPUs(2)
