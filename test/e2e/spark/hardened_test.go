@@ -36,7 +36,9 @@ func TestRestrictedApplicationGetsItsExecutor(t *testing.T) {
 func TestRestrictedClusterAuthenticatesAndOffersWhatItRequests(t *testing.T) {
 	ns, pods := newRestrictedNamespace(t)
 	const secret = `hunter2 "a\b" $$ $(NONE)`
+	// The node's pods share one network, and another test's worker has the default shuffle port.
 	ns.Apply(t, standalone+`
+    spark.shuffle.service.port: "7338"
     spark.authenticate: "true"
     spark.authenticate.secret: '`+secret+`-$(SUFFIX)'
   masterSpec: {statefulSetSpec: {template: {spec: {containers: [{name: master, env: [{name: SUFFIX, value: end}]}]}}}}
