@@ -135,9 +135,13 @@ func TestEndedApplicationsAreLeftAloneUntilTheirTimeIsUp(t *testing.T) {
 	ns.WaitUntilGone(t, "expired", ns.Object(app, "expired"))
 	ns.WaitForCurrentState(t, app, "overdue", "ResourceReleased")
 	assert.Equal(t, "retained-0-driver", ns.WaitForPods(t, "", 1)[0].Name)
-	assert.Empty(t, plane.Requests(t, operator.Identity).In(ns.Name).Writes().Where(func(r cluster.Request) bool {
-		return strings.HasPrefix(r.Name, "re")
-	}))
+	for name, outcome := range map[string]string{"released": "Succeeded", "retained": "Failed"} {
+		object := ns.Object(app, name)
+		ns.WaitFor(t, name, object, func() bool { return object.GetAnnotations()["spark.operator/ended"] == outcome })
+	}
+	writes := plane.Requests(t, operator.Identity).In(ns.Name).Writes().Where(func(r cluster.Request) bool { return strings.HasPrefix(r.Name, "re") })
+	assert.Len(t, writes, 2, "one annotation each, which keeps a restore from running them:\n%s", writes)
+	assert.NotContains(t, writes.String(), "/status")
 }
 
 func TestAWaitingRetryKeepsItsDeadlineAndCounters(t *testing.T) {
