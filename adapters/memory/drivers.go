@@ -153,15 +153,17 @@ func (w *World) createDriver(r *record, launch *lifecycle.Launch) (*pod, error) 
 	o := r.owner
 	name := o.slot.ref.Key.Name + "-" + strconv.FormatInt(launch.Attempt, 10) + "-driver"
 	for _, each := range o.slot.owners {
-		for _, p := range each.podsWhere(func(p *pod) bool { return p.Name == name }) {
-			switch {
-			case each == o && len(p.Metadata.Owners) > 0:
-				return p, nil
-			case len(p.Metadata.Owners) == 0 && p.Deletion == nil:
-				return nil, fmt.Errorf("%w: pod %s exists and does not belong to this application", plan.ErrRejected, name)
-			}
-			return nil, fmt.Errorf("%w: pod %s belongs to an earlier application of this name", plan.ErrTransient, name)
+		at := slices.IndexFunc(each.pods, func(p *pod) bool { return p.Name == name })
+		if at < 0 {
+			continue
 		}
+		switch p := each.pods[at]; {
+		case each == o && len(p.Metadata.Owners) > 0:
+			return p, nil
+		case len(p.Metadata.Owners) == 0 && p.Deletion == nil:
+			return nil, fmt.Errorf("%w: pod %s exists and does not belong to this application", plan.ErrRejected, name)
+		}
+		return nil, fmt.Errorf("%w: pod %s belongs to an earlier application of this name", plan.ErrTransient, name)
 	}
 	p := w.newDriver(o, name, &lifecycle.Metadata{
 		Owners: o.reference(), Finalizer: true, Attempt: new(launch.Attempt), SpecDigest: launch.SpecDigest,

@@ -121,7 +121,8 @@ func (r *run) checkRefusalsHoldNoQuota(ref memory.Ref, s memory.Snapshot) {
 func (r *run) checkFinalizers(ref memory.Ref, s memory.Snapshot) {
 	status := s.Resource.Status
 	for _, pod := range s.Pods {
-		if pod.Guarded() && !(s.Exists && status.Current().State.Running() && pod.UID == status.Driver.UID) && !r.awaited(ref, pod) {
+		watched := s.Exists && status.Current().State.Running() && pod.UID == status.Driver.UID
+		if pod.Guarded() && !watched && !r.awaited(ref, pod) {
 			r.Failf(ref, "the finalizer of %s outlives its purpose", pod.Name)
 		}
 	}

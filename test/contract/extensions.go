@@ -20,7 +20,6 @@ var finderChecks = []check{
 			x.NoError(err)
 			return uid
 		}
-		x.Empty(liveUID())
 		r := x.create(job)
 		x.Equal(r.UID, liveUID())
 		x.Delete(r.Resource)

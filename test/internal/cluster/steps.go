@@ -128,7 +128,7 @@ func Evicted(message string) Step {
 // with 0, the pod is Succeeded and only its DisruptionTarget tells of the stop.
 func NodeShutdown(code int32) Step { return stop(processnode.Shutdown, code) }
 
-// NodePressure is NodeShutdown for a node that is short of disk.
+// NodePressure is NodeShutdown for a node that is short of disk, where the exit is lost.
 func NodePressure(code int32) Step { return stop(processnode.Pressure, code) }
 
 // CriticalPod is NodeShutdown for a node that makes room for a critical pod.

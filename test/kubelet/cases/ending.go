@@ -20,8 +20,10 @@ func (r Recording) EndsLike(other Recording) error {
 func (r Recording) ending() []string {
 	var lines []string
 	for _, version := range r.Versions {
-		// A busy kubelet sometimes writes the final phase just before the exit.
-		if version.Final() && slices.ContainsFunc(version.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.State.Running != nil }) {
+		// A busy kubelet sometimes writes the final phase just before the exit, or before it makes one up for a container that it lost.
+		if version.Final() && slices.ContainsFunc(version.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
+			return c.State.Running != nil || c.State.Waiting != nil && c.LastTerminationState.Terminated != nil
+		}) {
 			continue
 		}
 		if version.Ended() || slices.ContainsFunc(version.Status.InitContainerStatuses, r.failedToInitialize) {
