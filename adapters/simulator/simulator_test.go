@@ -54,7 +54,7 @@ type (
 		Outcomes        map[string]int
 		Total           tally
 		Queues          []queue
-		Quota           []struct{ Nominal, Mean, Peak int64 }
+		Quota           []struct{ Nominal, Mean, Peak float64 }
 		Timeline        []struct{ Text string }
 		Jobs            []job
 	}

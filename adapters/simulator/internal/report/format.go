@@ -17,6 +17,8 @@ import (
 func span(s result.Seconds) string {
 	seconds := int64(time.Duration(s).Round(time.Second) / time.Second)
 	switch {
+	case s == result.Endless:
+		return "endless"
 	case seconds < 60:
 		return fmt.Sprintf("%ds", seconds)
 	case seconds < 3600:
@@ -33,30 +35,34 @@ func clock(s result.Seconds) string {
 
 func decimal(n float64) string { return strings.TrimSuffix(strconv.FormatFloat(n, 'f', 1, 64), ".0") }
 
-// scaleOf returns the unit in which people read a resource, and its size.
-func scaleOf(resource string) (unit string, size float64) {
-	switch {
-	case resource == "cpu":
-		return "", 1000
-	case resource == "memory" || strings.HasSuffix(resource, "storage") || strings.HasPrefix(resource, "hugepages-"):
-		return "Gi", 1 << 30
+// figure is decimal, but keeps three digits of a number below 10, so that a little does not read as nothing.
+func figure(n float64) string {
+	if n >= 10 {
+		return decimal(n)
 	}
-	return "", 1
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(n, 'g', 3, 64), 64)
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }
 
-func amount(resource string, n int64) string {
-	unit, size := scaleOf(resource)
-	return decimal(float64(n)/size) + unit
+func amount(resource string, n float64) string {
+	unit, size := result.Unit(resource)
+	return figure(n/float64(size)) + unit
 }
 
-func percent(part, whole int64) string {
-	if whole == 0 {
-		return "-"
+func percent(part float64, whole int64) string {
+	share := 100 * part / float64(whole)
+	if share > 0 && share <= 0.5 {
+		return "<1%"
 	}
-	return fmt.Sprintf("%.0f%%", 100*float64(part)/float64(whole))
+	return fmt.Sprintf("%.0f%%", share)
 }
 
-func coreHours(seconds int64) string { return decimal(float64(seconds) / 3600) }
+func coreHours(seconds int64) string {
+	if seconds > 0 && seconds < 180 {
+		return "<0.1"
+	}
+	return decimal(float64(seconds) / 3600)
+}
 
 func queueName(name string) string { return cmp.Or(name, "(none)") }
 
@@ -94,7 +100,6 @@ type table struct {
 // queueTable has one row for each queue. With two runs, each cell shows both.
 func queueTable(runs ...*result.Run) table {
 	t := table{1, [][]string{{"queue", "jobs", "wait p50", "p95", "worst", "preemptions", "lost core-hours"}}}
-	// The waits leave out jobs that never start, so without this column starving them would look like a gain.
 	starves := slices.ContainsFunc(runs, func(run *result.Run) bool { return run.Total.NeverAdmitted > 0 })
 	if starves {
 		t.Rows[0] = append(t.Rows[0], "never admitted")
@@ -108,7 +113,7 @@ func queueTable(runs ...*result.Run) table {
 			if starves {
 				cells = append(cells, strconv.Itoa(tally.NeverAdmitted))
 			}
-			if tally.NeverAdmitted == tally.Jobs {
+			if tally.NeverAdmitted == tally.Jobs && tally.Starved == 0 {
 				copy(cells, []string{"-", "-", "-"})
 			}
 			for i, cell := range cells {
@@ -132,11 +137,11 @@ func queueTable(runs ...*result.Run) table {
 func quotaTable(run *result.Run) table {
 	t := table{3, [][]string{{"cluster queue", "flavor", "resource", "nominal", "mean use", "peak"}}}
 	for _, q := range run.Quota {
-		mean, peak := percent(q.Mean, q.Nominal), percent(q.Peak, q.Nominal)
-		if q.Nominal == 0 {
-			mean, peak = amount(q.Resource, q.Mean), amount(q.Resource, q.Peak)
+		mean, peak := amount(q.Resource, q.Mean), amount(q.Resource, float64(q.Peak))
+		if q.Nominal > 0 {
+			mean, peak = percent(q.Mean, q.Nominal), percent(float64(q.Peak), q.Nominal)
 		}
-		t.Rows = append(t.Rows, []string{q.ClusterQueue, q.Flavor, q.Resource, amount(q.Resource, q.Nominal), mean, peak})
+		t.Rows = append(t.Rows, []string{q.ClusterQueue, q.Flavor, q.Resource, amount(q.Resource, float64(q.Nominal)), mean, peak})
 	}
 	return t
 }

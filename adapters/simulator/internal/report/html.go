@@ -87,7 +87,8 @@ func (p *page) lengthChart(run *result.Run, end result.Seconds) *chart {
 }
 
 func (p *page) quotaChart(run *result.Run, flavor, resource string, end result.Seconds) *chart {
-	unit, size := scaleOf(resource)
+	unit, whole := result.Unit(resource)
+	size := float64(whole)
 	c := &chart{Title: resource + " in " + flavor, unit: unit}
 	for _, q := range run.Quota {
 		if q.Flavor == flavor && q.Resource == resource {

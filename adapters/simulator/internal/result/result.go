@@ -4,6 +4,7 @@ package result
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"time"
@@ -11,6 +12,10 @@ import (
 
 // Seconds is a length of time, or a time since the start. In JSON it is a number of seconds.
 type Seconds time.Duration
+
+// Endless is the wait of a starved job. It is a number in JSON too, and above every other, so that a
+// program which compares waits needs no special case.
+const Endless = Seconds(math.MaxInt64)
 
 // MarshalJSON writes the seconds, to the millisecond.
 func (s Seconds) MarshalJSON() ([]byte, error) {
@@ -38,10 +43,11 @@ type Run struct {
 	Jobs     []Job          `json:"jobs"`
 }
 
-// Tally sums up a group of jobs. Waits leave out the jobs that were never admitted.
+// Tally sums up a group of jobs. A starved job's wait counts as Endless.
 type Tally struct {
 	Jobs          int     `json:"jobs"`
 	NeverAdmitted int     `json:"neverAdmitted"`
+	Starved       int     `json:"starved"`
 	WaitP50       Seconds `json:"waitP50Seconds"`
 	WaitP95       Seconds `json:"waitP95Seconds"`
 	WaitMax       Seconds `json:"waitMaxSeconds"`
@@ -68,9 +74,10 @@ type Quota struct {
 	Flavor       string `json:"flavor"`
 	Resource     string `json:"resource"`
 	Nominal      int64  `json:"nominal"`
-	Mean         int64  `json:"mean"`
-	Peak         int64  `json:"peak"`
-	Use          Series `json:"-"`
+	// Mean has a fraction only for a resource that is counted in devices.
+	Mean float64 `json:"mean"`
+	Peak int64   `json:"peak"`
+	Use  Series  `json:"-"`
 }
 
 // Job is what happened to one application or cluster.
@@ -81,8 +88,10 @@ type Job struct {
 	Queue     string  `json:"queue,omitempty"`
 	Arrival   Seconds `json:"arrivalSeconds"`
 	// Wait is all the time that the job waited for quota, also after an eviction.
-	Wait        Seconds `json:"waitSeconds"`
-	Preemptions int     `json:"preemptions,omitempty"`
+	Wait Seconds `json:"waitSeconds"`
+	// Starved marks a job that never got the quota it last waited for. Wait is then only the part that was seen.
+	Starved     bool `json:"starved,omitempty"`
+	Preemptions int  `json:"preemptions,omitempty"`
 	// LostCore is the CPU quota times the time of the admissions that ended in preemption.
 	LostCore int64  `json:"lostCoreSeconds,omitempty"`
 	Outcome  string `json:"outcome"`
@@ -97,6 +106,20 @@ func (j *Job) QueueKey() QueueKey {
 		return QueueKey{}
 	}
 	return QueueKey{j.Namespace, j.Queue}
+}
+
+func (j *Job) admitted() bool {
+	return slices.ContainsFunc(j.Spans, func(s Span) bool { return s.Phase != Queued })
+}
+
+// starves is also true of a job that was deleted, or ran out of time, in its queue: less quota must not
+// shorten a wait by ending it that way.
+func (j *Job) starves() bool {
+	if len(j.Spans) == 0 {
+		return j.Outcome == Waiting
+	}
+	last := j.Spans[len(j.Spans)-1]
+	return last.Phase == Queued && (j.Outcome == Waiting || last.To > last.From)
 }
 
 // The outcomes of a job. The last three are those of a job that had not ended when the simulation did.
@@ -140,38 +163,55 @@ func (r *Run) Summarize(lengths map[QueueKey]*Series) {
 	all := make([]*Job, len(r.Jobs))
 	for i := range r.Jobs {
 		all[i] = &r.Jobs[i]
+		all[i].Starved = all[i].starves()
 		r.Outcomes[all[i].Outcome]++
 		key := all[i].QueueKey()
 		byQueue[key] = append(byQueue[key], all[i])
 	}
-	r.Total = tally(all)
+	r.Total = TallyOf(all)
 	byName := func(a, b QueueKey) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace))
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(byQueue), byName) {
-		r.Queues = append(r.Queues, Queue{QueueKey: key, Tally: tally(byQueue[key]), Length: *cmp.Or(lengths[key], &Series{})})
+		r.Queues = append(r.Queues, Queue{QueueKey: key, Tally: TallyOf(byQueue[key]), Length: *cmp.Or(lengths[key], &Series{})})
 	}
 	for i := range r.Quota {
 		q := &r.Quota[i]
-		q.Mean, q.Peak = int64(q.Use.Means(r.Duration, 1)[0]), q.Use.Peak()
+		q.Mean, q.Peak = q.Use.Means(r.Duration, 1)[0], q.Use.Peak()
+		if _, size := Unit(q.Resource); size > 1 {
+			q.Mean = math.Round(q.Mean)
+		} else {
+			q.Mean = math.Round(q.Mean*1e6) / 1e6
+		}
 	}
 }
 
-func tally(jobs []*Job) Tally {
+// TallyOf sums up some jobs of a run.
+func TallyOf(jobs []*Job) Tally {
 	t := Tally{Jobs: len(jobs)}
 	var waits []Seconds
 	for _, job := range jobs {
 		t.Preemptions += job.Preemptions
 		t.LostCore += job.LostCore
-		if slices.ContainsFunc(job.Spans, func(s Span) bool { return s.Phase != Queued }) {
-			waits = append(waits, job.Wait)
-		} else {
+		if !job.admitted() {
 			t.NeverAdmitted++
 		}
+		if job.Starved {
+			t.Starved++
+			waits = append(waits, Endless)
+		} else if job.admitted() {
+			waits = append(waits, job.Wait)
+		}
 	}
-	if n := len(waits); n > 0 {
-		slices.Sort(waits)
-		t.WaitP50, t.WaitP95, t.WaitMax = waits[(n*50+99)/100-1], waits[(n*95+99)/100-1], waits[n-1]
-	}
+	slices.Sort(waits)
+	t.WaitP50, t.WaitP95, t.WaitMax = Percentile(waits, 50), Percentile(waits, 95), Percentile(waits, 100)
 	return t
+}
+
+// Percentile picks from sorted waits by nearest rank. It is zero if there are none.
+func Percentile(sorted []Seconds, percent int) Seconds {
+	if len(sorted) == 0 {
+		return 0
+	}
+	return sorted[(len(sorted)*percent+99)/100-1]
 }
