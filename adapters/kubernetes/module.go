@@ -66,6 +66,9 @@ func connect(server *rest.Config, meters *metrics.Metrics, log *slog.Logger) (*k
 
 func serveKinds(conn *kube.Connection, live *config.Live) (all []*kinds.Served, _ error) {
 	for _, kind := range registry.Kinds {
+		if !kind.ServedWith(live.Current()) {
+			continue
+		}
 		served, err := kinds.Serve(conn, kind, live)
 		if err != nil {
 			return nil, err

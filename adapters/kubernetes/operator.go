@@ -3,7 +3,6 @@ package kubernetes
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"go.uber.org/fx"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -12,16 +11,13 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
-	"github.com/firesteel-operator/firesteel/adapters/internal/platform"
 	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
-	api "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/platform"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/clusters"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/crds"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/defaults"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/drivers"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/events"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/process"
-	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/schedules"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/stores"
 	"github.com/firesteel-operator/firesteel/adapters/telemetry/metrics"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
@@ -85,24 +81,6 @@ func newOperator(parts operatorParts) (*Operator, error) {
 		return nil
 	}
 	return &Operator{process: running}, nil
-}
-
-func serveSchedules(parts operatorParts, running *process.Process) error {
-	runs := parts.Served[slices.IndexFunc(parts.Served, func(kind *kinds.Served) bool { return kind.Kind == platform.RunKind })]
-	store, err := schedules.New(parts.Connection, runs, parts.Settings)
-	if err != nil {
-		return err
-	}
-	kind := platform.ScheduleKind
-	loop := parts.NewReconciler(Ports{Kind: kind.GroupKind(), Schedules: store, Reporter: events.NewReporter(parts.Publisher, kind.GroupVersionKind, parts.Settings)})
-	running.Schedules, running.ReconcileSchedule = store.Queue, guard(loop.Reconcile, store.Begin, parts.Clock, parts.Connection.Log.With("kind", kind.Kind))
-	running.WakeNamespace = func(namespace string) {
-		store.WakeAll(namespace, func(*api.SparkSchedule) bool { return true })
-		for _, kind := range parts.Served {
-			kind.WakeAll(namespace, func(resource kinds.Resource) bool { return !kinds.Ended(resource) })
-		}
-	}
-	return nil
 }
 
 // Run serves until ctx ends, and then returns nil once the running reconciles have

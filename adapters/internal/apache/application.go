@@ -68,7 +68,7 @@ func (app *SparkApplication) EncodeSpec() json.RawMessage { return specjson.Enco
 func (app *SparkApplication) SpecDigest() string { return ApplicationDigest(app.api()) }
 
 // Job implements [kinds.Application].
-func (app *SparkApplication) Job() render.Job { return Job(app.api()) }
+func (app *SparkApplication) Job(kinds.Options) render.Job { return Job(app.api()) }
 
 // Trim implements [kinds.Trimmer]. An application that has ended is never rendered again, and
 // there may be tens of thousands of them. Its secrets stay, since an error may still quote them.

@@ -7,13 +7,14 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 	"github.com/firesteel-operator/firesteel/domain/application"
 	"github.com/firesteel-operator/firesteel/domain/restart"
 )
 
 // Policy implements [kinds.Application], with defaults for all that the spec leaves out.
-func (app *SparkApplication) Policy() application.Policy {
+func (app *SparkApplication) Policy(kinds.Options) application.Policy {
 	policy, rules := application.DefaultPolicy(), app.rules()
 	policy.Suspend, policy.Rollout = app.Spec.Suspend, app.Spec.UpdateStrategy == "Restart"
 	policy.Deadline = Seconds(rules.ActiveDeadlineSeconds)

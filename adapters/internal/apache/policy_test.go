@@ -26,7 +26,7 @@ func withSpec(t *testing.T, spec string) *v1.SparkApplication {
 }
 
 func policyOf(app *v1.SparkApplication) application.Policy {
-	return apache.Applications.ApplicationPolicy((*apache.SparkApplication)(app), kinds.Findings{})
+	return apache.Applications.ApplicationPolicy((*apache.SparkApplication)(app), kinds.Findings{}, kinds.Options{})
 }
 
 func TestDefaultsHoldPerFieldAndZeroIsNotAbsence(t *testing.T) {

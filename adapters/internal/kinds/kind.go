@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
+	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/podfacts"
 	"github.com/firesteel-operator/firesteel/adapters/internal/spark/render"
 	"github.com/firesteel-operator/firesteel/domain/application"
@@ -34,6 +35,8 @@ type Kind struct {
 	New func() Resource
 	// Salvage reads a resource that does not fit its type. Without it, such a resource is left alone.
 	Salvage func(raw []byte) (Resource, error)
+	// Enabled says whether an operator with these settings serves the kind. Nil is always.
+	Enabled func(config.Settings) bool
 }
 
 // Resource is a stored resource of any kind. No method changes it.
@@ -68,9 +71,9 @@ type Summary struct {
 type Application interface {
 	Resource
 	// Job starts from [Kind.NewJob].
-	Job() render.Job
+	Job(Options) render.Job
 	// Policy holds what the spec asks for. Of its Spec, only Suspend is read.
-	Policy() application.Policy
+	Policy(Options) application.Policy
 }
 
 // Cluster is a resource that runs until it is deleted, by the rules of package cluster.
@@ -83,6 +86,11 @@ type Cluster interface {
 // Trimmer is a resource that can drop, in place, what a cache need not hold.
 type Trimmer interface {
 	Trim(secretKeys *regexp.Regexp)
+}
+
+// ServedWith reports whether an operator with these settings serves the kind.
+func (k *Kind) ServedWith(settings config.Settings) bool {
+	return k.Enabled == nil || k.Enabled(settings)
 }
 
 // Rules names the rules that run this kind.

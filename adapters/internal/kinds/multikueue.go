@@ -53,10 +53,10 @@ func checkDispatch(resource Resource, options Options, rendering Rendering, repo
 	if partial := wellknown.AnnotationPartialAdmission; resource.GetAnnotations()[partial] == "true" {
 		report.Warn(problem.At("metadata", "annotations", partial), "true", "has no effect under MultiKueue, where a worker could grant more than the manager did", "remove it")
 	}
-	if app, is := resource.(Application); is && app.Policy().Rollout {
+	if app, is := resource.(Application); is && app.Policy(options).Rollout {
 		report.Warn(problem.At("spec", "updateStrategy"), "Restart", "has no effect under MultiKueue, which copies no edit", "remove it, and suspend and resume the job after an edit")
 	}
-	if app, is := resource.(Application); is && cmp.Or(app.Policy().Retention.When, application.RetainNever) != application.RetainNever {
+	if app, is := resource.(Application); is && cmp.Or(app.Policy(options).Retention.When, application.RetainNever) != application.RetainNever {
 		report.Warn(at, wellknown.MultiKueue, "no pod is retained, because Kueue deletes a job from its worker once it ends", "remove resourceRetainPolicy, and collect the logs on the workers")
 	}
 }

@@ -32,6 +32,7 @@ type Findings struct {
 
 	DynamicAllocation                 bool
 	RequestedExecutors, KeptExecutors int32
+	Companions                        []lifecycle.Companion
 }
 
 // Inspect renders a resource, and keeps what the rules need of it.
@@ -39,6 +40,7 @@ func Inspect(resource Resource, options Options) Findings {
 	rendering, err := Render(resource, options)
 	findings := Findings{Digest: resource.SpecDigest(), Demand: rendering.Demand, DynamicAllocation: rendering.DynamicAllocation}
 	findings.RequestedExecutors, findings.KeptExecutors = rendering.RequestedExecutors, rendering.KeptExecutors
+	findings.Companions = rendering.Companions
 	for _, warning := range rendering.Warnings {
 		findings.Warnings = append(findings.Warnings, warning.String())
 	}
@@ -63,8 +65,8 @@ func (f Findings) Redacted(r *redact.Redactor) Findings {
 }
 
 // ApplicationPolicy returns an application's whole policy, with the default settings.
-func (k *Kind) ApplicationPolicy(app Application, findings Findings) application.Policy {
-	policy := app.Policy()
+func (k *Kind) ApplicationPolicy(app Application, findings Findings, options Options) application.Policy {
+	policy := app.Policy(options)
 	policy.Spec = k.spec(app, findings, policy.Suspend)
 	policy.InvalidState, policy.Executors.Dynamic = findings.InvalidState, findings.DynamicAllocation
 	policy.Executors.Requested, policy.Executors.Kept = findings.RequestedExecutors, findings.KeptExecutors

@@ -42,6 +42,7 @@ type Rendering struct {
 	// These are for applications, and Parts for clusters.
 	DynamicAllocation                 bool
 	RequestedExecutors, KeptExecutors int32
+	Companions                        []lifecycle.Companion
 	Parts                             []ports.Part
 }
 
@@ -74,10 +75,10 @@ func renderSpec(resource Resource, options Options) (Rendering, error) {
 	if cluster, is := resource.(Cluster); is {
 		return cluster.Render(options)
 	}
-	attempt, err := render.Application(resource.(Application).Job(), resource.ReadStatus().Attempt.ID, nil, options.Options)
+	attempt, err := render.Application(resource.(Application).Job(options), resource.ReadStatus().Attempt.ID, nil, options.Options)
 	return Rendering{
 		Objects: attempt.Objects(), Templates: attempt.Templates, Demand: attempt.Demand,
 		Warnings: attempt.Warnings, DynamicAllocation: attempt.DynamicAllocation,
-		RequestedExecutors: attempt.RequestedExecutors, KeptExecutors: attempt.KeptExecutors,
+		RequestedExecutors: attempt.RequestedExecutors, KeptExecutors: attempt.KeptExecutors, Companions: attempt.Companions,
 	}, err
 }

@@ -53,7 +53,7 @@ func TestTheApplicationWinsThenItsNamespaceByNameThenTheOperator(t *testing.T) {
 	inheritance := o.Inheritance(app)
 	merged, err := inheritance.Apply(app)
 	require.NoError(t, err)
-	assert.Equal(t, map[string]string{"a": "own", "b": "first", "c": "second", "d": "operator"}, merged.Job().Conf)
+	assert.Equal(t, map[string]string{"a": "own", "b": "first", "c": "second", "d": "operator"}, merged.Job(kinds.Options{}).Conf)
 	assert.Equal(t, "d0,d1,(operator)", inheritance.Sources)
 	assert.Equal(t, job(t, "sparkConf: {a: own}"), app)
 	assert.Equal(t, app.SpecDigest(), kinds.Inspect(app, o).Digest)
@@ -82,7 +82,7 @@ func TestRulesAreStoredWithTheAttemptAndAFilledInValueGivesWay(t *testing.T) {
 	launched := func(spec string) application.Policy {
 		app := job(t, spec)
 		require.NoError(t, json.Unmarshal(app.EncodeStatus(lifecycle.Status{Inherited: kinds.Inspect(app, o).Inherited}), &app.Status))
-		return app.Policy()
+		return app.Policy(kinds.Options{})
 	}
 	policy := launched("applicationTolerations: {ttlAfterStopMillis: -1, restartConfig: {maxRestartAttempts: 1}}")
 	assert.Equal(t, new(time.Second), policy.Retention.Resource)
@@ -168,10 +168,10 @@ applicationTolerations: {instanceConfig: {initExecutors: 2}, restartConfig: {res
 		require.NoError(t, err)
 		return app
 	}
-	assert.Zero(t, merged("sparkConf: {spark.executor.instances: '1'}").Policy().Executors.Initial)
-	assert.Equal(t, "5", merged("applicationTolerations: {instanceConfig: {initExecutors: 5}}").Job().Conf["spark.executor.instances"])
-	assert.Nil(t, merged("applicationTolerations: {restartConfig: {unlimitedRestarts: true}}").Policy().Restart.MaxOnFailure)
-	assert.EqualValues(t, "Never", merged("applicationTolerations: {resourceRetainPolicy: Always}").Policy().Restart.When)
+	assert.Zero(t, merged("sparkConf: {spark.executor.instances: '1'}").Policy(kinds.Options{}).Executors.Initial)
+	assert.Equal(t, "5", merged("applicationTolerations: {instanceConfig: {initExecutors: 5}}").Job(kinds.Options{}).Conf["spark.executor.instances"])
+	assert.Nil(t, merged("applicationTolerations: {restartConfig: {unlimitedRestarts: true}}").Policy(kinds.Options{}).Restart.MaxOnFailure)
+	assert.EqualValues(t, "Never", merged("applicationTolerations: {resourceRetainPolicy: Always}").Policy(kinds.Options{}).Restart.When)
 }
 
 func TestAJobThatHasRunTakesNoNewDeadline(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/podspec"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/problem"
 	"github.com/firesteel-operator/firesteel/adapters/internal/spark/submit"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/quota"
 )
 
@@ -61,6 +62,12 @@ type Attempt struct {
 	Driver *corev1.Pod
 	// After is owned by the driver: call OwnBy before creating it.
 	After []Object
+	// Ahead is created before the driver, and Beside once that exists. The application owns both for good.
+	Ahead, Beside []Object
+	// Companions names the objects of any of these lists that are deleted once the driver has stopped.
+	Companions []lifecycle.Companion
+	// Exposure describes the UI's objects in Beside. It lacks the address, which the API server chooses.
+	Exposure lifecycle.Exposure
 
 	// Templates describes the pods of each pod set, without the placement.
 	Templates map[string]corev1.PodTemplateSpec
@@ -73,7 +80,7 @@ func (a *Attempt) Objects() []Object {
 	if a.Driver == nil {
 		return nil
 	}
-	return slices.Concat(a.Claims, a.Before, []Object{a.Driver}, a.After)
+	return slices.Concat(a.Claims, a.Ahead, a.Before, []Object{a.Driver}, a.After, a.Beside)
 }
 
 // Application renders an attempt. The Attempt is never nil, and the error is a

@@ -38,6 +38,9 @@ const (
 	AnnotationContentDigest = "spark.operator/content-digest"
 )
 
+// LabelSubmissionID tells the pods of one attempt of a Kubeflow application from those of another.
+const LabelSubmissionID = "sparkoperator.k8s.io/submission-id"
+
 // Labels and annotations by which a user queues a resource.
 const (
 	LabelQueue                 = "kueue.x-k8s.io/queue-name"

@@ -159,7 +159,7 @@ func (d *Drivers) job(resource ports.Resource) (*render.Job, string, error) {
 	if err != nil {
 		err = errNoDefaults
 	}
-	return new(heir.Job()), inheritance.Key(), err
+	return new(heir.Job(d.kind.Options)), inheritance.Key(), err
 }
 
 func (d *Drivers) prepare(job *render.Job, resource ports.Resource, options render.Options) (*launch, error) {

@@ -58,7 +58,7 @@ type Application struct{ *Resource }
 
 // Get implements [ports.ApplicationReader].
 func (r Application) Get(context.Context, ports.Key) (ports.Resource, application.Policy, bool, error) {
-	return kinds.Identify(r.stored), r.kind.ApplicationPolicy(r.stored.(kinds.Application), kinds.Inspect(r.stored, kinds.Options{})), true, nil
+	return kinds.Identify(r.stored), r.kind.ApplicationPolicy(r.stored.(kinds.Application), kinds.Inspect(r.stored, kinds.Options{}), kinds.Options{}), true, nil
 }
 
 // Pods implements [ports.PodReader].

@@ -34,7 +34,7 @@ func (s Applications) Get(_ context.Context, key ports.Key) (ports.Resource, app
 	}
 	s.remember(app)
 	resource := kinds.Identify(app)
-	policy := s.kind.ApplicationPolicy(app.(kinds.Application), s.findings.of(app, resource))
+	policy := s.kind.ApplicationPolicy(app.(kinds.Application), s.findings.of(app, resource), s.kind.Options)
 	policy.Draining = s.informers.Draining(key.Namespace)
 	return resource, policy, true, nil
 }

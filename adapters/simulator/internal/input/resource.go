@@ -53,13 +53,13 @@ func (l *loader) resource(doc manifest.Document) {
 			l.found.Refuse("%s: %v", findings.At(doc, ""), err)
 		}
 		// An exported application runs without the files that only its operator had.
-		if options.SkipFiles = exported && !refusedAtOnce(status); options.SkipFiles && new(resource.Job()).ReadsTemplateFile() {
+		if options.SkipFiles = exported && !refusedAtOnce(status); options.SkipFiles && new(resource.Job(options)).ReadsTemplateFile() {
 			l.untemplated = append(l.untemplated, j)
 		}
 		if slices.ContainsFunc(l.setups, (*setup.Setup).ReadsTemplates) {
 			rendering, _ = kinds.Render(resource, options) // Its problems are in the policy.
 		}
-		j.Policy = new(kind.ApplicationPolicy(resource, kinds.Inspect(resource, options)))
+		j.Policy = new(kind.ApplicationPolicy(resource, kinds.Inspect(resource, options), options))
 		if exported {
 			l.found.OneOf(doc, "spec.applicationTolerations.restartConfig.restartPolicy", string(j.Policy.Restart.When), restartPolicies...)
 		}
