@@ -21,6 +21,7 @@ type Applications struct {
 
 // NewApplications returns a reconciler on the given ports.
 func NewApplications(store ports.ApplicationStore, drivers ports.Drivers, env Environment) *Applications {
+	env = env.withDefaults()
 	return &Applications{store: store, drivers: drivers, env: env, sweeper: newSweeper(lifecycle.Application, store, drivers, env)}
 }
 

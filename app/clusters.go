@@ -21,6 +21,7 @@ type Clusters struct {
 
 // NewClusters returns a reconciler on the given ports.
 func NewClusters(store ports.ClusterStore, clusters ports.Clusters, env Environment) *Clusters {
+	env = env.withDefaults()
 	return &Clusters{store: store, clusters: clusters, env: env, sweeper: newSweeper(lifecycle.Cluster, store, nil, env)}
 }
 

@@ -17,7 +17,8 @@ type Explainer struct {
 	// Claims is asked only about a resource whose status names a queue. Claims and Warnings may be nil.
 	Claims   ports.ClaimReader
 	Warnings ports.WarningReader
-	Clock    ports.Clock
+	// Clock defaults to the system's.
+	Clock ports.Clock
 }
 
 // Application reports on a SparkApplication. It fails with ErrNotFound if there is none.
@@ -56,6 +57,6 @@ func (e Explainer) gather(ctx context.Context, resource ports.Resource, podsErr 
 		claim = secrets.claim(claim)
 		facts.Claim, facts.ClaimErr = &claim, err
 	}
-	facts.Now = e.Clock.Now()
+	facts.Now = orSystem(e.Clock).Now()
 	return facts
 }

@@ -26,28 +26,6 @@ import (
 // ErrNotFound is what Explainer returns for a resource that does not exist.
 var ErrNotFound = errors.New("not found")
 
-// Environment is what both kinds share.
-type Environment struct {
-	// Quota is nil if there is no queue. While Settings has queueing off, it only releases what was claimed before.
-	Quota    ports.Quota
-	Reporter ports.Reporter
-	Clock    ports.Clock
-	// Settings is called once in a reconcile. Nil gives the defaults, with queueing
-	// on if there is a Quota.
-	Settings func() plan.Settings
-}
-
-func (e Environment) settings() plan.Settings {
-	settings := plan.DefaultSettings()
-	if settings.Queueing = true; e.Settings != nil {
-		settings = e.Settings()
-	}
-	settings.Queueing, settings.ReleaseClaims = settings.Queueing && e.Quota != nil, e.Quota != nil
-	_, gates := e.Quota.(ports.Gatekeeper)
-	settings.Gating = settings.Gating && gates
-	return settings
-}
-
 // reconcile is one visit to one resource.
 type reconcile struct {
 	Environment

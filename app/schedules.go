@@ -20,7 +20,7 @@ type Schedules struct {
 
 // NewSchedules returns a reconciler on the given ports. It uses only the environment's Reporter and Clock.
 func NewSchedules(store ports.Schedules, env Environment) *Schedules {
-	return &Schedules{store: store, env: env}
+	return &Schedules{store: store, env: env.withDefaults()}
 }
 
 // Reconcile is as that of [Applications].

@@ -6,6 +6,7 @@ import "github.com/firesteel-operator/firesteel/domain/plan"
 func (s Settings) Rules() plan.Settings {
 	return plan.Settings{
 		Queueing:              s.KueueEnabled,
+		ReleaseOnly:           !s.KueueEnabled,
 		DefaultQueue:          s.Kueue.DefaultQueue,
 		WorkerStopTimeout:     s.Kueue.WorkerStopTimeout,
 		Gating:                s.Kueue.Gating,

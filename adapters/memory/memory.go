@@ -24,7 +24,7 @@ type Options struct {
 	Start time.Time
 	// Queues turns queueing on.
 	Queues *queues.Setup
-	// Settings default to plan.DefaultSettings. Their Queueing field follows Queues and SetQueueing.
+	// Settings default to plan.DefaultSettings. Their Queueing and ReleaseOnly follow Queues and SetQueueing.
 	Settings *plan.Settings
 
 	// CacheLag says, for each change, how long it takes to reach the operator's cache. A resource, its

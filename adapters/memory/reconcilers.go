@@ -13,7 +13,7 @@ func (w *World) newReconcilers() map[lifecycle.Kind]reconciler {
 		settings = *w.options.Settings
 	}
 	env := app.Environment{Reporter: w, Clock: w, Settings: func() plan.Settings { return settings }}
-	if settings.Queueing = !w.queueingOff; w.options.Queues != nil {
+	if settings.ReleaseOnly = w.queueingOff; w.options.Queues != nil {
 		env.Quota = w.Quota()
 	}
 	return map[lifecycle.Kind]reconciler{

@@ -10,5 +10,7 @@ import (
 )
 
 func TestTheOperatorAndTheSimulatorShareTheirDefaults(t *testing.T) {
-	assert.Equal(t, plan.DefaultSettings(), config.Defaults().Rules())
+	withoutKueue := plan.DefaultSettings()
+	withoutKueue.ReleaseOnly = true
+	assert.Equal(t, withoutKueue, config.Defaults().Rules())
 }

@@ -49,6 +49,8 @@ type Spec struct {
 type Settings struct {
 	// Queueing is whether there is a queue to ask.
 	Queueing bool
+	// ReleaseOnly has package app leave Queueing off although it has a queue.
+	ReleaseOnly bool
 	// ReleaseClaims is whether claims that were made before Queueing was turned off can still be released.
 	ReleaseClaims bool
 	// DefaultQueue is whether a resource that names no queue joins the one named quota.Default, where that exists.
