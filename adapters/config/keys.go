@@ -2,6 +2,7 @@ package config
 
 import (
 	"regexp"
+	"slices"
 	"time"
 )
 
@@ -12,6 +13,7 @@ const (
 	keyName          = Prefix + "name"
 	keyWatched       = Prefix + "watchedNamespaces"
 	keyDefaults      = Prefix + "sparkDefaults"
+	keyKueue         = Prefix + "kueue.enabled"
 	keySelector      = Prefix + "dynamicConfig.selector"
 	keyLeaseDuration = Prefix + "leaderElection.leaseDurationSeconds"
 	keyRenewDeadline = Prefix + "leaderElection.renewDeadlineSeconds"
@@ -48,7 +50,9 @@ const (
 	oneFormat        = "Metrics are always served in the Prometheus format, under fixed names."
 )
 
-var keys = []key{
+var keys = slices.Concat(generalKeys, kubeflowKeys)
+
+var generalKeys = []key{
 	{keyName, "spark-kubernetes-operator", fixed, into(labelValue, func(s *Settings) *string { return &s.Name }),
 		"Value of the `spark.operator/name` label. Pods with another value are not seen."},
 	{Prefix + "namespace", "default", fixed, into(namespace, func(s *Settings) *string { return &s.Namespace }),
@@ -69,7 +73,7 @@ var keys = []key{
 		"The same afterwards, such as `https://history.example.com/history/{{APP_ID}}/jobs/`."},
 	{Prefix + "reconciler.executorCountsEnabled", "true", reloadable, into(boolean, func(s *Settings) *bool { return &s.Reconciler.CountExecutors }),
 		"Count an application's executors in its status."},
-	{Prefix + "kueue.enabled", "false", fixed, into(boolean, func(s *Settings) *bool { return &s.KueueEnabled }),
+	{keyKueue, "false", fixed, into(boolean, func(s *Settings) *bool { return &s.KueueEnabled }),
 		"Queue resources that have the `kueue.x-k8s.io/queue-name` label."},
 	{Prefix + "kueue.defaultQueue.enabled", "true", fixed, into(boolean, func(s *Settings) *bool { return &s.Kueue.DefaultQueue }),
 		"Put a resource without that label in the [LocalQueue named `default`](kueue.md#the-default-queue), if its namespace has one."},

@@ -120,7 +120,8 @@ func parse(values map[string]string) (Settings, error) {
 	if s.DynamicConfig.Selector == "" {
 		s.DynamicConfig.Selector = "app.kubernetes.io/name=" + s.Name + "," + overridesLabel
 	}
-	return s, checkLease(s.LeaderElection)
+	err := errors.Join(checkLease(s.LeaderElection), settleKubeflow(&s))
+	return s, err
 }
 
 func (k key) store(s *Settings, value string) error {

@@ -35,6 +35,7 @@ type Settings struct {
 	// KueueEnabled is false when Kueue must not be contacted at all.
 	KueueEnabled bool
 	Kueue        Kueue
+	Kubeflow     Kubeflow
 
 	// LiveURL and HistoryURL are the templates of status.uiURL.
 	LiveURL, HistoryURL string

@@ -21,11 +21,15 @@ type Options struct {
 	NoDefaultClass bool
 	// Defaults is nil if applications inherit nothing.
 	Defaults Defaults
+	Kubeflow config.Kubeflow
 }
 
 // OptionsFor returns the options of an operator with these settings.
 func OptionsFor(settings config.Settings) Options {
-	return Options{Options: render.OptionsFor(settings), ClusterDomain: settings.ClusterDomain, NoDefaultClass: !settings.Kueue.DefaultPriorityClass}
+	return Options{
+		Options: render.OptionsFor(settings), ClusterDomain: settings.ClusterDomain, NoDefaultClass: !settings.Kueue.DefaultPriorityClass,
+		Kubeflow: settings.Kubeflow,
+	}
 }
 
 // Rendering is what follows from a spec. After an error it has no objects, templates or pod sets.
