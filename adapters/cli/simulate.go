@@ -23,7 +23,8 @@ virtual clock. It needs no cluster.
 
 It reads Kueue's manifests, and jobs from any of these: a CSV file with the
 columns arrival, duration, size, queue, priority and outcome; SparkApplication
-and SparkCluster manifests; or the output of "kubectl get sparkapp -o yaml".
+and SparkCluster manifests; the output of "kubectl get sparkapp -o yaml"; or
+Spark's event logs and the saved JSON of its History Server.
 A Simulation object adds timed actions and faults.`,
 		Example: `  # Run the example day
   firesteel simulate -f examples/simulate
@@ -56,6 +57,7 @@ A Simulation object adds timed actions and faults.`,
 	}
 	addFilesFlag(command, &options.Files)
 	addOutputFlag(command, &format, "text", "json")
+	addWorkloadFlags(command, &options)
 	flags := command.Flags()
 	flags.StringArrayVar(&options.Compare, "compare", nil, "`FILE` or folder of Kueue objects that replace or add to those of -f, for a second run; repeatable")
 	flags.Uint64Var(&options.Seed, "seed", 1, "`NUMBER` that fixes the pods' delays and the random faults")
@@ -64,4 +66,14 @@ A Simulation object adds timed actions and faults.`,
 	completeFlag(command, "seed", cobra.NoFileCompletions)
 	completeFlag(command, "timeline", cobra.NoFileCompletions)
 	return command
+}
+
+// addWorkloadFlags adds the flags that say how jobs are read.
+func addWorkloadFlags(command *cobra.Command, options *simulator.Options) {
+	flags := command.Flags()
+	flags.StringVar(&options.QueueBy, "queue-by", "", "give a queue to the jobs that name none, by this `RULE`: namespace or label:KEY")
+	flags.StringArrayVar(&options.Columns, "column", nil, "read a table's own title as a column: `COLUMN=TITLE`, such as arrival=START_TS; repeatable")
+	flags.BoolVar(&options.ReserveMax, "reserve-max", false, "reserve each job's maximum of executors, as the operator does with elastic quota off")
+	completeFlag(command, "queue-by", cobra.FixedCompletions([]string{"namespace", "label:"}, cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace))
+	completeFlag(command, "column", cobra.NoFileCompletions)
 }

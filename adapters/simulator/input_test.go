@@ -20,7 +20,6 @@ func TestInputThatCouldBeMisreadIsRefused(t *testing.T) {
 		`"2026-03-25 08:01:00Z" is not a time as Kubernetes writes it`: {edited(t, "testdata/export.yaml", "25T08:01", "25 08:01")},
 		":1: kind: is missing":                                         {header + "a,0,1,1,,,\n", "apiVersion: firesteel/v1\n"},
 		"is not an outcome":                                            {header + "a,0,1,1,,,✗\n"},
-		"the simulator has no elastic quota":                           {fourCores, pi + "    spark.dynamicAllocation.enabled: \"true\"\n"},
 		"Onfailure":                                                    {pi + "  applicationTolerations: {restartConfig: {restartPolicy: Onfailure}}\n"},
 		"spark.executor.instances":                                     {pi + "    spark.executor.instances: 5\n"},
 		"sparkoperator.k8s.io/v1beta2":                                 {strings.Replace(pi, "spark.apache.org/v1", "sparkoperator.k8s.io/v1beta2", 1)},

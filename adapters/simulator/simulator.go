@@ -25,7 +25,14 @@ type Options struct {
 	Files []string
 	// Compare holds Kueue objects that replace or add to those in Files, for a second run.
 	Compare []string
-	Seed    uint64
+	// QueueBy is "namespace" or "label:KEY", to give a queue to the jobs that name none.
+	QueueBy string
+	// Columns map a table's own titles, each as COLUMN=TITLE.
+	Columns []string
+	// ReserveMax has each job reserve its maximum, as the operator does with elastic quota off.
+	ReserveMax bool
+
+	Seed uint64
 	// Timeline names a job, as NAME or NAMESPACE/NAME, whose every step is listed.
 	Timeline string
 	// JSON writes the whole result to Stdout in place of the summary.
@@ -107,7 +114,10 @@ func (s *simulation) write(found *result.Simulation) error {
 // These give wire each part's share of the options.
 
 func sourcesOf(o Options) input.Sources {
-	return input.Sources{Files: o.Files, Compare: o.Compare, Stdin: o.Stdin, Timeline: o.Timeline}
+	return input.Sources{
+		Files: o.Files, Compare: o.Compare, Stdin: o.Stdin, Timeline: o.Timeline,
+		QueueBy: o.QueueBy, Columns: o.Columns, ReserveMax: o.ReserveMax,
+	}
 }
 
 func seedOf(o Options) engine.Seed           { return engine.Seed(o.Seed) }

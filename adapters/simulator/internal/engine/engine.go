@@ -63,7 +63,6 @@ func (e *Engine) Run(ctx context.Context, under *setup.Setup) (*result.Run, []st
 	// Periodic passes find nothing here, where no change is ever missed, and would make a backlog quadratic.
 	settings := plan.DefaultSettings()
 	settings.Metering = false
-	settings.Gating = false // Each job reserves its maximum, and keeps to it.
 	settings.Interval, settings.HoldInterval = 0, 0
 	options := memory.Options{Start: e.load.Start, Settings: &settings, RestartDelay: 20 * time.Second, Observer: func(c memory.Change) { r.recorder.observe(c) }}
 	if r.queued() {
@@ -98,7 +97,7 @@ func (r *run) play(ctx context.Context) error {
 		return ctx.Err() != nil
 	}
 	for ctx.Err() == nil {
-		end := cmp.Or(r.load.Until, min(memory.Forever/2, max(lastInput, r.recorder.lastEnd)+longest+patience))
+		end := cmp.Or(r.load.Until, min(memory.Forever/2, max(lastInput, r.recorder.lastEnd, r.recorder.slowedUntil())+longest+patience))
 		if r.world.Elapsed() >= end {
 			return nil
 		}
@@ -142,18 +141,22 @@ func (r *run) arrive(next int) {
 		if !r.queued() {
 			policy.Demand.Queue = ""
 		}
-		r.recorder.arrive(job)
+		grows := policy.Demand.Queue != "" && job.Growing().Base > 0
+		r.recorder.arrive(job, grows)
 		if job.Ref.Kind == lifecycle.Cluster {
-			r.world.CreateCluster(job.Ref.Key, cluster.Policy{Spec: policy.Spec}, r.script(job))
+			r.world.CreateCluster(job.Ref.Key, cluster.Policy{Spec: policy.Spec}, r.script(job, grows))
 		} else {
-			r.world.CreateApplication(job.Ref.Key, policy, r.script(job))
+			r.world.CreateApplication(job.Ref.Key, policy, r.script(job, grows))
 		}
 	}
 }
 
-func (r *run) script(job *workload.Job) memory.Script {
+func (r *run) script(job *workload.Job, grows bool) memory.Script {
 	script := memory.Script{StartDelay: r.vary(r.load.StartDelay), StopDelay: r.vary(r.load.StopDelay)}
 	for _, each := range job.Runs {
+		if grows {
+			each.Duration = memory.Forever // Its pace ends it.
+		}
 		if each.Rejection == "" {
 			script.Runs = append(script.Runs, each.Run)
 		}

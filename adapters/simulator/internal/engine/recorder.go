@@ -35,6 +35,20 @@ type track struct {
 	milliCores int64
 	attempts   int
 	started    bool
+	// pace is set for a job that grows. grownCores is the CPU time of its extensions in this span.
+	pace       *pace
+	grownCores meter
+}
+
+// A meter sums an amount over time.
+type meter struct {
+	amount, seconds float64
+	since           time.Duration
+}
+
+func (m *meter) set(at time.Duration, amount float64) {
+	m.seconds += m.amount * (at - m.since).Seconds()
+	m.amount, m.since = amount, at
 }
 
 func newRecorder(world *memory.World, load *workload.Workload) *recorder {
@@ -47,28 +61,49 @@ func newRecorder(world *memory.World, load *workload.Workload) *recorder {
 	return r
 }
 
-func (r *recorder) arrive(job *workload.Job) {
+func (r *recorder) arrive(job *workload.Job, grows bool) {
 	r.run.Jobs = append(r.run.Jobs, result.Job{
 		Kind: cmp.Or(job.Kind, string(job.Ref.Kind)), Namespace: job.Ref.Key.Namespace, Name: job.Ref.Key.Name,
 		Queue: job.Policy.Demand.Queue, Arrival: result.Seconds(job.Arrival), Spans: make([]result.Span, 0, 2),
 	})
 	r.tracks[job.Ref] = &track{job: job, Job: &r.run.Jobs[len(r.run.Jobs)-1]}
+	if grows {
+		r.tracks[job.Ref].pace = &pace{world: r.world, job: job}
+	}
+}
+
+// slowedUntil returns the last time at which a job that is short of executors is due to get somewhere.
+func (r *recorder) slowedUntil() (last time.Duration) {
+	for _, t := range r.tracks {
+		if t.pace != nil {
+			last = max(last, t.pace.slowedUntil())
+		}
+	}
+	return last
 }
 
 func (r *recorder) observe(c memory.Change) {
 	if r.traced != nil && (c.Ref == r.traced.Ref || c.Ref == memory.Ref{}) {
 		r.trace(c)
 	}
-	if c.Subject != memory.OfClaim && c.Subject != memory.OfStatus && c.Subject != memory.OfResource {
+	if c.Subject == memory.OfEvent || c.Subject == memory.OfOperator || c.Subject == memory.OfPart {
 		return
 	}
 	t := r.tracks[c.Ref]
+	if c.Subject == memory.OfPods {
+		if t.pace != nil {
+			t.pace.podsChanged()
+		}
+		return
+	}
 	if t.Outcome == "" || t.open {
 		r.lastChange = c.At
 	}
 	switch c.Subject {
 	case memory.OfClaim:
 		r.claimChanged(t, c.Verb)
+	case memory.OfExtension:
+		r.extensionChanged(t)
 	case memory.OfStatus:
 		r.stateChanged(t, lifecycle.State(c.Verb), c.Detail)
 	default:
@@ -119,6 +154,19 @@ func (r *recorder) claimChanged(t *track, verb string) {
 			t.Preemptions++
 		}
 	}
+	r.noteUsage()
+}
+
+func (r *recorder) extensionChanged(t *track) {
+	var milliCores int64
+	for _, extension := range r.world.Inspect(t.job.Ref).Claim.Extensions {
+		milliCores += int64(extension.Held) * extension.Slot.Size["cpu"]
+	}
+	t.grownCores.set(r.world.Elapsed(), float64(milliCores)/1000)
+	r.noteUsage()
+}
+
+func (r *recorder) noteUsage() {
 	for i, u := range r.world.Usage() {
 		r.run.Quota[i].Use.Set(result.Seconds(r.world.Elapsed()), u.Used)
 	}
@@ -184,12 +232,14 @@ func (r *recorder) enter(t *track, phase result.Phase) {
 
 func (t *track) close(at result.Seconds) {
 	span := &t.Spans[len(t.Spans)-1]
+	t.grownCores.set(time.Duration(at), t.grownCores.amount)
 	switch span.To = at; span.Phase {
 	case result.Queued:
 		t.Wait += span.To - span.From
 	case result.Preempted:
-		t.LostCore += int64(float64(t.milliCores) / 1000 * time.Duration(span.To-span.From).Seconds())
+		t.LostCore += int64(float64(t.milliCores)/1000*time.Duration(span.To-span.From).Seconds() + t.grownCores.seconds)
 	}
+	t.grownCores.seconds = 0
 }
 
 func (r *recorder) countWaiting(queue result.QueueKey, at result.Seconds, change int64) {
@@ -212,6 +262,10 @@ func (r *recorder) finish(name string, until time.Duration) *result.Run {
 	for ref, t := range r.tracks {
 		if t.open {
 			t.close(run.Duration)
+		}
+		if t.pace != nil {
+			t.pace.settle(time.Duration(run.Duration))
+			t.Wait += result.Seconds(t.pace.lost.Round(time.Millisecond))
 		}
 		if t.Outcome == "" {
 			t.Outcome, t.Reason = describeUnended(r.world.Inspect(ref))

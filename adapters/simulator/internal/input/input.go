@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"path/filepath"
 	"regexp"
@@ -17,6 +18,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/registry"
 	"github.com/firesteel-operator/firesteel/adapters/memory"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/findings"
+	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/jobcsv"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/setup"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/spelling"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/workload"
@@ -30,6 +32,14 @@ type Sources struct {
 	Stdin          io.Reader
 	// Timeline names a job to trace.
 	Timeline string
+	// QueueBy is "namespace" or "label:KEY", to give a queue to the jobs that name none.
+	QueueBy string
+	// Columns map the titles of tables, each as COLUMN=TITLE.
+	Columns []string
+	// ReserveMax turns elastic quota off.
+	ReserveMax bool
+	// ProposesQueues says that the caller makes up the queues that the input lacks, so their lack draws no warning.
+	ProposesQueues bool
 }
 
 // Input is a workload with the one or two set-ups to run it under.
@@ -47,11 +57,20 @@ type job struct {
 	arrival spelling.Moment
 	// fromTable is set for a CSV row, whose restart policy follows from its outcomes.
 	fromTable bool
+	// unbounded is set for dynamic allocation without a maximum.
+	unbounded bool
 }
 
 type loader struct {
 	found  findings.List
 	setups []*setup.Setup
+
+	reserveMax, proposesQueues bool
+	queueBy                    queueRule
+	// queueValues holds what each queue of that rule was named after, and unsorted the jobs that it has no queue for.
+	queueValues map[string]string
+	unsorted    []*job
+
 	// inspector knows the SparkDefaults. Those that name no namespace apply in all.
 	inspector inspect.Inspector
 	jobs      []*job
@@ -75,7 +94,15 @@ type sorted struct {
 
 // Load reads and checks all files. Its error lists every problem with its file and line.
 func Load(ctx context.Context, sources Sources) (*Input, error) {
-	l := &loader{byRef: map[memory.Ref]*job{}, repeats: map[memory.Ref]int{}, policies: map[shape]*application.Policy{}}
+	queueBy, ruleErr := parseQueueRule(sources.QueueBy)
+	mappings, mappingErr := jobcsv.ParseMappings(sources.Columns)
+	if err := errors.Join(ruleErr, mappingErr); err != nil {
+		return nil, err
+	}
+	l := &loader{
+		reserveMax: sources.ReserveMax, proposesQueues: sources.ProposesQueues, queueBy: queueBy, queueValues: map[string]string{},
+		byRef: map[memory.Ref]*job{}, repeats: map[memory.Ref]int{}, policies: map[shape]*application.Policy{},
+	}
 	files := l.read(ctx, sources.Files, sources.Stdin)
 	l.setups = []*setup.Setup{setup.Build("baseline", &l.found, files.queues)}
 	if len(sources.Compare) > 0 {
@@ -92,9 +119,7 @@ func Load(ctx context.Context, sources Sources) (*Input, error) {
 			l.resource(doc)
 		}
 	}
-	for _, file := range files.tables {
-		l.table(file)
-	}
+	l.tables(files.tables, mappings)
 	if err := cmp.Or(ctx.Err(), l.found.Err()); err != nil {
 		return nil, err
 	}
@@ -108,7 +133,9 @@ func Load(ctx context.Context, sources Sources) (*Input, error) {
 	if sources.Timeline != "" {
 		load.Traced = l.find("--timeline", sources.Timeline).public()
 	}
+	l.checkQueueRule()
 	l.checkQueues()
+	l.warnOfUnknownDemand()
 	return &Input{Workload: load, Setups: l.setups, Warnings: l.found.Warnings()}, l.found.Err()
 }
 

@@ -72,7 +72,7 @@ func (l *loader) checkQueues() {
 	l.joinDefaultQueues()
 	outside := slices.DeleteFunc(slices.Clone(l.jobs), func(j *job) bool { return j.Policy.Demand.Queue != "" })
 	if len(outside) > 0 && len(l.setups[len(l.setups)-1].Queues.ClusterQueues) > 0 {
-		l.found.Warn("jobs that name no queue (%d, such as %s) run outside any quota; give them a queue column or label", len(outside), outside[0].Ref.Key)
+		l.found.Warn("jobs that name no queue (%d, such as %s) run outside any quota; give them a queue column or label, or pass --queue-by", len(outside), outside[0].Ref.Key)
 	}
 	for _, j := range l.jobs {
 		u := use{j.Ref.Key.Namespace, j.Policy.Demand.Queue, j.Policy.Demand.PriorityClass}
@@ -81,7 +81,9 @@ func (l *loader) checkQueues() {
 		}
 		for _, s := range l.setups {
 			if len(s.Queues.ClusterQueues) == 0 {
-				l.found.Warn("set-up %s has no ClusterQueue, so every job starts at once; add your Kueue manifests with -f", s.Name)
+				if !l.proposesQueues {
+					l.found.Warn("set-up %s has no ClusterQueue, so every job starts at once; add your Kueue manifests with -f", s.Name)
+				}
 				continue
 			}
 			if _, known := s.Queues.PriorityClasses[u.class]; !known && u.class != "" && !seen[use{class: u.class}] {
@@ -91,7 +93,7 @@ func (l *loader) checkQueues() {
 			routed := slices.ContainsFunc(s.Queues.LocalQueues, func(q queues.LocalQueue) bool {
 				return q.Name == u.queue && (q.Namespace == "" || q.Namespace == u.namespace)
 			})
-			if !routed && !seen[use{u.namespace, u.queue, "/"}] {
+			if !routed && !l.proposesQueues && !seen[use{u.namespace, u.queue, "/"}] {
 				seen[use{u.namespace, u.queue, "/"}] = true
 				l.found.Warn("%s:%d: LocalQueue %s/%s is not in set-up %s, so its jobs wait for ever", j.file, j.line, u.namespace, u.queue, s.Name)
 			}

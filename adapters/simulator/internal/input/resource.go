@@ -2,12 +2,14 @@ package input
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
@@ -21,6 +23,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/setup"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/workload"
 	"github.com/firesteel-operator/firesteel/domain/application"
+	"github.com/firesteel-operator/firesteel/domain/quota"
 	"github.com/firesteel-operator/firesteel/ports"
 )
 
@@ -44,6 +47,7 @@ func (l *loader) resource(doc manifest.Document) {
 		return
 	}
 	var options kinds.Options
+	options.ReserveMax = l.reserveMax
 	var rendering kinds.Rendering
 	switch resource := resource.(type) {
 	case kinds.Application:
@@ -56,15 +60,21 @@ func (l *loader) resource(doc manifest.Document) {
 		if options.SkipFiles = exported && !refusedAtOnce(status); options.SkipFiles && new(resource.Job(options)).ReadsTemplateFile() {
 			l.untemplated = append(l.untemplated, j)
 		}
+		l.joinQueue(j, resource, options)
 		if slices.ContainsFunc(l.setups, (*setup.Setup).ReadsTemplates) {
 			rendering, _ = kinds.Render(resource, options) // Its problems are in the policy.
 		}
 		j.Policy = new(kind.ApplicationPolicy(resource, kinds.Inspect(resource, options), options))
+		if j.Policy.Executors.Dynamic {
+			spark := resource.Job(options)
+			j.unbounded = spark.Conf[submit.KeyMaxExecutors] == "" && spark.Implied[submit.KeyMaxExecutors].Value == ""
+		}
 		if exported {
 			l.found.OneOf(doc, "spec.applicationTolerations.restartConfig.restartPolicy", string(j.Policy.Restart.When), restartPolicies...)
 		}
 		l.replay(j, status)
 	case kinds.Cluster:
+		l.joinQueue(j, resource, options)
 		rendering, _ = resource.Render(options)
 		j.Policy = &application.Policy{Spec: kind.ClusterPolicy(resource, kinds.Inspect(resource, options)).Spec}
 		j.Parts, j.Runs = rendering.Parts, []workload.Run{{Run: memory.Run{Duration: memory.Forever}}}
@@ -79,6 +89,7 @@ func (l *loader) resource(doc manifest.Document) {
 	} else if invalid != "" {
 		l.found.Warn("%s: fails at once in the replay: %s", findings.At(doc, ""), invalid)
 	}
+	l.gateOnlyGrowth(&j.Policy.Demand)
 	var pods int64
 	for _, set := range j.Policy.Demand.PodSets {
 		pods += int64(set.Count)
@@ -88,6 +99,24 @@ func (l *loader) resource(doc manifest.Document) {
 		l.found.Refuse("%s: has %d pods, more than the limit of %d", findings.At(doc, ""), pods, maxPods)
 	}
 	l.add(j)
+}
+
+// joinQueue labels a resource that names no queue, as its team would. The rule's label may also be on its first pod.
+func (l *loader) joinQueue(j *job, resource kinds.Resource, options kinds.Options) {
+	own := resource.GetLabels()
+	if own[wellknown.LabelQueue] != "" {
+		return
+	}
+	queue := l.queueFor(j, resource.GetNamespace(), func(key string) string {
+		if own[key] != "" {
+			return own[key]
+		}
+		rendering, _ := kinds.Render(resource, options) // Its problems are in the policy.
+		return cmp.Or(rendering.Templates[quota.Driver].Labels[key], rendering.Templates[quota.Master].Labels[key])
+	})
+	if queue != "" {
+		resource.SetLabels(labels.Merge(own, labels.Set{wellknown.LabelQueue: queue}))
+	}
 }
 
 // isExported reports whether a resource has been through the API server, so that its user cannot mend it.
@@ -101,7 +130,7 @@ func isExported(doc manifest.Document) bool {
 
 func (l *loader) learnDefaults(docs []manifest.Document) {
 	l.inspector.Settings = config.Defaults()
-	l.inspector.Settings.KueueEnabled, l.inspector.Settings.Kueue.Growth = true, false
+	l.inspector.Settings.KueueEnabled, l.inspector.Settings.Kueue.Growth = true, !l.reserveMax
 	for _, doc := range docs {
 		l.inspector.Learn(doc)
 	}
@@ -117,9 +146,6 @@ func (l *loader) validate(doc manifest.Document) bool {
 	inspector := l.inspector // A copy forgets the names, which the loader compares itself.
 	result := inspector.Inspect(doc)
 	for _, finding := range result.Findings {
-		if finding.Value == "" && finding.Field.String() == problem.Conf(submit.KeyMaxExecutors).String() {
-			finding.Reason = "required, because the simulator has no elastic quota and reserves each job's maximum"
-		}
 		if !finding.Warning {
 			l.found.Refuse("%s:%d: %s: %v", doc.File, finding.Line, strings.TrimSpace(doc.Kind+" "+doc.Name), problem.List{finding.Problem})
 		}

@@ -40,10 +40,11 @@ type scenarioSpec struct {
 	PodStopDelay    scalar   `json:"podStopDelay"`
 	Jitter          *float64 `json:"jitter"`
 	Jobs            []struct {
-		Name     scalar `json:"name"`
-		Arrival  scalar `json:"arrival"`
-		Duration scalar `json:"duration"`
-		Outcome  scalar `json:"outcome"`
+		Name      scalar     `json:"name"`
+		Arrival   scalar     `json:"arrival"`
+		Duration  scalar     `json:"duration"`
+		Outcome   scalar     `json:"outcome"`
+		Executors []stepSpec `json:"executors"`
 	} `json:"jobs"`
 	Actions []actionSpec `json:"actions"`
 	Faults  []faultSpec  `json:"faults"`
@@ -127,7 +128,11 @@ func (s *scenario) scriptJobs() {
 		if len(j.Runs) == 0 {
 			j.Runs = runs(fallback, failures)
 		} else if entry.Outcome != "" {
-			j.Runs = runs(j.Runs[len(j.Runs)-1].Duration, failures)
+			last := j.Runs[len(j.Runs)-1]
+			j.Runs = runs(last.Duration, failures)
+			for r := range j.Runs {
+				j.Runs[r].Steps = last.Steps
+			}
 		}
 		if entry.Outcome != "" && j.fromTable {
 			j.Policy = allowing(*j.Policy, len(failures))
@@ -136,6 +141,9 @@ func (s *scenario) scriptJobs() {
 		}
 		for r := range j.Runs {
 			j.Runs[r].Duration = s.duration(path+"duration", entry.Duration, j.Runs[r].Duration)
+		}
+		if len(entry.Executors) > 0 {
+			s.scriptExecutors(j, path+"executors", entry.Executors)
 		}
 	}
 	var guessed []*job

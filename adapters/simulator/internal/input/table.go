@@ -27,18 +27,32 @@ type shape struct {
 	attempts     int
 }
 
-func (l *loader) table(file manifest.File) {
-	rows, warnings, err := jobcsv.Read(file.Name, file.Text)
-	if err != nil {
-		l.found.Refuse("%v", err)
-		return
+func (l *loader) tables(files []manifest.File, mappings []jobcsv.Mapping) {
+	unused := slices.Clone(mappings)
+	for _, file := range files {
+		table, err := jobcsv.Read(file.Name, file.Text, jobcsv.Options{Mappings: mappings, Label: l.queueBy.label})
+		if err != nil {
+			l.found.Refuse("%v", err)
+			unused = nil
+		}
+		for _, warning := range table.Warnings {
+			l.found.Warn("%s", warning)
+		}
+		unused = slices.DeleteFunc(unused, func(m jobcsv.Mapping) bool { return slices.Contains(table.Mapped, m) })
+		l.rows(file.Name, table.Rows)
 	}
-	for _, warning := range warnings {
-		l.found.Warn("%s", warning)
+	for _, mapping := range unused {
+		l.found.Refuse("--column: no table has the title %.60q", mapping.Title)
 	}
+}
+
+func (l *loader) rows(file string, rows []jobcsv.Row) {
 	for _, row := range rows {
-		j := &job{file: file.Name, line: row.Line, arrival: row.Arrival, fromTable: true}
-		s := shape{row.Size, cmp.Or(row.Queue, l.onlyQueue()), row.Priority, len(row.Failures)}
+		j := &job{file: file, line: row.Line, arrival: row.Arrival, fromTable: true}
+		if row.Queue == "" {
+			row.Queue = cmp.Or(l.queueFor(j, row.Namespace, func(string) string { return row.Label }), l.onlyQueue())
+		}
+		s := shape{row.Size, row.Queue, row.Priority, len(row.Failures)}
 		if number, err := strconv.ParseInt(row.Priority, 10, 32); err == nil {
 			j.Priority, s.class = new(int32(number)), ""
 		}

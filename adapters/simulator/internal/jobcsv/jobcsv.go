@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/problem"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/spelling"
 )
 
@@ -28,7 +29,7 @@ type Row struct {
 	Arrival         spelling.Moment
 	Duration        time.Duration
 	Size            Size
-	Queue           string
+	Queue, Label    string
 	// Priority is the name of a class, or a whole number in decimal.
 	Priority string
 	// Failures holds, for each attempt in turn, whether it fails.
@@ -43,19 +44,36 @@ type Size struct {
 	MemoryMiB, DriverMemoryMiB   int64
 }
 
-// Read returns a file's jobs and warnings. An error names the file, the line and the cause.
-func Read(file string, text []byte) (rows []Row, warnings []string, err error) {
-	h, body, err := findHeader(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\x1a", "").Replace(string(text)))
+// Options say what a table's own titles mean.
+type Options struct {
+	// Mappings apply to the tables that have their titles.
+	Mappings []Mapping
+	// Label is the title of a column to read as [Row.Label].
+	Label string
+}
+
+// Table is what a file holds.
+type Table struct {
+	Rows     []Row
+	Warnings []string
+	// Mapped lists the mappings whose titles it has.
+	Mapped []Mapping
+}
+
+// Read reads a file. An error names the file, the line and the cause.
+func Read(file string, text []byte, options Options) (Table, error) {
+	h, body, err := findHeader(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\x1a", "").Replace(string(text)), options)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s:%d: %w", file, h.line, err)
+		return Table{}, fmt.Errorf("%s:%d: %w", file, h.line, err)
 	}
+	p := parser{file: file, header: h, line: h.line}
 	for _, title := range h.unknown {
-		warnings = append(warnings, fmt.Sprintf("%s:%d: column %q is ignored", file, h.line, title))
+		p.warnOfTitle(title)
 	}
-	p := parser{file: file, header: h}
 	if err := p.survey(body); err != nil {
-		return nil, nil, err
+		return Table{}, err
 	}
+	var rows []Row
 	err = p.eachRow(body, func() bool {
 		if p.line == p.totalsLine {
 			p.warnings = append(p.warnings, p.errorf("is left out as a row of totals; if it is a job, rename it").Error())
@@ -65,9 +83,24 @@ func Read(file string, text []byte) (rows []Row, warnings []string, err error) {
 		return len(p.problems) < maxProblems
 	})
 	if err = errors.Join(append(p.problems, err)...); err != nil {
-		return nil, nil, err
+		return Table{}, err
 	}
-	return rows, append(warnings, p.warnings...), p.checkArrivals(rows)
+	if p.line = h.line; len(rows) == 0 {
+		return Table{}, p.errorf("the header has no jobs below it")
+	}
+	if err := errors.Join(p.checkArrivals(rows), p.checkUnits()); err != nil {
+		return Table{}, err
+	}
+	return Table{rows, p.warnings, slices.DeleteFunc(slices.Clone(options.Mappings), func(m Mapping) bool { return !h.mapped[m.column] })}, nil
+}
+
+func (p *parser) warnOfTitle(title string) {
+	warning := p.errorf("column %q is ignored", title).Error()
+	meant := problem.Closest(title, append(columnNames(), "size"))
+	if col, _, known := identify(meant); known && p.header.at[col] == 0 {
+		warning += fmt.Sprintf("; if it is the %s, rename it, or map it with --column", meant)
+	}
+	p.warnings = append(p.warnings, warning)
 }
 
 type parser struct {
@@ -84,6 +117,8 @@ type parser struct {
 	totalsLine int
 	// spelledArrival is set once an arrival is more than a bare number.
 	spelledArrival bool
+	// These count the bare numbers that hint at another unit.
+	long, short, manyCores tally
 }
 
 // survey checks the limits and learns the file's spellings before any row is read.
@@ -97,7 +132,11 @@ func (p *parser) survey(body string) error {
 			return p.errorf("the file has more than the limit of %d rows; split the workload", maxRows)
 		}
 	}
+	var rows, fullRows, lastWidth int
 	err := p.eachRow(body, func() bool {
+		if rows, lastWidth = rows+1, len(p.cells); lastWidth >= len(p.header.cells) {
+			fullRows++
+		}
 		for _, c := range []column{colArrival, colDuration, colCores, colMemory, colDriverCores, colDriverMemory} {
 			p.locale.Learn(p.cell(c))
 		}
@@ -106,6 +145,9 @@ func (p *parser) survey(body string) error {
 		}
 		return true
 	})
+	if short := lastWidth < len(p.header.cells) && p.totalsLine == 0; err == nil && short && fullRows == rows-1 && rows > 1 && !strings.HasSuffix(body, "\n") {
+		return p.errorf("the file ends after %d of this row's %d cells, and may be cut short; complete the row, or end it with a line break", lastWidth, len(p.header.cells))
+	}
 	if p.locale.Decimal == 0 && p.header.separator == ',' && !strings.Contains(body, `"`) {
 		p.locale.Decimal = '.' // no cell can hold a comma
 	}
@@ -140,31 +182,6 @@ func (p *parser) eachRow(body string, visit func() bool) error {
 			return nil
 		}
 	}
-}
-
-// checkArrivals refuses columns that would be read without error but wrongly.
-func (p *parser) checkArrivals(rows []Row) error {
-	if len(rows) == 0 {
-		p.line = p.header.line
-		return p.errorf("the header has no jobs below it")
-	}
-	serial, fractional := p.header.unit[colArrival] == "" && !p.spelledArrival, false
-	// A spreadsheet holds a time of day as a fraction of a day.
-	dayFractions := serial
-	for _, row := range rows {
-		dayFractions = dayFractions && row.Arrival.Offset < time.Second
-		if p.line = row.Line; row.Arrival.Date.IsZero() != rows[0].Arrival.Date.IsZero() {
-			return p.errorf("this arrival and that on line %d must both have a date, or both have none", rows[0].Line)
-		}
-		// A spreadsheet counts days since 1900, which puts 2009 to 2064 in this range.
-		offset := row.Arrival.Offset
-		serial = serial && offset > 40000*time.Second && offset < 60000*time.Second && (offset-rows[0].Arrival.Offset).Abs() < 400*time.Second
-		fractional = fractional || offset%time.Second != 0
-	}
-	if p.line = rows[0].Line; serial || dayFractions && fractional {
-		return p.errorf("the arrivals could be seconds or a spreadsheet's day numbers; format the column as dates, or name it arrival_seconds")
-	}
-	return nil
 }
 
 func (p *parser) errorf(format string, args ...any) error {

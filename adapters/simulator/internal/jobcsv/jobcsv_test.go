@@ -30,6 +30,11 @@ var saved = map[string]string{
 	"units":           strings.NewReplacer("600,3600", "10 min,01:00:00", "90.5", `"1m 30,5s"`, "1.5g", "1536 MiB").Replace(clean),
 }
 
+func read(file string, text []byte) ([]Row, []string, error) {
+	table, err := Read(file, text, Options{})
+	return table.Rows, table.Warnings, err
+}
+
 func TestFilesAsPeopleSaveThemGiveTheSameJobs(t *testing.T) {
 	want := []Row{
 		{Name: "etl", Duration: 90500 * time.Millisecond, Size: Size{Executors: 4, MemoryMiB: 1536}, Queue: "batch", Priority: "high", Failures: []bool{false}},
@@ -37,7 +42,7 @@ func TestFilesAsPeopleSaveThemGiveTheSameJobs(t *testing.T) {
 			Queue: "adhoc", Priority: "-5", Failures: []bool{true, false}},
 	}
 	for name, text := range saved {
-		rows, warnings, err := Read("jobs.csv", []byte(text))
+		rows, warnings, err := read("jobs.csv", []byte(text))
 		require.NoError(t, err, name)
 		for i := range rows {
 			rows[i].Line = 0
@@ -49,7 +54,7 @@ func TestFilesAsPeopleSaveThemGiveTheSameJobs(t *testing.T) {
 
 func TestABadFileGetsTheLineAndTheCause(t *testing.T) {
 	for text, message := range map[string]string{
-		"when,length\n1,2\n":                                 "jobs.csv:1: no header",
+		"when,length\n1,2\n":                                 `jobs.csv:1: the header has no column arrival or duration; its titles are "when", "length"`,
 		"Title\narrival,duration\n":                          "jobs.csv:2: the header has no jobs",
 		"arrival,duration\n0,1\n\n5,1,5\n":                   "jobs.csv:4: the row has 3 cells",
 		"arrival;duration\n0;1.234\n":                        `jobs.csv:2: duration "1.234" could have a decimal mark`,
@@ -65,20 +70,20 @@ func TestABadFileGetsTheLineAndTheCause(t *testing.T) {
 		"arrival,duration\n" + strings.Repeat("9", 1<<15):    "limit of 16 KiB",
 		"arrival,duration\n" + strings.Repeat("\n", 1000001): "limit of 1000000 rows",
 	} {
-		_, _, err := Read("jobs.csv", []byte(text))
+		_, _, err := read("jobs.csv", []byte(text))
 		assert.ErrorContains(t, err, message)
 	}
 }
 
 func TestAnUnknownColumnOrValueIsNamedInAWarning(t *testing.T) {
-	_, warnings, err := Read("jobs.csv", []byte("arrival,duration,priorty,size\n0,1,5,n/a\n0,1,5,n/a\n"))
+	_, warnings, err := read("jobs.csv", []byte("arrival,duration,priorty,size\n0,1,5,n/a\n0,1,5,n/a\n"))
 	require.NoError(t, err)
-	assert.Equal(t, []string{`jobs.csv:1: column "priorty" is ignored`, `jobs.csv:2: size "n/a" gets the default, here and below`}, warnings)
+	assert.Equal(t, []string{`jobs.csv:1: column "priorty" is ignored; if it is the priority, rename it, or map it with --column`, `jobs.csv:2: size "n/a" gets the default, here and below`}, warnings)
 }
 
 func TestArrivalsWithAUnitAreNoDayNumbers(t *testing.T) {
 	for _, text := range []string{"arrival,duration\n12:00:00.5,1\n", "arrival,duration\n12h,1\n", "arrival_seconds,duration\n43200,1\n"} {
-		rows, _, err := Read("jobs.csv", []byte(text))
+		rows, _, err := read("jobs.csv", []byte(text))
 		require.NoError(t, err, text)
 		assert.Equal(t, 12*time.Hour, rows[0].Arrival.Offset.Truncate(time.Second), text)
 	}
@@ -86,12 +91,12 @@ func TestArrivalsWithAUnitAreNoDayNumbers(t *testing.T) {
 
 func TestALastRowOfTotalsIsNoJob(t *testing.T) {
 	for _, last := range []string{"Total,600,3690.5,4,,,,", "Grand total:,,3690.5,,,,,\n,,,\n", ",SUM,3690.5,,,,,"} {
-		rows, warnings, err := Read("jobs.csv", []byte(clean+last))
+		rows, warnings, err := read("jobs.csv", []byte(clean+last))
 		require.NoError(t, err, last)
 		assert.Len(t, rows, 2, last)
 		assert.Equal(t, []string{"jobs.csv:4: is left out as a row of totals; if it is a job, rename it"}, warnings, last)
 	}
-	rows, _, err := Read("jobs.csv", []byte(strings.Replace(clean, "etl", "total", 1)))
+	rows, _, err := read("jobs.csv", []byte(strings.Replace(clean, "etl", "total", 1)))
 	require.NoError(t, err)
 	assert.Len(t, rows, 2, "only the last row can hold totals")
 }
@@ -102,7 +107,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Add("arrival;duration_min;cores\n25.03.2026 2:30 pm;1.234,5;500m\nMar 25, 2026;PT1H;0,5\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		rows, _, err := Read("jobs.csv", []byte(text))
+		rows, _, err := read("jobs.csv", []byte(text))
 		if err != nil {
 			require.Regexp(t, `^jobs\.csv:[1-9]\d*: `, err.Error())
 			return

@@ -5,13 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/spelling"
 )
 
 // mebibytes holds the units of memory. As in Spark, all of them are binary.
 var mebibytes = map[string]float64{
+	"b": 1.0 / (1 << 20), "bytes": 1.0 / (1 << 20),
+	"k": 1.0 / (1 << 10), "kb": 1.0 / (1 << 10), "ki": 1.0 / (1 << 10), "kib": 1.0 / (1 << 10),
 	"m": 1, "mb": 1, "mi": 1, "mib": 1,
 	"g": 1 << 10, "gb": 1 << 10, "gi": 1 << 10, "gib": 1 << 10,
 	"t": 1 << 20, "tb": 1 << 20, "ti": 1 << 20, "tib": 1 << 20,
@@ -31,7 +36,6 @@ func (p *parser) row() Row {
 	var err error
 	row.Arrival, err = p.locale.Moment(p.cell(colArrival), p.header.timeUnit(colArrival))
 	p.check(colArrival, err)
-	p.spelledArrival = p.spelledArrival || strings.Trim(p.cell(colArrival), "0123456789.,' \u00a0\u202f") != ""
 	row.Duration, err = p.locale.Duration(p.cell(colDuration), p.header.timeUnit(colDuration))
 	p.check(colDuration, err)
 	row.Size = Size{
@@ -41,6 +45,10 @@ func (p *parser) row() Row {
 	}
 	row.Failures, err = Outcomes(p.optional(colOutcome))
 	p.check(colOutcome, err)
+	if at := p.header.label; at > 0 && at <= len(p.cells) && !isMissing(p.cells[at-1]) {
+		row.Label = p.cells[at-1]
+	}
+	p.noteUnits(row)
 	return row
 }
 
@@ -53,25 +61,34 @@ func (p *parser) cell(c column) string {
 
 func (p *parser) title(c column) string { return p.header.cells[p.header.at[c]-1] }
 
+var (
+	dashes   = []string{"-", "–", "—"}
+	unknowns = []string{"NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "None"}
+)
+
+func isMissing(cell string) bool {
+	return slices.Contains(dashes, cell) || slices.Contains(unknowns, cell)
+}
+
 // optional reads the usual marks for a missing value as an empty cell.
 func (p *parser) optional(c column) string {
-	switch text := p.cell(c); text {
-	case "-", "–", "—":
-		return ""
-	case "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "None":
-		if !p.unknowns[c] {
-			p.unknowns[c] = true
-			p.warnings = append(p.warnings, p.errorf("%s %q gets the default, here and below", p.title(c), text).Error())
-		}
-		return ""
-	default:
+	text := p.cell(c)
+	if !isMissing(text) {
 		return text
 	}
+	if slices.Contains(unknowns, text) && !p.unknowns[c] {
+		p.unknowns[c] = true
+		p.warnings = append(p.warnings, p.errorf("%s %q gets the default, here and below", p.title(c), text).Error())
+	}
+	return ""
 }
 
 func (p *parser) check(c column, err error) {
 	if err != nil && p.cell(c) == "" {
 		err = errors.New("is empty; fill it in, or remove the row if it is no job")
+	}
+	if errors.Is(err, spelling.ErrTooLong) && p.unitless(c) {
+		err = fmt.Errorf("%w if it is seconds; %s if it is milliseconds", err, p.unitFix(c, "ms"))
 	}
 	if err != nil {
 		p.problems = append(p.problems, p.errorf("%s %.60q %v", p.title(c), p.cell(c), err))
@@ -96,7 +113,7 @@ func (p *parser) cores(c column) int64 {
 	}
 	text, milli := strings.CutSuffix(p.cell(c), "m")
 	n, err := p.locale.Number(text)
-	if !milli {
+	if !milli && p.header.unit[c] == "" {
 		n *= 1000
 	}
 	if err == nil && (n < 1 || n > 1e7) {
@@ -116,6 +133,9 @@ func (p *parser) memory(c column) int64 {
 	n, err := p.locale.Number(digits)
 	if unit == "" && err == nil && n < 450 {
 		err = errors.New("has no unit, and is too small for MiB; write it as 4g, or name the column memory_gb")
+	}
+	if unit == "" && err == nil && n >= 1<<21 {
+		err = errors.New("has no unit, and is too large for MiB; write it as 4g, or name the column memory_bytes or memory_kb")
 	}
 	if n *= mebibytes[cmp.Or(unit, "m")]; err == nil && (n < 1 || n > 1<<26) {
 		err = errors.New("must be a size from 1m to 64t, such as 512m or 4g")

@@ -11,6 +11,9 @@ import (
 // Longest is the longest duration that is read.
 const Longest = 366 * day
 
+// ErrTooLong is the error of a duration past [Longest].
+var ErrTooLong = errors.New("is more than the limit of 366 days")
+
 const day = 24 * time.Hour
 
 var (
@@ -23,6 +26,10 @@ var (
 // Unit returns the length of a unit of time such as "min" or "hours".
 func Unit(word string) (time.Duration, bool) {
 	switch word {
+	case "ns", "nanos", "nanoseconds":
+		return time.Nanosecond, true
+	case "us", "micros", "microseconds":
+		return time.Microsecond, true
 	case "ms", "msec", "millis", "millisecond", "milliseconds":
 		return time.Millisecond, true
 	case "s", "sec", "secs", "second", "seconds":
@@ -86,7 +93,7 @@ func bounded(nanoseconds float64) (time.Duration, error) {
 		return 0, errors.New("is negative")
 	}
 	if nanoseconds > float64(Longest) {
-		return 0, errors.New("is more than the limit of 366 days")
+		return 0, ErrTooLong
 	}
 	return time.Duration(math.Round(nanoseconds/1e6)) * time.Millisecond, nil
 }

@@ -3,6 +3,7 @@ package spelling
 import (
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"strings"
 	"time"
@@ -33,11 +34,14 @@ func (l Locale) Moment(text string, unit time.Duration) (Moment, error) {
 	if packedDate.MatchString(text) {
 		return Moment{}, errors.New("could be a date without separators or a number; write it as 2026-03-25 08:30:00")
 	}
-	if n, err := l.Number(text); err == nil && n >= 1e9 && n < 1e13 && (n >= 1e12 || unit == time.Second) {
-		if n < 1e12 {
-			n *= 1000
+	if n, err := l.Number(text); err == nil {
+		// A Unix time shows its unit by its length, unless it could as well count from the start.
+		for _, per := range []time.Duration{time.Second, time.Millisecond, time.Microsecond, time.Nanosecond} {
+			millis := n * float64(per) / float64(time.Millisecond)
+			if millis >= 1e12 && millis < 7e12 && n*float64(unit) > float64(Longest) {
+				return Moment{Date: time.UnixMilli(int64(math.Round(millis))).UTC()}, nil
+			}
 		}
-		return Moment{Date: time.UnixMilli(int64(n)).UTC()}, nil
 	}
 	dayName, text := cutWeekday(text)
 	date, rest, err := l.date(text)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/firesteel-operator/firesteel/adapters/memory"
 	"github.com/firesteel-operator/firesteel/domain/application"
+	"github.com/firesteel-operator/firesteel/domain/quota"
 	"github.com/firesteel-operator/firesteel/ports"
 )
 
@@ -53,6 +54,25 @@ type Run struct {
 	memory.Run
 	// Rejection, if set, is why the attempt's launch is refused. It then has no driver.
 	Rejection string
+	// Steps say how many executors or workers a job that grows asks for. The first is at zero.
+	// With none, it asks for the count of its pod set throughout.
+	Steps []Step
+}
+
+// Step is a job's need for executors from a point of its run on, had it never been short of any.
+type Step struct {
+	At        time.Duration
+	Executors int32
+}
+
+// Growing returns the pod set whose quota is elastic, or the zero value if the job reserves all from the start.
+func (j *Job) Growing() quota.PodSet {
+	for _, set := range j.Policy.Demand.PodSets {
+		if set.Base > 0 {
+			return set
+		}
+	}
+	return quota.PodSet{}
 }
 
 // Verb is what an Action does.
