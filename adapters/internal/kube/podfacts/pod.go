@@ -39,7 +39,7 @@ var startingUp = []string{"", "ContainerCreating", "PodInitializing"}
 // Every text passes through the redactor of the pod's resource before it is shortened.
 func Pod(pod *corev1.Pod, r *redact.Redactor) lifecycle.Pod {
 	result := lifecycle.Pod{
-		Name: pod.Name, UID: string(pod.UID), Role: pod.Labels[wellknown.LabelRole], CreatedAt: pod.CreationTimestamp.UTC(),
+		Name: pod.Name, UID: string(pod.UID), Role: Role(pod), CreatedAt: pod.CreationTimestamp.UTC(),
 		Phase: lifecycle.Phase(cmp.Or(pod.Status.Phase, corev1.PodPending)),
 		Ready: pod.Status.Phase == corev1.PodRunning && podCondition(pod, corev1.PodReady).Status == corev1.ConditionTrue,
 
@@ -74,6 +74,14 @@ func Pod(pod *corev1.Pod, r *redact.Redactor) lifecycle.Pod {
 	return result
 }
 
+// Role returns the name of the pod set that a pod belongs to.
+func Role(pod *corev1.Pod) string {
+	if role := pod.Labels[wellknown.LabelRole]; role != wellknown.RoleConnectServer {
+		return role
+	}
+	return quota.Driver
+}
+
 func killedForMemory(state corev1.ContainerState) bool {
 	return state.Terminated != nil && state.Terminated.Reason == lifecycle.OOMKilled
 }
@@ -83,7 +91,7 @@ func killedForMemory(state corev1.ContainerState) bool {
 func sparkContainer(pod *corev1.Pod) (name string) {
 	for _, container := range slices.Backward(pod.Spec.Containers) {
 		if slices.ContainsFunc(container.Env, func(env corev1.EnvVar) bool {
-			return env.Name == "SPARK_DRIVER_BIND_ADDRESS" || env.Name == "SPARK_EXECUTOR_ID"
+			return env.Name == "SPARK_DRIVER_BIND_ADDRESS" || env.Name == "SPARK_EXECUTOR_ID" || env.Name == "SPARK_NO_DAEMONIZE"
 		}) {
 			return container.Name
 		}

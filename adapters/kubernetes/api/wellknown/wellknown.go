@@ -41,6 +41,9 @@ const (
 // LabelSubmissionID tells the pods of one attempt of a Kubeflow application from those of another.
 const LabelSubmissionID = "sparkoperator.k8s.io/submission-id"
 
+// RoleConnectServer is the [LabelRole] of a SparkConnect's driver.
+const RoleConnectServer = "connect-server"
+
 // Labels and annotations by which a user queues a resource.
 const (
 	LabelQueue                 = "kueue.x-k8s.io/queue-name"

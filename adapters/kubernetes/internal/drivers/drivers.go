@@ -73,7 +73,7 @@ func (d *Drivers) wakeApplication(change kube.Change[*corev1.Pod]) {
 	d.sightings.note(ports.Key{Namespace: namespace, Name: name}, change, time.Now())
 	switch {
 	case change.Own:
-	case change.Object.Labels[wellknown.LabelRole] == quota.Driver:
+	case podfacts.Role(change.Object) == quota.Driver:
 		d.kind.Wake(namespace, name)
 	default:
 		d.kind.WakeSoon(namespace, name)

@@ -10,7 +10,6 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/podfacts"
 	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
-	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/wellknown"
 	"github.com/firesteel-operator/firesteel/domain/application"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/quota"
@@ -32,7 +31,7 @@ type sighting struct {
 
 func (s *sightings) note(key ports.Key, change kube.Change[*corev1.Pod], now time.Time) {
 	pod := change.Object
-	isDriver := pod.Labels[wellknown.LabelRole] == quota.Driver
+	isDriver := podfacts.Role(pod) == quota.Driver
 	var failure lifecycle.ExecutorFailure
 	if !isDriver {
 		failure, _ = application.ExecutorFailure(podfacts.Pod(pod, nil), now)

@@ -15,7 +15,6 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/kubeerr"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/podfacts"
 	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
-	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/wellknown"
 	"github.com/firesteel-operator/firesteel/domain/application"
 	"github.com/firesteel-operator/firesteel/domain/cluster"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
@@ -65,7 +64,7 @@ func (r Application) Get(context.Context, ports.Key) (ports.Resource, applicatio
 func (r Application) Pods(ctx context.Context, resource ports.Resource, _ ports.Freshness) ([]lifecycle.Pod, error) {
 	pods, err := kube.PodsLabelled(ctx, r.client, resource.Key.Namespace, client.MatchingLabels{r.kind.NameLabel: resource.Key.Name})
 	for _, pod := range pods {
-		if pod.Labels[wellknown.LabelRole] == quota.Driver {
+		if podfacts.Role(pod) == quota.Driver {
 			r.secrets = append(r.secrets, redact.Find(pod.Spec, nil)) // It may be older than the stored spec.
 		}
 	}
