@@ -65,6 +65,8 @@ type Options struct {
 	Scheduler bool
 	// WithoutSparkCRDs leaves out the operator's own CRDs.
 	WithoutSparkCRDs bool
+	// KubeflowCRDs adds our CRDs for Kubeflow's kinds, also when the others are left out.
+	KubeflowCRDs bool
 	// CRDs lists more files or folders to install. The garbage collector notices a CRD that is
 	// installed later only after up to 30 seconds.
 	CRDs []string
@@ -163,6 +165,9 @@ func (quiet) Failed() bool { return false }
 
 func crdPaths(t TB, options Options) []string {
 	t.Helper()
+	if options.KubeflowCRDs {
+		options.CRDs = append([]string{KubeflowCRDs()}, options.CRDs...)
+	}
 	if options.WithoutSparkCRDs {
 		return options.CRDs
 	}

@@ -17,9 +17,9 @@ import (
 func (ns *Namespace) describe() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "--- namespace %s\n", ns.Name)
-	for _, kind := range []Kind{Application, SparkCluster} {
+	for _, kind := range []Kind{Application, SparkCluster, KubeflowApplication, KubeflowSchedule, KubeflowConnect} {
 		list := &unstructured.UnstructuredList{}
-		list.SetGroupVersionKind((kind + "List").versioned())
+		list.SetGroupVersionKind(kind.versioned())
 		_ = ns.cluster.Client.List(context.Background(), list, client.InNamespace(ns.Name), client.Limit(5))
 		for _, item := range list.Items {
 			fmt.Fprintf(&text, "--- status of %s %s\n%s\n", kind, item.GetName(), lastLines(asYAML(item.Object["status"]), 150))

@@ -14,8 +14,13 @@ import (
 func (ns *Namespace) AddExecutor(t TB, driver *corev1.Pod, id int, steps ...Step) *corev1.Pod {
 	t.Helper()
 	labels := map[string]string{"spark-role": "executor", "spark-exec-id": strconv.Itoa(id)}
-	for _, key := range []string{"spark.operator/name", "spark.operator/spark-app-name", "spark-app-selector"} {
-		labels[key] = driver.Labels[key]
+	for _, key := range []string{
+		"spark.operator/name", "spark.operator/spark-app-name", "spark-app-selector",
+		kubeflowGroup + "/app-name", kubeflowGroup + "/submission-id", kubeflowGroup + "/launched-by-spark-operator",
+	} {
+		if value, has := driver.Labels[key]; has {
+			labels[key] = value
+		}
 	}
 	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{

@@ -29,6 +29,11 @@ const (
 )
 
 func (k Kind) versioned() schema.GroupVersionKind {
+	if kind := schema.ParseGroupKind(string(k)); k == KubeflowConnect {
+		return kind.WithVersion("v1alpha1")
+	} else if kind.Group == kubeflowGroup {
+		return kind.WithVersion("v1beta2")
+	}
 	if k == Schedule || k == Defaults {
 		return schema.GroupVersionKind{Group: "firesteel-operator.github.io", Version: "v1alpha1", Kind: string(k)}
 	}
@@ -41,11 +46,13 @@ type State struct {
 	Message string `json:"message"`
 }
 
-// Status is what both kinds report, read as a client would, without the operator's own types.
+// Status is what a resource reports, read as a client would, without the operator's own types.
 type Status struct {
 	Current    State              `json:"currentState"`
 	History    map[int64]State    `json:"stateTransitionHistory"`
 	Conditions []metav1.Condition `json:"conditions"`
+	// Kubeflow is for Kubeflow's kinds, whose state is in Current too.
+	Kubeflow KubeflowStatus `json:"-"`
 }
 
 // States returns the names in the history, oldest first.
@@ -75,12 +82,16 @@ func (ns *Namespace) Status(kind Kind, name string) (Status, error) {
 	return StatusOf(object)
 }
 
-// StatusOf extracts the status from a resource of either kind.
+// StatusOf extracts the status from a resource of any kind.
 func StatusOf(object *unstructured.Unstructured) (Status, error) {
 	var status Status
 	encoded, err := json.Marshal(object.Object["status"])
 	if err == nil {
 		err = json.Unmarshal(encoded, &status)
+	}
+	if err == nil && object.GroupVersionKind().Group == kubeflowGroup {
+		err = json.Unmarshal(encoded, &status.Kubeflow)
+		status.Current = status.Kubeflow.current()
 	}
 	return status, err
 }
@@ -91,7 +102,7 @@ func (ns *Namespace) WaitForStatus(t TB, kind Kind, name, what string, check fun
 	var status Status
 	EventuallyWithin(t, ns.cluster.patience, fmt.Sprintf("%s %s: %s", kind, name, what), func() (err error) {
 		if status, err = ns.Status(kind, name); err == nil && !check(status) {
-			err = fmt.Errorf("it went through %v and says %q", status.States(), status.Current.Message)
+			err = fmt.Errorf("it went through %v, is %q and says %q", status.States(), status.Current.Name, status.Current.Message)
 		}
 		return err
 	})
