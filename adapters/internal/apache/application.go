@@ -25,7 +25,7 @@ var Applications = &kinds.Kind{
 	New:              func() kinds.Resource { return &SparkApplication{} },
 	Salvage: func(raw []byte) (_ kinds.Resource, err error) {
 		app := &SparkApplication{}
-		app.Spec.Unreadable, err = salvage(raw, &app.ObjectMeta, &app.Spec, &app.Status)
+		app.Spec.Unreadable, err = kinds.Salvage(raw, &app.ObjectMeta, &app.Spec, &app.Status)
 		return app, err
 	},
 }

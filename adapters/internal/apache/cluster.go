@@ -23,7 +23,7 @@ var Clusters = &kinds.Kind{
 	New:              func() kinds.Resource { return &SparkCluster{} },
 	Salvage: func(raw []byte) (_ kinds.Resource, err error) {
 		c := &SparkCluster{}
-		c.Spec.Unreadable, err = salvage(raw, &c.ObjectMeta, &c.Spec, &c.Status)
+		c.Spec.Unreadable, err = kinds.Salvage(raw, &c.ObjectMeta, &c.Spec, &c.Status)
 		return c, err
 	},
 }

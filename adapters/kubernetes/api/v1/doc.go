@@ -10,4 +10,4 @@
 // +groupName=spark.apache.org
 package v1
 
-//go:generate go tool controller-gen object crd:allowDangerousTypes=true paths=../... output:crd:dir=../../../../deploy/helm/firesteel/crds
+//go:generate go tool controller-gen object crd:allowDangerousTypes=true paths=. paths=../internal/... paths=../platform output:crd:dir=../../../../deploy/helm/firesteel/crds

@@ -1,4 +1,4 @@
-package apache
+package kinds
 
 import (
 	"encoding/json"
@@ -11,11 +11,11 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/specjson"
 )
 
-// salvage reads a resource that does not fit its type, as one stored under another CRD may not. Its
+// Salvage reads a resource that does not fit its type, as one stored under another CRD may not. Its
 // spec then counts as invalid, and what runs goes on.
 //
 // It drops the bad values. The plain decoder would leave zeros, and a time to live of 0 deletes.
-func salvage[Spec, Status any](raw []byte, meta *metav1.ObjectMeta, spec *Spec, status *Status) (unreadable string, err error) {
+func Salvage[Spec, Status any](raw []byte, meta *metav1.ObjectMeta, spec *Spec, status *Status) (unreadable string, err error) {
 	parts := struct {
 		Metadata *metav1.ObjectMeta `json:"metadata"`
 		Spec     json.RawMessage    `json:"spec"`

@@ -1,0 +1,9 @@
+package deploy
+
+import _ "embed" // for the CRDs
+
+// The CustomResourceDefinitions of Kubeflow's kinds, in YAML.
+var (
+	//go:embed kubeflow/crds/sparkoperator.k8s.io_sparkapplications.yaml
+	KubeflowApplicationCRD []byte
+)
