@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/specjson"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/kubeflow/v1beta2"
@@ -18,6 +19,7 @@ var Applications = &kinds.Kind{
 	CRD:              deploy.KubeflowApplicationCRD,
 	NameLabel:        v1beta2.LabelAppName,
 	New:              func() kinds.Resource { return &SparkApplication{} },
+	Enabled:          func(settings config.Settings) bool { return settings.Kubeflow.Enabled },
 	Salvage: func(raw []byte) (_ kinds.Resource, err error) {
 		app := &SparkApplication{}
 		app.Spec.Unreadable, err = kinds.Salvage(raw, &app.ObjectMeta, &app.Spec, &app.Status)

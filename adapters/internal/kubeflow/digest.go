@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	corev1 "k8s.io/api/core/v1"
-	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/digest"
@@ -31,12 +30,6 @@ func (app *SparkApplication) SpecDigest() string {
 	digestEmbedded(&spec.Executor.PodFields)
 	if options := spec.BatchSchedulerOptions; options != nil {
 		digestOne[corev1.ResourceList](options.Resources)
-	}
-	if options := spec.SparkUIOptions; options != nil {
-		digestEach[networkingv1.IngressTLS](options.IngressTLS)
-	}
-	for _, entry := range spec.DriverIngressOptions {
-		digestEach[networkingv1.IngressTLS](entry.IngressTLS)
 	}
 	return digest.Of(spec)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/apache"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
+	"github.com/firesteel-operator/firesteel/adapters/internal/kubeflow"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/problem"
 )
 
@@ -17,6 +18,7 @@ import (
 var Kinds = []*kinds.Kind{
 	apache.Applications,
 	apache.Clusters,
+	kubeflow.Applications,
 }
 
 // Find returns the kind of a manifest, or nil. The version does not matter.

@@ -385,10 +385,19 @@ spec:
                       description: The Ingress's annotations.
                       type: object
                     ingressTLS:
-                      description: The Ingress's networking/v1 IngressTLS entries.
+                      description: The Ingress's certificates.
                       items:
+                        description: IngressTLS is a certificate of an Ingress.
+                        properties:
+                          hosts:
+                            description: The hosts that it is for.
+                            items:
+                              type: string
+                            type: array
+                          secretName:
+                            description: The Secret that holds it.
+                            type: string
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       type: array
                     ingressURLFormat:
                       description: The Ingress's URL. {{$appName}}, {{$appNamespace}}
@@ -860,10 +869,19 @@ spec:
                     description: The Ingress's annotations.
                     type: object
                   ingressTLS:
-                    description: The Ingress's networking/v1 IngressTLS entries.
+                    description: The Ingress's certificates.
                     items:
+                      description: IngressTLS is a certificate of an Ingress.
+                      properties:
+                        hosts:
+                          description: The hosts that it is for.
+                          items:
+                            type: string
+                          type: array
+                        secretName:
+                          description: The Secret that holds it.
+                          type: string
                       type: object
-                      x-kubernetes-preserve-unknown-fields: true
                     type: array
                   serviceAnnotations:
                     additionalProperties:

@@ -380,8 +380,16 @@ type Exposure struct {
 	ServiceAnnotations map[string]string `json:"serviceAnnotations,omitempty"`
 	// The Ingress's annotations.
 	IngressAnnotations map[string]string `json:"ingressAnnotations,omitempty"`
-	// The Ingress's networking/v1 IngressTLS entries.
-	IngressTLS []runtime.RawExtension `json:"ingressTLS,omitempty"`
+	// The Ingress's certificates.
+	IngressTLS []IngressTLS `json:"ingressTLS,omitempty"`
+}
+
+// IngressTLS is a certificate of an Ingress.
+type IngressTLS struct {
+	// The hosts that it is for.
+	Hosts []string `json:"hosts,omitempty"`
+	// The Secret that holds it.
+	SecretName string `json:"secretName,omitempty"`
 }
 
 // RestartPolicy says whether and when a job runs again.
