@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -73,7 +74,9 @@ what it reads, and changes nothing.`,
 func parseTarget(target string) (among []schema.GroupKind, name string, err error) {
 	var forms []string
 	for _, kind := range registry.Kinds {
-		forms = append(forms, kind.ShortName()+"/NAME")
+		if form := kind.ShortName() + "/NAME"; !slices.Contains(forms, form) {
+			forms = append(forms, form)
+		}
 	}
 	word, name, hasKind := strings.Cut(target, "/")
 	if !hasKind {

@@ -22,7 +22,7 @@ func TestInputThatCouldBeMisreadIsRefused(t *testing.T) {
 		"is not an outcome":                                            {header + "a,0,1,1,,,✗\n"},
 		"Onfailure":                                                    {pi + "  applicationTolerations: {restartConfig: {restartPolicy: Onfailure}}\n"},
 		"spark.executor.instances":                                     {pi + "    spark.executor.instances: 5\n"},
-		"sparkoperator.k8s.io/v1beta2":                                 {strings.Replace(pi, "spark.apache.org/v1", "sparkoperator.k8s.io/v1beta2", 1)},
+		"sparkoperator.k8s.io/v1beta1":                                 {strings.Replace(pi, "spark.apache.org/v1", "sparkoperator.k8s.io/v1beta1", 1)},
 	} {
 		assert.ErrorContains(t, simulator.Run(t.Context(), simulator.Options{Files: files(t, inputs...)}), message)
 	}

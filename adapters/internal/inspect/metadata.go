@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -33,7 +34,8 @@ func (i *Inspector) metadata(document manifest.Document, raw []byte, report *pro
 }
 
 func (i *Inspector) noteName(document manifest.Document, meta metav1.ObjectMeta, report *problem.Report) {
-	identity := document.Kind + "/" + meta.Namespace + "/" + meta.Name
+	group, _, _ := strings.Cut(document.APIVersion, "/")
+	identity := group + "/" + document.Kind + "/" + meta.Namespace + "/" + meta.Name
 	if first, seen := i.places[identity]; seen {
 		report.Warn(problem.At("metadata", "name"), meta.Name, "also defined at "+first+", and the later one wins", "rename one of them")
 		return

@@ -10,8 +10,6 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/registry"
 )
 
-const kubeflowGroup = "sparkoperator.k8s.io"
-
 // recognize returns the kind and the schema of a resource of ours. For anything else
 // it returns nil, and reports what was probably meant to be ours.
 func recognize(document manifest.Document, report *problem.Report) (*kinds.Kind, *schema) {
@@ -22,7 +20,7 @@ func recognize(document manifest.Document, report *problem.Report) (*kinds.Kind,
 		if kind.Group == group {
 			inGroup = append(inGroup, kind.Kind)
 		}
-		if kind.Kind == document.Kind && (namesake == nil || kind.Group == group) {
+		if kind.Kind == document.Kind && (namesake == nil || problem.Closest(group, []string{kind.Group}) != "" || kind.Group == group) {
 			namesake = kind
 		}
 	}
@@ -30,9 +28,6 @@ func recognize(document manifest.Document, report *problem.Report) (*kinds.Kind,
 	switch {
 	case document.Kind == "":
 		report.Refuse(problem.At("kind"), "", "is required", "add it, or leave out this file if it is no Kubernetes manifest")
-	case group == kubeflowGroup:
-		report.Refuse(apiVersion, document.APIVersion, "this is a Kubeflow "+document.Kind+", which Firesteel does not run",
-			"rewrite it for "+ours+", whose fields differ")
 	case namesake == nil && inGroup != nil:
 		report.Refuse(problem.At("kind"), document.Kind, "not a kind of this API", problem.DidYouMean(document.Kind, inGroup, "use "+problem.OneOf(inGroup)))
 	case namesake == nil:

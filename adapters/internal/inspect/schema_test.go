@@ -35,7 +35,11 @@ func assertUnderstood(t *testing.T, node map[string]any) {
 		case "items", "additionalProperties":
 			assertUnderstood(t, value.(map[string]any))
 		case "format":
-			assert.Equal(t, "int64", value)
+			assert.Contains(t, []string{"int32", "int64"}, value)
+		case "x-kubernetes-validations":
+			for _, rule := range value.([]any) {
+				assert.Contains(t, rule.(map[string]any)["rule"], "oldSelf", "only a rule about edits can go unchecked")
+			}
 		case "type", "required", "enum", "minimum", "maximum", "x-kubernetes-preserve-unknown-fields", "description", "default":
 		default:
 			t.Errorf("validate ignores the schema keyword %q", keyword)

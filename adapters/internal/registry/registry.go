@@ -47,7 +47,9 @@ func Called(word string) (called []*kinds.Kind) {
 func Names() string {
 	var names []string
 	for _, kind := range Kinds {
-		names = append(names, kind.Kind)
+		if !slices.Contains(names, kind.Kind) {
+			names = append(names, kind.Kind)
+		}
 	}
 	return problem.OneOf(names)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/apache"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
+	"github.com/firesteel-operator/firesteel/adapters/internal/kubeflow"
 	"github.com/firesteel-operator/firesteel/adapters/internal/registry"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 )
@@ -41,8 +42,9 @@ func TestTheFinalizersAreThoseThatAreStored(t *testing.T) {
 }
 
 func TestAKindIsCalledAsKubectlCallsIt(t *testing.T) {
-	for _, word := range []string{"sparkapp", "sparkapps", "SparkApplication", "sparkapplications.spark.apache.org"} {
-		assert.Equal(t, []*kinds.Kind{apache.Applications}, registry.Called(word), word)
+	for _, word := range []string{"sparkapp", "sparkapps", "SparkApplication"} {
+		assert.Equal(t, []*kinds.Kind{apache.Applications, kubeflow.Applications}, registry.Called(word), word)
 	}
+	assert.Equal(t, []*kinds.Kind{apache.Applications}, registry.Called("sparkapplications.spark.apache.org"))
 	assert.Empty(t, registry.Called("sparkapplications.example.com"))
 }

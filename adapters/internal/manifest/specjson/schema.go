@@ -11,6 +11,7 @@ import (
 // Schema is the part of OpenAPI that our CRDs use. A test fails if they use more.
 type Schema struct {
 	Type       string             `json:"type"`
+	Format     string             `json:"format"`
 	Properties map[string]*Schema `json:"properties"`
 	Values     *Schema            `json:"additionalProperties"`
 	Items      *Schema            `json:"items"`

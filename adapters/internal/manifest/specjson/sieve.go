@@ -154,6 +154,8 @@ func (s *Sieve) keepInteger(value any, schema *Schema, at problem.Path) any {
 		return s.refuse(at, value, "too small", "use at least "+strconv.FormatInt(*schema.Minimum, 10))
 	case schema.Maximum != nil && number > *schema.Maximum:
 		return s.refuse(at, value, "too large", "use at most "+strconv.FormatInt(*schema.Maximum, 10))
+	case schema.Format == "int32" && number != int64(int32(number)):
+		return s.refuse(at, value, "must be a whole number of at most 2147483647", "write a smaller one")
 	}
 	if written := s.written(at); len(written) > 1 && written[0] == '0' && written[1] != 'x' && number > 7 {
 		s.Report.Warn(at, written, fmt.Sprintf("is read as %d", number), "drop the leading zero")
