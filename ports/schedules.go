@@ -25,11 +25,11 @@ type Schedules interface {
 	SaveStatus(ctx context.Context, stored Schedule, status schedule.Status) (version string, err error)
 	// Runs returns the applications that carry the schedule's name, whoever owns them.
 	Runs(ctx context.Context, stored Schedule, freshness Freshness) ([]schedule.Run, error)
-	// CreateRun creates the run of a due time, unconfirmed, under schedule.RunName. It fails if the name is taken.
+	// CreateRun creates the run of a due time, unconfirmed, under its policy's RunName. It fails if the name is taken.
 	CreateRun(ctx context.Context, stored Schedule, due time.Time) (schedule.Run, error)
 	// ReleaseRun confirms the run with this UID, if it is still there.
 	ReleaseRun(ctx context.Context, stored Schedule, run schedule.Run) error
 	// DeleteRun deletes the run with this UID, if it is still there. One that
-	// was read as unconfirmed is left alone if it has changed since.
+	// was read as unconfirmed or ended is left alone if it has changed since.
 	DeleteRun(ctx context.Context, stored Schedule, run schedule.Run) error
 }

@@ -35,14 +35,14 @@ type scheduleRecord struct {
 	policy schedule.Policy
 }
 
-// CreateSchedule stores a new schedule, unless the name is taken. The World keeps the policy's CreatedAt and Generation itself.
+// CreateSchedule stores a new schedule, unless the name is taken. The World keeps the policy's Name, CreatedAt and Generation itself.
 func (w *World) CreateSchedule(key ports.Key, policy schedule.Policy, template Template) bool {
 	if w.scheduleOf(key) != nil {
 		return false
 	}
 	s := &scheduled{work: &slot{ref: Ref{scheduleKind, key}}, template: template}
 	w.schedules = append(w.schedules, s)
-	policy.CreatedAt, policy.Generation = w.stamp(), 1
+	policy.Name, policy.CreatedAt, policy.Generation = key.Name, w.stamp(), 1
 	w.writeSchedule(s, scheduleRecord{ports.Schedule{Key: key, UID: "uid-" + w.nextID()}, policy}, false)
 	return true
 }
@@ -65,6 +65,15 @@ func (w *World) ScheduleStatus(key ports.Key) schedule.Status {
 		return s.stored.live.Status
 	}
 	return schedule.Status{}
+}
+
+// HandOverSchedule leaves of a schedule's status what another controller would have stored.
+func (w *World) HandOverSchedule(key ports.Key) {
+	if s := w.scheduleOf(key); s != nil {
+		next := s.stored.live
+		next.Status = schedule.Status{Next: next.Status.Next, Last: schedule.Record{Name: next.Status.Last.Name}, LastStart: next.Status.LastStart}
+		w.writeSchedule(s, next, false)
+	}
 }
 
 // SetScheduleClock puts the clock that schedules are read by ahead of the World's, or behind it.
@@ -169,7 +178,8 @@ func (r *record) asRun() schedule.Run {
 }
 
 func (p schedules) CreateRun(_ context.Context, stored ports.Schedule, due time.Time) (run schedule.Run, err error) {
-	s, ref := p.w.scheduleOf(stored.Key), Application(stored.Key.Namespace, schedule.RunName(stored.Key.Name, due))
+	s := p.w.scheduleOf(stored.Key)
+	ref := Application(stored.Key.Namespace, s.stored.live.policy.RunName(due))
 	err = p.w.call(scheduleCall("CreateRun", stored.Key, true), func() error {
 		policy := s.template.Policy
 		if policy.Scheduled, policy.Unconfirmed = true, true; !p.w.create(ref, &policy, s.template.Script) {
@@ -210,7 +220,7 @@ func (p schedules) ReleaseRun(_ context.Context, stored ports.Schedule, run sche
 
 func (p schedules) DeleteRun(_ context.Context, stored ports.Schedule, run schedule.Run) error {
 	return p.onRun("DeleteRun", stored, run, func(r *record) {
-		if !run.Unconfirmed || r.resource.Version == run.Version {
+		if !run.Unconfirmed && run.EndedAt.IsZero() || r.resource.Version == run.Version {
 			p.w.Delete(r.owner.slot.ref)
 		}
 	})

@@ -40,8 +40,15 @@ func Decide(policy Policy, status Status, observed Observed, now time.Time) Plan
 	if err := errors.Join(d.Results[LookAtRuns], d.Results[ConfirmRuns]); err != nil {
 		return Plan{Status: status, Retry: err, Events: plan.FailureEvents(RequestFailed, err)}
 	}
+	if d.inherits() {
+		// The cache may lack the run of that time.
+		if reached(status.Next, now) && !d.Results.Tried(ConfirmRuns) {
+			return d.ask(ConfirmRuns)
+		}
+		d.takeOver()
+	}
 	// The next record overwrites this one, after which its run could not be told from a stray.
-	at := slices.IndexFunc(d.Runs, func(run Run) bool { return run.Unconfirmed && run.UID == status.Last.UID })
+	at := slices.IndexFunc(d.Runs, func(run Run) bool { return run.Unconfirmed && !d.unrecorded(run) })
 	if at >= 0 && !d.Results.Tried(ReleaseRun) {
 		return Plan{Status: status, Action: ReleaseRun, Runs: []Run{d.Runs[at]}}
 	}
@@ -55,6 +62,9 @@ func Decide(policy Policy, status Status, observed Observed, now time.Time) Plan
 	case policy.Suspend:
 		d.ready(true, Suspended, "It starts no run while spec.suspend is true.")
 	default:
+		d.ready(true, Scheduled, "It starts a run at each due time.")
+	}
+	if d.Results[ReleaseRun] == nil && (d.scheduled() || !d.begun().IsZero()) {
 		if next, ok := d.serve(); !ok {
 			return next
 		}
@@ -62,13 +72,21 @@ func Decide(policy Policy, status Status, observed Observed, now time.Time) Plan
 	return d.finish()
 }
 
+func (d *decision) scheduled() bool { return d.policy.Invalid == "" && !d.policy.Suspend }
+
 func (d *decision) ask(action plan.Action) Plan { return Plan{Status: d.stored, Action: action} }
 
 // followTimetable keeps an edit from making times due that have passed.
 func (d *decision) followTimetable() {
 	status := &d.status
 	isNew := status.Through.IsZero()
-	if isNew {
+	switch waits := d.policy.CountsOnceScheduled; {
+	case !isNew:
+	case waits && !d.scheduled():
+		return
+	case waits && d.policy.Generation > 1:
+		d.settle(d.now.Truncate(time.Second))
+	default:
 		status.Through = d.policy.CreatedAt
 	}
 	// A typing error that is taken back is no edit.
@@ -81,19 +99,22 @@ func (d *decision) followTimetable() {
 		}
 		d.settle(d.now.Truncate(time.Second))
 	}
-	d.status.Timetable = d.policy.Timetable
+	status.Timetable, status.Promised = d.policy.Timetable, time.Time{}
 }
 
 func (d *decision) settle(through time.Time) {
 	if through.After(d.status.Through) {
 		d.status.Through = through.UTC()
 	}
+	if reached(d.status.Promised, through) {
+		d.status.Promised = time.Time{}
+	}
 }
 
 // serve starts the run of the latest due time, if there is one and nothing is in its way.
 func (d *decision) serve() (Plan, bool) {
-	d.ready(true, Scheduled, "It starts a run at each due time.")
-	first := d.policy.Times.Next(d.status.Through)
+	times := d.times()
+	first := times.Next(d.status.Through)
 	if !reached(first, d.now) {
 		return Plan{}, true
 	}
@@ -101,7 +122,7 @@ func (d *decision) serve() (Plan, bool) {
 		d.status.Ready, d.wakeAt = d.stored.Ready, d.now // A reconcile releases one run.
 		return Plan{}, true
 	}
-	due := latest(d.policy.Times, d.status.Through, d.now)
+	due := cmp.Or(d.begun(), latest(times, d.status.Through, d.now))
 	if limit := d.policy.StartingDeadline; limit != nil {
 		if d.now.Truncate(time.Second).After(due.Add(*limit)) {
 			d.skipThrough(first, due, "spec.startingDeadlineSeconds has passed")
@@ -110,20 +131,20 @@ func (d *decision) serve() (Plan, bool) {
 		d.wakeAt = due.Add(*limit).Add(time.Second)
 	}
 	if first.Before(due) {
-		d.skipThrough(first, latest(d.policy.Times, d.status.Through, due.Add(-time.Second)), "a later one is due")
+		d.skipThrough(first, latest(times, d.status.Through, due.Add(-time.Second)), "a later one is due")
 	}
 	return d.start(due)
 }
 
 func (d *decision) start(due time.Time) (Plan, bool) {
-	name := RunName(d.policy.Name, due)
+	name := d.policy.RunName(due)
 	at := slices.IndexFunc(d.Runs, func(run Run) bool { return run.Owned && run.Name == name })
 	// A run that is confirmed has lost its record, as with a status from a backup.
-	earlier := d.active()
-	if len(earlier) > 0 && d.policy.Concurrency != Allow && (at < 0 || d.Runs[at].Unconfirmed) {
+	if d.blocked() && (at < 0 || d.unrecorded(d.Runs[at])) {
+		earlier := d.active()
 		d.ready(true, AwaitingEarlierRun, "The run of "+format(due)+" waits until "+earlier[0].Name+" has ended.")
 		if d.policy.Concurrency == Replace {
-			d.replaced = earlier
+			d.replaced = slices.DeleteFunc(earlier, func(run Run) bool { return run.Unguarded })
 		}
 		return Plan{}, true
 	}
@@ -141,6 +162,12 @@ func (d *decision) start(due time.Time) (Plan, bool) {
 	run := d.Runs[at]
 	d.status.Last = Record{Due: due.UTC(), Name: run.Name, UID: run.UID}
 	d.settle(due)
+	if _, drifts := d.drifting(); drifts {
+		d.settle(d.now.Truncate(time.Second))
+	}
+	if d.policy.PrunesAtStart {
+		d.status.LastStart = d.now.UTC().Truncate(time.Second)
+	}
 	d.events = append(d.events, plan.Event{Reason: RunCreated, Message: "Created " + run.Name + " for " + format(due) + "."})
 	next := d.finish()
 	if run.Unconfirmed {
@@ -198,11 +225,13 @@ func (d *decision) ready(holds bool, reason, message string) {
 func (d *decision) finish() Plan {
 	d.describeRuns()
 	d.status.Next, d.status.ObservedGeneration = time.Time{}, d.policy.Generation
-	if d.policy.Invalid == "" && !d.policy.Suspend {
-		d.status.Next = d.policy.Times.Next(d.status.Through).UTC()
+	if (d.scheduled() || d.policy.Portable) && d.policy.Times != nil && !d.status.Through.IsZero() {
+		d.status.Next = d.times().Next(d.status.Through).UTC()
+	}
+	if d.scheduled() {
 		upcoming := d.status.Next
 		if reached(upcoming, d.now) {
-			upcoming = d.policy.Times.Next(d.now)
+			upcoming = d.times().Next(d.now)
 		}
 		d.wakeAt = plan.Earliest(d.wakeAt, plan.Earliest(upcoming, d.now.Add(clockCheck)))
 	}

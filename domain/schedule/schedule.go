@@ -18,13 +18,7 @@ const (
 	Label = "spark.operator/schedule"
 	// DueAnnotation holds the due time, in RFC 3339.
 	DueAnnotation = "spark.operator/scheduled-time"
-	// MaxNameLength leaves room in 63 characters for what RunName adds.
-	MaxNameLength = 63 - len(nameSuffix)
-	nameSuffix    = "-20060102-150405"
 )
-
-// RunName names the run of a due time.
-func RunName(schedule string, due time.Time) string { return schedule + due.UTC().Format(nameSuffix) }
 
 // Concurrency says what a due time does about runs that have not ended.
 type Concurrency string
@@ -55,13 +49,26 @@ type Policy struct {
 	// StartingDeadline is how late a run may start. Nil is no limit.
 	StartingDeadline          *time.Duration
 	KeepSucceeded, KeepFailed int
+
+	// NameUnit names a run by its due time since 1970, in this unit. Zero names it by the date.
+	NameUnit time.Duration
+	// Drifts makes an [Every] count from the start of the last run, or from the edit.
+	Drifts bool
+	// CountsOnceScheduled leaves out the times at which it had never been valid and unsuspended.
+	CountsOnceScheduled bool
+	// PrunesAtStart applies the history limits only to the runs that had ended when the last one started.
+	PrunesAtStart bool
+	// Portable lets a controller go on at any time that reads only Status.Next, and starts every run that exists.
+	Portable bool
 }
 
-// Status is all that is remembered about a schedule.
+// Status is all that is remembered about a schedule. One that has Next and no Through is another controller's, and is taken over.
 type Status struct {
 	// Through only grows. Each due time up to it has its run, or will never get one.
 	Through   time.Time
 	Timetable string
+	// Promised is the next time that another controller had stored. It comes before all of the timetable's.
+	Promised time.Time
 	// Last is the run of the latest due time that got one.
 	Last              Record
 	Skipped           Skip
@@ -70,6 +77,10 @@ type Status struct {
 	Active             []string
 	Ready              lifecycle.Condition
 	ObservedGeneration int64
+
+	// With PrunesAtStart, these are when Last started, and the runs before it that are kept, newest first.
+	LastStart                 time.Time
+	PastSucceeded, PastFailed []string
 }
 
 // Record identifies the one run that a due time has.
@@ -91,10 +102,14 @@ type Run struct {
 	CreatedAt          time.Time
 	// Owned is false for the run of an earlier schedule of this name.
 	Owned bool
-	// Due is the time in its annotation.
+	// Due is the time in its annotation, which another controller's run lacks.
 	Due                   time.Time
 	Unconfirmed, Deleting bool
-	// EndedAt is zero until it has ended and its pods are gone.
+	// Launched is set if another controller has started it while it was unconfirmed.
+	Launched bool
+	// Unguarded is set while it runs without the finalizer that would keep it until its pods are gone.
+	Unguarded bool
+	// EndedAt is zero until it has ended and its pods are gone, and again once an edit reruns it.
 	EndedAt   time.Time
 	Succeeded bool
 }

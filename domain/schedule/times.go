@@ -1,6 +1,9 @@
 package schedule
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Times is a set of due times, in whole seconds.
 type Times interface {
@@ -55,6 +58,34 @@ func (w WallClock) instant(reading time.Time) time.Time {
 	}
 	jump, _ := before.In(w.Zone).ZoneBounds()
 	return jump.UTC()
+}
+
+// startingAt is due at first, and then at the later ones of some times.
+type startingAt struct {
+	first time.Time
+	then  Times
+}
+
+func (s startingAt) Next(after time.Time) time.Time {
+	if after.Before(s.first) {
+		return s.first
+	}
+	return s.then.Next(after)
+}
+
+// times returns the due times as they follow from the status.
+func (d *decision) times() Times {
+	times := d.policy.Times
+	if every, drifts := d.drifting(); drifts {
+		every.Origin = cmp.Or(d.status.Promised, d.status.Through)
+		times = every
+	}
+	return startingAt{d.status.Promised, times}
+}
+
+func (d *decision) drifting() (Every, bool) {
+	every, is := d.policy.Times.(Every)
+	return every, is && d.policy.Drifts
 }
 
 // latest returns the last due time in (after, now], given that there is one. It looks back in

@@ -1,6 +1,8 @@
 package chaos_test
 
 import (
+	"context"
+	"maps"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -32,6 +34,10 @@ type scheduled struct {
 	policy schedule.Policy
 	// skips holds each report of skipped times that was stored.
 	skips map[schedule.Skip]bool
+	// announced holds each next time that was stored.
+	announced map[time.Time]bool
+	// flawless is set if no request fails or is late.
+	flawless bool
 	// removed holds the runs that a user deleted.
 	removed map[memory.Ref]bool
 }
@@ -48,15 +54,20 @@ func playSchedule(seed uint64, transcript bool) *run {
 			return r.upTo(pick(r, 0, lag))
 		},
 	}, 0)
-	s := &scheduled{run: r, skips: map[schedule.Skip]bool{}, removed: map[memory.Ref]bool{}, policy: schedule.Policy{
+	s := &scheduled{run: r, skips: map[schedule.Skip]bool{}, announced: map[time.Time]bool{}, removed: map[memory.Ref]bool{}, policy: schedule.Policy{
 		Times: schedule.Every{Origin: r.Now(), Period: pick(r, 2*time.Minute, 5*time.Minute)}, Concurrency: pick(r, "", schedule.Allow, schedule.Replace),
 		StartingDeadline: pick(r, nil, nil, new(time.Minute)), KeepSucceeded: pick(r, 0, 3), KeepFailed: pick(r, 0, 1),
+		Name: nightly.Key.Name, NameUnit: pick(r, 0, time.Nanosecond, time.Minute),
+		Drifts: r.chance(0.4), CountsOnceScheduled: r.chance(0.4), PrunesAtStart: r.chance(0.4), Portable: r.chance(0.5),
 	}}
-	start := r.Now()
+	if s.policy.Portable {
+		s.policy.StartingDeadline = nil
+	}
 	r.CreateSchedule(nightly.Key, s.policy, s.template())
 	rate := pick(r, 0, 0.05, 0.2)
+	s.flawless = rate == 0
 	r.Inject(func(call memory.Call) memory.Fault {
-		s.noteSkip()
+		s.noteStatus()
 		if r.calm || call.Ref != nightly || call.Cached || !r.chance(rate) {
 			return memory.Fault{}
 		}
@@ -67,7 +78,7 @@ func playSchedule(seed uint64, transcript bool) *run {
 	}
 	s.watch()
 	r.RunFor(stormLength)
-	s.settle(start)
+	s.settle()
 	return r
 }
 
@@ -92,7 +103,7 @@ func (s *scheduled) template() memory.Template {
 func (s *scheduled) meddle() {
 	r := s.run
 	edit := func(change func(*schedule.Policy)) { r.EditSchedule(nightly.Key, change) }
-	switch r.dice.IntN(5) {
+	switch r.dice.IntN(6) {
 	case 0:
 		edit(func(p *schedule.Policy) { p.Suspend = true })
 		r.After(r.upTo(10*time.Minute), func() { edit(func(p *schedule.Policy) { p.Suspend = false }) })
@@ -107,12 +118,45 @@ func (s *scheduled) meddle() {
 			s.removed[last] = true
 			r.Delete(last)
 		}
+	case 4:
+		// A request that is late would outlive its operator.
+		if s.policy.Portable && s.flawless && !s.anyUnconfirmed() {
+			s.noteStatus()
+			r.Crash()
+			r.HandOverSchedule(nightly.Key)
+		}
 	default:
 		r.Crash()
 	}
 }
 
-func (s *scheduled) noteSkip() { s.skips[s.ScheduleStatus(nightly.Key).Skipped] = true }
+func (s *scheduled) anyUnconfirmed() bool {
+	runs, _ := s.Schedules().Runs(context.Background(), ports.Schedule{Key: nightly.Key}, ports.Live)
+	return slices.ContainsFunc(runs, func(run schedule.Run) bool { return run.Unconfirmed })
+}
+
+func (s *scheduled) noteStatus() {
+	status := s.ScheduleStatus(nightly.Key)
+	if s.skips[status.Skipped] = true; !status.Next.IsZero() {
+		s.announced[status.Next] = true
+	}
+}
+
+// dueTimes returns those that are settled. An interval that drifts has only the ones that were announced.
+func (s *scheduled) dueTimes(through time.Time) (times []time.Time) {
+	announced := slices.SortedFunc(maps.Keys(s.announced), time.Time.Compare)
+	if s.policy.Drifts {
+		return slices.DeleteFunc(announced, through.Before)
+	}
+	due := s.policy.Times.Next(time.Time{})
+	if s.policy.CountsOnceScheduled {
+		due = announced[0]
+	}
+	for ; !due.After(through); due = s.policy.Times.Next(due) {
+		times = append(times, due)
+	}
+	return times
+}
 
 // launches counts the drivers that a due time has had, under however many resources.
 func (s *scheduled) launches(ref memory.Ref) (count int, running bool) {
@@ -154,7 +198,7 @@ func (s *scheduled) skipped(due time.Time) bool {
 }
 
 // settle wants the schedule to go on, each due time to be accounted for, and then rest.
-func (s *scheduled) settle(start time.Time) {
+func (s *scheduled) settle() {
 	r := s.run
 	r.calm = true
 	r.SetScheduleClock(0)
@@ -165,11 +209,14 @@ func (s *scheduled) settle(start time.Time) {
 	r.EditSchedule(nightly.Key, func(p *schedule.Policy) { p.Suspend = true })
 	r.RunFor(15 * time.Minute)
 	s.watch()
-	s.noteSkip()
+	s.noteStatus()
 
 	status := r.ScheduleStatus(nightly.Key)
-	for due := s.policy.Times.Next(start); !due.After(status.Through); due = s.policy.Times.Next(due) {
-		ref := memory.Application("jobs", schedule.RunName("nightly", due))
+	if s.policy.Portable && (s.anyUnconfirmed() || !status.Next.After(status.Through)) {
+		r.Failf(nightly, "another controller would lose or repeat a time")
+	}
+	for _, due := range s.dueTimes(status.Through) {
+		ref := memory.Application("jobs", s.policy.RunName(due))
 		launches, _ := s.launches(ref)
 		replaced := s.policy.Concurrency == schedule.Replace && slices.Contains(r.refs, ref)
 		if skipped := s.skipped(due); launches == 0 && !skipped && !s.removed[ref] && !replaced {
@@ -180,6 +227,11 @@ func (s *scheduled) settle(start time.Time) {
 	}
 	kept := slices.DeleteFunc(slices.Clone(r.refs), func(ref memory.Ref) bool { return !r.Inspect(ref).Exists })
 	ended := slices.DeleteFunc(kept, func(ref memory.Ref) bool { return r.Inspect(ref).Resource.Status.Outcome == "" })
+	if s.policy.PrunesAtStart {
+		ended = slices.DeleteFunc(ended, func(ref memory.Ref) bool {
+			return ref.Key.Name == status.Last.Name || r.Inspect(ref).Resource.Status.Current().At.After(status.LastStart)
+		})
+	}
 	if len(status.Active) > 0 || len(ended) > max(s.policy.KeepSucceeded, s.policy.KeepFailed) {
 		r.Failf(nightly, "it keeps %d runs that have ended, and lists %v as active", len(ended), status.Active)
 	}
