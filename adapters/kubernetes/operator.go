@@ -7,6 +7,7 @@ import (
 	"go.uber.org/fx"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/rest"
 
 	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
@@ -65,22 +66,35 @@ func newOperator(parts operatorParts) (*Operator, error) {
 				return nil, err
 			}
 		}
-		reconcile := guard(parts.NewReconciler(own).Reconcile, store.Begin, parts.Clock, conn.Log.With("kind", kind.Kind.Kind))
+		reconcile := guard(parts.NewReconciler(own).Reconcile, store.Begin, parts.Clock, conn.Log.With("kind", kind.Title()))
 		running.Controllers = append(running.Controllers, process.Controller{Served: kind, Reconcile: reconcile})
 	}
 	if err := serveSchedules(parts, &running); err != nil {
 		return nil, err
 	}
 	inherited.Observe(running.WakeNamespace)
-	running.Preflight = func(ctx context.Context) error {
-		for _, kind := range parts.Served {
-			if err := crds.Check(ctx, server.RESTClient(), kind.Kind); err != nil {
+	running.Preflight = checkCRDs(parts, server.RESTClient())
+	return &Operator{process: running}, nil
+}
+
+// checkCRDs returns the check at start-up. With Kubeflow's kinds on, any kind may be missing then, and is checked when it comes.
+func checkCRDs(parts operatorParts, server rest.Interface) func(context.Context) error {
+	groups := crds.Groups{Server: server, Log: parts.Connection.Log}
+	for _, kind := range parts.Served {
+		groups.Kinds = append(groups.Kinds, kind.Kind)
+	}
+	if parts.Settings.Current().Kubeflow.Enabled {
+		parts.Connection.Fits = groups.Fits
+		return groups.Check
+	}
+	return func(ctx context.Context) error {
+		for _, kind := range groups.Kinds {
+			if err := crds.Check(ctx, server, kind); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
-	return &Operator{process: running}, nil
 }
 
 // Run serves until ctx ends, and then returns nil once the running reconciles have

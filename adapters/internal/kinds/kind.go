@@ -18,6 +18,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/podfacts"
 	"github.com/firesteel-operator/firesteel/adapters/internal/spark/render"
+	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/wellknown"
 	"github.com/firesteel-operator/firesteel/domain/application"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/ownership"
@@ -111,6 +112,9 @@ func (k *Kind) Plural() string {
 	plural, _ := meta.UnsafeGuessKindToResource(k.GroupVersionKind)
 	return plural.Resource
 }
+
+// Title tells the kind from its namesakes in logs and metrics.
+func (k *Kind) Title() string { return wellknown.Qualified(k.Kind, k.Group) }
 
 // Finalizer keeps a resource until what it started is gone.
 func (k *Kind) Finalizer() string { return k.Plural() + "." + k.Group + "/finalizer" }

@@ -36,8 +36,10 @@ func Serve(conn *kube.Connection, kind *Kind, live *config.Live) (*Served, error
 	}
 	source := kube.Source[Resource]{
 		Name: kind.Plural(), Kind: kind.GroupVersionKind, New: kind.New, Salvage: kind.Salvage, Selector: selector,
-		Group: func(resource Resource) string { return resource.GetLabels()[schedule.Label] },
-		Holds: func(resource Resource) bool { return slices.Contains(resource.GetFinalizers(), kind.Finalizer()) },
+		// Of two groups, either may be missing.
+		Optional: settings.Kubeflow.Enabled,
+		Group:    func(resource Resource) string { return resource.GetLabels()[schedule.Label] },
+		Holds:    func(resource Resource) bool { return slices.Contains(resource.GetFinalizers(), kind.Finalizer()) },
 		Trim: func(resource Resource) {
 			delete(resource.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
 			if len(resource.GetAnnotations()) == 0 {
@@ -76,7 +78,7 @@ func (s *Served) Current(resource ports.Resource) (Resource, error) {
 // left alone. So too one that is not listed yet: each resource is reconciled as it arrives.
 func (s *Served) Find(key ports.Key) (object Resource, found bool, err error) {
 	object, found, err = s.Get(key.Namespace, key.Name)
-	if errors.Is(err, kube.ErrNotWatched) || errors.Is(err, kube.ErrNotListed) {
+	if errors.Is(err, kube.ErrNotWatched) || errors.Is(err, kube.ErrNotListed) || errors.Is(err, kube.ErrNotInstalled) {
 		return nil, false, nil
 	}
 	return object, found, kubeerr.Wrap(err, "look in the cache")

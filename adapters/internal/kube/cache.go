@@ -13,6 +13,8 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+
+	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/wellknown"
 )
 
 // ErrNotWatched means that the namespace is not, or no longer, watched.
@@ -48,6 +50,8 @@ type Source[T client.Object] struct {
 	// OnChange is called after each change, and must not block. Optional.
 	OnChange func(Change[T])
 }
+
+func (s *Source[T]) title() string { return wellknown.Qualified(s.Name, s.Kind.Group) }
 
 // Change describes one change to a cache.
 type Change[T client.Object] struct {
@@ -123,7 +127,7 @@ func (c *Cache[T]) Get(namespace, name string) (object T, found bool, err error)
 	}
 	if err != nil {
 		var none T
-		return none, false, fmt.Errorf("decode %s %s/%s: %w", c.source.Name, namespace, name, err)
+		return none, false, fmt.Errorf("decode %s %s/%s: %w", c.source.title(), namespace, name, err)
 	}
 	return object, found, nil
 }
@@ -178,7 +182,7 @@ func (c *Cache[T]) synced(namespace string) (*store[T], error) {
 		err = store.unusable()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("watch %s in namespace %s: %w", c.source.Name, namespace, err)
+		return nil, fmt.Errorf("watch %s in namespace %s: %w", c.source.title(), namespace, err)
 	}
 	return store, nil
 }

@@ -8,6 +8,7 @@ package kube
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -21,6 +22,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
@@ -45,6 +47,8 @@ type Connection struct {
 	Config *rest.Config
 	HTTP   *http.Client
 	Log    *slog.Logger
+	// Fits says why the CRD of an optional kind must not be used. Set it before the informers start. Optional.
+	Fits func(context.Context, schema.GroupVersionKind) error
 }
 
 // Connect prepares a connection. It sends no request.

@@ -15,7 +15,7 @@ import (
 type WatchState struct {
 	// Namespace is empty for a watch of all namespaces.
 	Namespace string
-	// Kind is the plural name, such as "pods".
+	// Kind is the plural name, such as "pods". Kubeflow's end in their group.
 	Kind string
 	// Synced means that the first list has arrived.
 	Synced bool

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -11,6 +12,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
 )
 
 // ErrNotInstalled means that the CRD of an optional kind is missing, so that it has no objects.
@@ -21,9 +24,10 @@ const installPoll = 5 * time.Second
 
 // installation lets the watches of all namespaces share one look.
 type installation struct {
-	mu    sync.Mutex
-	err   error
-	asked time.Time
+	mu        sync.Mutex
+	err       error
+	asked     time.Time
+	announced string
 }
 
 // awaitInstallation reports whether the kind is installed before ctx ends.
@@ -48,25 +52,57 @@ func (c *Cache[T]) installed(ctx context.Context) error {
 	defer last.mu.Unlock()
 	if last.asked.IsZero() || last.err != nil && time.Since(last.asked) >= installPoll {
 		last.asked = time.Now()
-		last.err = c.discover(ctx)
+		if last.err = c.usable(ctx); ctx.Err() == nil {
+			c.announce(last.err)
+		}
 	}
 	return last.err
 }
 
-// discover needs no permission, unlike a list.
+func (c *Cache[T]) usable(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*installPoll)
+	defer cancel()
+	if err := c.discover(ctx); err != nil || c.conn.Fits == nil {
+		return err
+	}
+	return c.conn.Fits(ctx, c.source.Kind)
+}
+
+// announce logs what a look has found, if that is news.
+func (c *Cache[T]) announce(err error) {
+	found := fmt.Sprint(err)
+	if found == c.installation.announced {
+		return
+	}
+	c.installation.announced = found
+	switch log := c.conn.Log.With("resource", c.source.title()); {
+	case err == nil:
+		log.Info("a kind is installed, and is served")
+	case errors.Is(err, ErrNotInstalled):
+		log.Info("a kind is not installed, and will be served once it is")
+	default:
+		log.Warn("a kind cannot be served yet", "error", err)
+	}
+}
+
 func (c *Cache[T]) discover(ctx context.Context) error {
 	server, err := c.server()
 	if err != nil {
 		return err
 	}
+	return Discover(ctx, server, c.source.Kind.GroupVersion().WithResource(c.source.Name))
+}
+
+// Discover fails with [ErrNotInstalled] unless the server has a resource. Unlike a list, it needs no permission.
+func Discover(ctx context.Context, server rest.Interface, resource schema.GroupVersionResource) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*installPoll)
 	defer cancel()
 	var served metav1.APIResourceList
-	body, err := server.Get().AbsPath("/apis", c.source.Kind.GroupVersion().String()).DoRaw(ctx)
+	body, err := server.Get().AbsPath("/apis", resource.GroupVersion().String()).DoRaw(ctx)
 	if err == nil {
 		err = json.Unmarshal(body, &served)
 	}
-	if apierrors.IsNotFound(err) || err == nil && !slices.ContainsFunc(served.APIResources, func(r metav1.APIResource) bool { return r.Name == c.source.Name }) {
+	if apierrors.IsNotFound(err) || err == nil && !slices.ContainsFunc(served.APIResources, func(r metav1.APIResource) bool { return r.Name == resource.Resource }) {
 		return ErrNotInstalled
 	}
 	return err

@@ -43,7 +43,7 @@ func (f *namespaceFeed[T]) run(ctx context.Context) {
 		return
 	}
 	source := &toolscache.ListWatch{ListWithContextFunc: f.list, WatchFuncWithContext: f.watch}
-	options := toolscache.ReflectorOptions{Name: f.cache.source.Name + "/" + f.namespace, Backoff: new(rewatch)}
+	options := toolscache.ReflectorOptions{Name: f.cache.source.title() + "/" + f.namespace, Backoff: new(rewatch)}
 	toolscache.NewReflectorWithOptions(source, f.cache.source.New(), f.store, options).RunWithContext(ctx)
 }
 
@@ -60,15 +60,16 @@ func (f *namespaceFeed[T]) state() WatchState {
 	f.store.mu.RLock()
 	defer f.store.mu.RUnlock()
 	if errors.Is(f.store.failure, ErrNotInstalled) {
-		return WatchState{Namespace: f.namespace, Kind: f.cache.source.Name, Synced: true}
+		return WatchState{Namespace: f.namespace, Kind: f.cache.source.title(), Synced: true}
 	}
-	return WatchState{Namespace: f.namespace, Kind: f.cache.source.Name, Synced: f.store.version != "", Err: f.store.failure}
+	return WatchState{Namespace: f.namespace, Kind: f.cache.source.title(), Synced: f.store.version != "", Err: f.store.failure}
 }
 
 func (f *namespaceFeed[T]) idle() bool {
 	holds := f.cache.source.Holds
 	unknown := f.store.unusable()
-	return holds == nil || meta.IsNoMatchError(unknown) || unknown == nil && !slices.ContainsFunc(f.store.appendAll(nil), holds)
+	return holds == nil || meta.IsNoMatchError(unknown) || errors.Is(unknown, ErrNotInstalled) ||
+		unknown == nil && !slices.ContainsFunc(f.store.appendAll(nil), holds)
 }
 
 func (f *namespaceFeed[T]) list(ctx context.Context, raw metav1.ListOptions) (list runtime.Object, err error) {

@@ -113,6 +113,7 @@ func TestRequestsAreCountedWithoutObjectNames(t *testing.T) {
 			"/api/v1/namespaces/api/pods/pi-driver":                             `method="GET",resource="pods"`,
 			"/apis/spark.apache.org/v1/namespaces/a/sparkapplications/b/status": `method="GET",resource="sparkapplications/status"`,
 			"/proxy/c1/apis/apps/v1/statefulsets?watch=true":                    `method="WATCH",resource="statefulsets"`,
+			"/apis/sparkoperator.k8s.io/v1beta2/sparkapplications/b/status":     `method="GET",resource="sparkapplications.sparkoperator.k8s.io/status"`,
 			"/apis": `method="GET",resource="other"`,
 		} {
 			response, err := client.Get(server.URL + path)

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/wellknown"
 )
 
 // CountRequests wraps the transport of a Kubernetes client. Give it to rest.Config.Wrap.
@@ -47,10 +49,11 @@ func (t countingTransport) RoundTrip(request *http.Request) (*http.Response, err
 // resourceOf turns /api/v1/namespaces/a/pods/b/status into pods/status. A proxy may add a prefix.
 func resourceOf(path string) string {
 	var rest []string
+	var group string
 	parts := strings.Split(strings.Trim(path, "/"), "/")
 	for i, part := range parts {
 		if skip := map[string]int{"api": 2, "apis": 3}[part]; skip > 0 {
-			rest = parts[min(i+skip, len(parts)):]
+			group, rest = parts[min(i+1, len(parts)-1)], parts[min(i+skip, len(parts)):]
 			break
 		}
 	}
@@ -61,8 +64,8 @@ func resourceOf(path string) string {
 	case 0:
 		return "other"
 	case 1, 2:
-		return rest[0]
+		return wellknown.Qualified(rest[0], group)
 	default:
-		return rest[0] + "/" + rest[2]
+		return wellknown.Qualified(rest[0], group) + "/" + rest[2]
 	}
 }

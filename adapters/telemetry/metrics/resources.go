@@ -37,7 +37,7 @@ func (m *Metrics) ObserveWatches(informers *kube.Informers) {
 // Observe takes the metrics about a kind from its cache, so they count only writes that succeeded.
 // Call it before the informers start.
 func (m *Metrics) Observe(resources *kinds.Served) {
-	kind := resources.Kind.Kind
+	kind := resources.Title()
 	resources.Observe(func(change kube.Change[kinds.Resource]) {
 		if !change.Gone && change.Old != nil {
 			m.recordChange(resources.Kind, change.Object, change.Old.ReadStatus(), change.Object.ReadStatus(), time.Now())

@@ -19,11 +19,11 @@ var launchedState = map[lifecycle.Kind]lifecycle.State{lifecycle.Application: li
 func (m *Metrics) recordChange(kind *kinds.Kind, resource metav1.Object, before, after lifecycle.Status, now time.Time) {
 	namespace := resource.GetNamespace()
 	if len(before.History) == 0 && len(after.History) > 0 {
-		m.discovery.WithLabelValues(kind.Kind).Observe(seconds(resource.GetCreationTimestamp().Time, now))
+		m.discovery.WithLabelValues(kind.Title()).Observe(seconds(resource.GetCreationTimestamp().Time, now))
 	}
 	if admitted := since(after, lifecycle.ConditionAdmitted, true); !admitted.IsZero() && since(before, lifecycle.ConditionAdmitted, true).IsZero() {
 		queued := cmp.Or(since(before, lifecycle.ConditionAdmitted, false), admitted)
-		m.queueWait.WithLabelValues(kind.Kind, namespace).Observe(seconds(queued, admitted))
+		m.queueWait.WithLabelValues(kind.Title(), namespace).Observe(seconds(queued, admitted))
 	}
 
 	queue := cmp.Or(before.Queue, after.Queue)
@@ -39,7 +39,7 @@ func (m *Metrics) recordChange(kind *kinds.Kind, resource metav1.Object, before,
 		if left.State != "" && entry.Key <= left.Key {
 			continue
 		}
-		m.transitions.WithLabelValues(kind.Kind, namespace, string(entry.State)).Inc()
+		m.transitions.WithLabelValues(kind.Title(), namespace, string(entry.State)).Inc()
 		if left.State != "" {
 			m.recordStep(kind, namespace, left, entry, after)
 		}
@@ -59,10 +59,10 @@ func (m *Metrics) recordStep(kind *kinds.Kind, namespace string, left, next life
 	if next.State == lifecycle.ScheduledToRestart {
 		m.restarts.WithLabelValues(namespace, string(left.State)).Inc()
 	}
-	m.stateTime.WithLabelValues(kind.Kind, string(left.State)).Observe(seconds(left.At, next.At))
+	m.stateTime.WithLabelValues(kind.Title(), string(left.State)).Observe(seconds(left.At, next.At))
 	if left.State == lifecycle.Submitted && next.State == launchedState[kind.Rules()] {
 		waits := []time.Time{left.At, since(status, lifecycle.ConditionAdmitted, true), since(status, lifecycle.ConditionSuspended, false)}
-		m.launch.WithLabelValues(kind.Kind).Observe(seconds(slices.MaxFunc(waits, time.Time.Compare), next.At))
+		m.launch.WithLabelValues(kind.Title()).Observe(seconds(slices.MaxFunc(waits, time.Time.Compare), next.At))
 	}
 }
 

@@ -17,11 +17,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
+	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/wellknown"
 )
 
 const (
-	applyCommand = "kubectl apply -f deploy/helm/firesteel/crds/"
-
 	// The server publishes a schema a moment after it accepts the CRD.
 	publicationDelay = 10 * time.Second
 	pollInterval     = 250 * time.Millisecond
@@ -69,7 +68,7 @@ func check(ctx context.Context, server rest.Interface, kind *kinds.Kind) error {
 	slices.Reverse(reversed)
 	published, found := document.Components.Schemas[strings.Join(append(reversed, kind.Version, kind.Kind), ".")]
 	if !found {
-		return unfit(kind.Kind + " is not installed")
+		return unfit(kind, "is not installed")
 	}
 	var installed schema
 	var ours struct {
@@ -85,15 +84,29 @@ func check(ctx context.Context, server rest.Interface, kind *kinds.Kind) error {
 	}
 	for _, version := range ours.Spec.Versions {
 		if field := firstMissing(&version.Schema.OpenAPIV3Schema, &installed, ""); version.Name == kind.Version && field != "" {
-			return unfit(fmt.Sprintf("%s lacks %s, so it is the Java operator's or an older release's", kind.Kind, field))
+			return unfit(kind, fmt.Sprintf("lacks %s, so it is %s or an older release's", field, origin(kind)))
 		}
 	}
 	return nil
 }
 
-func unfit(why string) error {
-	return fmt.Errorf("the installed CRDs do not fit this operator: %s. "+
-		"Stored resources are kept when you run this in a Firesteel checkout or release:\n\n  %s", why, applyCommand)
+func unfit(kind *kinds.Kind, why string) error {
+	return fmt.Errorf("the installed CRDs do not fit this operator: %s %s. "+
+		"Stored resources are kept when you run this in a Firesteel checkout or release:\n\n  %s", kind.Title(), why, applyCommand(kind))
+}
+
+func origin(kind *kinds.Kind) string {
+	if kind.Group == wellknown.KubeflowGroup {
+		return "Kubeflow's own"
+	}
+	return "the Java operator's"
+}
+
+func applyCommand(kind *kinds.Kind) string {
+	if kind.Group == wellknown.KubeflowGroup {
+		return "kubectl apply -f deploy/kubeflow/crds/"
+	}
+	return "kubectl apply -f deploy/helm/firesteel/crds/"
 }
 
 // firstMissing returns the path of a field of ours that the installed schema lacks.

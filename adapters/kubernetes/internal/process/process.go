@@ -132,7 +132,7 @@ func (p *process) lead(stop, term context.Context) error {
 	}
 	var running sync.WaitGroup
 	for i, controller := range p.Controllers {
-		reconcile := p.Metrics.TimeReconciles(controller.Kind.Kind, p.sentinels[i].intercept(controller.Reconcile))
+		reconcile := p.Metrics.TimeReconciles(controller.Title(), p.sentinels[i].intercept(controller.Reconcile))
 		running.Go(func() { controller.Run(stop, work, reconciler.Workers, reconcile) })
 		running.Go(func() { p.sentinels[i].run(stop, p.Settings) })
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
+	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/wellknown"
 )
 
 const sentinelCounter = "sentinel.dummy.number"
@@ -97,7 +98,7 @@ func (s *sentinels) round(ctx context.Context, delay time.Duration) {
 
 		generation, err := s.edit(ctx, object, delay)
 		if err != nil && ctx.Err() == nil {
-			s.conn.Log.Warn("could not edit the sentinel", "kind", s.kind.Kind.Kind, "namespace", object.GetNamespace(), "name", object.GetName(), "error", err)
+			s.conn.Log.Warn("could not edit the sentinel", "kind", s.kind.Title(), "namespace", object.GetNamespace(), "name", object.GetName(), "error", err)
 		}
 		// A restart fixes neither an API server that refuses us nor missing permissions.
 		if err != nil || s.watchFails(object.GetNamespace()) {
@@ -126,7 +127,7 @@ func (s *sentinels) edit(ctx context.Context, object kinds.Resource, limit time.
 
 func (s *sentinels) watchFails(namespace string) bool {
 	return slices.ContainsFunc(s.conn.Informers.Watches(), func(w kube.WatchState) bool {
-		return w.Err != nil && w.Kind == s.kind.Plural() && (w.Namespace == namespace || w.Namespace == "")
+		return w.Err != nil && w.Kind == wellknown.Qualified(s.kind.Plural(), s.kind.Kind.Group) && (w.Namespace == namespace || w.Namespace == "")
 	})
 }
 
@@ -136,7 +137,7 @@ func (s *sentinels) check() error {
 	var problems []error
 	for _, trip := range s.tracked {
 		if trip.reconciled < trip.missed {
-			problems = append(problems, fmt.Errorf("the edit of sentinel %s %s did not reach a worker in time", s.kind.Kind.Kind, client.ObjectKeyFromObject(trip.object)))
+			problems = append(problems, fmt.Errorf("the edit of sentinel %s %s did not reach a worker in time", s.kind.Title(), client.ObjectKeyFromObject(trip.object)))
 		}
 	}
 	return errors.Join(problems...)
