@@ -1,5 +1,5 @@
 # Kueue follows a pod's owners up to the Spark resource. Once config.yaml is in effect, it refuses
-# Spark's pods unless it may read both kinds.
+# Spark's pods unless it may read their kinds.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -7,6 +7,9 @@ metadata:
 rules:
   - apiGroups: [spark.apache.org]
     resources: [sparkapplications, sparkclusters]
+    verbs: [get, list, watch]
+  - apiGroups: [sparkoperator.k8s.io]
+    resources: [sparkapplications]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

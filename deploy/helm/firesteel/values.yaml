@@ -107,6 +107,44 @@ tenantRbac: {create: true}
 # The spec of a SparkDefaults for every application. See docs/defaults.md.
 sparkDefaults: {}
 
+# Kubeflow's kinds, of the group sparkoperator.k8s.io. See docs/migrate-kubeflow.md.
+kubeflow:
+  # Serves them, and grants the permissions for it. Apply deploy/kubeflow/crds first.
+  enabled: false
+  # The jobs' account, with a Role and a binding of its name, in each workload namespace.
+  serviceAccount:
+    create: true
+    name: spark-operator-spark
+    annotations: {}
+    automountServiceAccountToken: true
+  # Like workloadResources.sparkApplicationSentinel, but of Kubeflow's kind.
+  sentinel: {create: false}
+  # The rest are the settings kubeflow.* of docs/settings.md. Empty means the default.
+  kueue: {enabled: false}
+  driverStartTimeoutSeconds: 0
+  allowedConfKeys: []
+  defaultServiceAccount: ""
+  defaultTimeToLiveSeconds: 0
+  maxTrackedExecutorPerApp: 1000
+  scheduledSparkApplicationTimestampPrecision: nanos
+  uiService: {enable: true}
+  uiIngress:
+    enable: false
+    urlFormat: ""
+    ingressClassName: ""
+    tls: []
+    annotations: {}
+  batchScheduler:
+    enable: false
+    default: ""
+    kubeSchedulerNames: []
+  driverPodDisruptionBudget: {enable: false}
+  metrics:
+    prefix: ""
+    labels: ""
+    jobSubmitLatencyBuckets: ""
+    jobStartLatencyBuckets: ""
+
 # What Spark drivers run as, in each workload namespace.
 workloadResources:
   namespaces:

@@ -97,7 +97,8 @@ subjects:
 - apiGroups: [policy]
   resources: [poddisruptionbudgets]
   verbs: [get, create, patch, delete]
-{{- if include "firesteel.on" (list . "kueue.enabled") }}
+{{- if include "firesteel.kubeflow" . }}{{ include "firesteel.kubeflowRules" . }}{{ end }}
+{{- if include "firesteel.queues" . }}
 - apiGroups: [kueue.x-k8s.io]
   resources: [workloads]
   verbs: [get, list, watch, create, patch, delete]
@@ -158,7 +159,8 @@ objects there; the operator has to see them go, and to take its finalizers off.
 - apiGroups: [policy]
   resources: [poddisruptionbudgets]
   verbs: [get]
-{{- if include "firesteel.on" (list . "kueue.enabled") }}
+{{- if include "firesteel.kubeflow" . }}{{ include "firesteel.kubeflowCleanupRules" . }}{{ end }}
+{{- if include "firesteel.queues" . }}
 - apiGroups: [kueue.x-k8s.io]
   resources: [workloads]
   verbs: [get, list, watch, patch, delete]

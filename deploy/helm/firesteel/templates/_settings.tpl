@@ -31,6 +31,7 @@
 {{- if (.Values.operatorRbac.kueue).enabled }}
 {{ $prefix }}kueue.enabled=true
 {{- end }}
+{{- if (.Values.kubeflow).enabled }}{{ include "firesteel.kubeflowProperties" . }}{{ end }}
 {{- if or (gt (int $deployment.replicas) 1) (eq $deployment.strategy.type "RollingUpdate") }}
 {{ $prefix }}leaderElection.enabled=true
 {{- /* The three times constrain each other, so a user who sets one keeps the operator's defaults for the rest. */}}

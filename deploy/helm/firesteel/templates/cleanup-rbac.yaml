@@ -31,6 +31,12 @@ spec:
         apiVersions: [v1]
         operations: [UPDATE]
         resources: [sparkapplications, sparkclusters]
+      {{- if include "firesteel.kubeflow" . }}
+      - apiGroups: [sparkoperator.k8s.io]
+        apiVersions: ["*"]
+        operations: [UPDATE]
+        resources: [sparkapplications, sparkconnects]
+      {{- end }}
   matchConditions:
     - name: operator
       expression: request.userInfo.username == 'system:serviceaccount:{{ .Release.Namespace }}:{{ $rbac.serviceAccount.name }}'

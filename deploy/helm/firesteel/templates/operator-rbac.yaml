@@ -64,7 +64,7 @@ kind: ServiceAccount
 {{- end }}
 {{- end }}
 
-{{- if include "firesteel.on" (list . "kueue.enabled") }}
+{{- if include "firesteel.queues" . }}
 {{- $name := printf "%s-kueue" $rbac.clusterRole.name }}
 {{- $kueue := merge (dict "name" $name "roleKind" "ClusterRole" "role" $name "rules" (include "firesteel.kueueClusterRules" .)) $common }}
 {{- if $rbac.clusterRole.create }}

@@ -1,6 +1,6 @@
 {{- /* With --reuse-values the switch may be missing, which means on. */}}
 {{- $wanted := ne (toString ((.Values.operatorRbac.kueue).queueLabelPolicy).create) "false" }}
-{{- if and $wanted (include "firesteel.on" (list . "kueue.enabled")) }}
+{{- if and $wanted (include "firesteel.queues" .) }}
 {{- $common := dict "root" $ "name" (printf "%s-spark-kueue-queue-name" .Release.Name) -}}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -13,20 +13,32 @@ spec:
         apiVersions: [v1]
         operations: [UPDATE]
         resources: [sparkapplications, sparkclusters]
+      {{- if include "firesteel.on" (list . "kubeflow.kueue.enabled") }}
+      - apiGroups: [sparkoperator.k8s.io]
+        apiVersions: [v1beta2]
+        operations: [UPDATE]
+        resources: [sparkapplications]
+      {{- end }}
   variables:
+    - name: kubeflow
+      expression: request.kind.group == 'sparkoperator.k8s.io'
+    - name: status
+      expression: "variables.kubeflow ? oldObject.?status.?firesteel : oldObject.?status"
     - name: queue
       expression: object.metadata.?labels[?'kueue.x-k8s.io/queue-name'].orValue('')
     - name: oldQueue
       expression: oldObject.metadata.?labels[?'kueue.x-k8s.io/queue-name'].orValue('')
     - name: state
-      expression: oldObject.?status.?currentState.?currentStateSummary.orValue('Submitted')
+      expression: variables.status.?currentState.?currentStateSummary.orValue('Submitted')
+    # An edit runs one of Kubeflow's again, also after its end.
     - name: waiting
       expression: >-
+        variables.kubeflow && oldObject.?status.?applicationState.?state.orValue('') in ['COMPLETED', 'FAILED'] ||
         variables.state == 'Suspended' ||
-        (variables.state in ['Submitted', 'ScheduledToRestart'] && !oldObject.?status.?launch.hasValue())
+        (variables.state in ['Submitted', 'ScheduledToRestart'] && !variables.status.?launch.hasValue())
     # The operator puts back a label that was removed before this policy was in force.
     - name: restored
-      expression: variables.oldQueue == '' && variables.queue == oldObject.?status.?queue.orValue('')
+      expression: variables.oldQueue == '' && variables.queue == variables.status.?queue.orValue('')
   validations:
     - expression: variables.queue == variables.oldQueue || variables.waiting || variables.restored
       message: >-

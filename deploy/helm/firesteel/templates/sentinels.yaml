@@ -17,3 +17,13 @@ spec:
 {{- end }}
 {{- end }}
 {{- end }}
+{{- if and (include "firesteel.kubeflow" .) ((.Values.kubeflow).sentinel).create }}
+{{- range $namespace := include "firesteel.workloadNamespaces" . | splitList "," }}
+---
+apiVersion: sparkoperator.k8s.io/v1beta2
+kind: SparkApplication
+{{- /* It is not kept after an uninstall, because Kubeflow's operator would try to run it. */}}
+{{ include "firesteel.metadata" (dict "root" $ "name" "spark-app-sentinel" "namespace" $namespace "from" (pick $from "labels")) }}
+spec: {type: Scala, sparkVersion: dummy, mainApplicationFile: dummy, driver: {}, executor: {}}
+{{- end }}
+{{- end }}

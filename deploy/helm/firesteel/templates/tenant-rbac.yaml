@@ -18,5 +18,13 @@ rules:
   - apiGroups: [spark.apache.org]
     resources: [sparkapplications/status, sparkclusters/status]
     verbs: [get]
+  {{- if include "firesteel.kubeflow" $ }}
+  - apiGroups: [sparkoperator.k8s.io]
+    resources: [sparkapplications, scheduledsparkapplications, sparkconnects]
+    verbs: [{{ $verbs }}]
+  - apiGroups: [sparkoperator.k8s.io]
+    resources: [sparkapplications/status, scheduledsparkapplications/status, sparkconnects/status]
+    verbs: [get]
+  {{- end }}
 {{- end }}
 {{- end }}

@@ -13,7 +13,7 @@ apiVersion: v1
 kind: Namespace
 {{ include "firesteel.metadata" (merge (dict "name" $namespace) $common) }}
 {{- end }}
-{{- if $workload.serviceAccount.create }}
+{{- if and $workload.serviceAccount.create (ne $workload.serviceAccount.name (include "firesteel.kubeflowAccount" $)) }}
 ---
 apiVersion: v1
 kind: ServiceAccount
