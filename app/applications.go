@@ -60,6 +60,9 @@ func (a *Applications) visit(ctx context.Context, resource ports.Resource, polic
 			if effect.Action == plan.ConfirmDefaults {
 				return confirmer.ConfirmDefaults(ctx, r.resource, policy.Inherited.Digest)
 			}
+			if effect.Action == plan.ForgetEnd {
+				return a.forgetEnd(ctx, &r)
+			}
 			return a.act(ctx, r.resource, effect, &observed)
 		},
 	})
@@ -85,10 +88,32 @@ func (a *Applications) act(ctx context.Context, resource ports.Resource, effect 
 		err = a.drivers.(ports.Abandoner).AbandonLaunch(ctx, resource)
 	case plan.DeletePods, plan.ForceDeletePods:
 		err = a.drivers.DeletePods(ctx, resource, effect.Pods, action == plan.ForceDeletePods)
+	case plan.Expose, plan.Withdraw:
+		exposer, is := a.drivers.(ports.Exposer)
+		switch {
+		case !is:
+			err = fmt.Errorf("%s needs a ports.Exposer, since the policy has such objects", action)
+		case action == plan.Expose:
+			observed.Exposure, err = exposer.Expose(ctx, resource)
+		default:
+			err = exposer.Withdraw(ctx, resource)
+		}
 	case plan.AdoptDriver, plan.DropPodFinalizers:
 		err = a.actAsCustodian(ctx, resource, effect)
 	default:
 		err = fmt.Errorf("%s does not apply to an application", action)
+	}
+	return err
+}
+
+func (a *Applications) forgetEnd(ctx context.Context, r *reconcile) error {
+	forgetter, is := a.store.(ports.EndForgetter)
+	if !is {
+		return fmt.Errorf("%s needs a ports.EndForgetter, since the store records ends", plan.ForgetEnd)
+	}
+	version, err := forgetter.ForgetEnd(ctx, r.resource)
+	if err == nil {
+		r.resource.Version = version
 	}
 	return err
 }

@@ -128,6 +128,96 @@ func (mr *MockEndRecorderMockRecorder) RecordEnd(ctx, resource, outcome interfac
 	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "RecordEnd", reflect.TypeOf((*MockEndRecorder)(nil).RecordEnd), ctx, resource, outcome)
 }
 
+// MockEndForgetter is a mock of EndForgetter interface.
+type MockEndForgetter struct {
+	ctrl     *gomock.Controller
+	recorder *MockEndForgetterMockRecorder
+}
+
+// MockEndForgetterMockRecorder is the mock recorder for MockEndForgetter.
+type MockEndForgetterMockRecorder struct {
+	mock *MockEndForgetter
+}
+
+// NewMockEndForgetter creates a new mock instance.
+func NewMockEndForgetter(ctrl *gomock.Controller) *MockEndForgetter {
+	mock := &MockEndForgetter{ctrl: ctrl}
+	mock.recorder = &MockEndForgetterMockRecorder{mock}
+	return mock
+}
+
+// EXPECT returns an object that allows the caller to indicate expected use.
+func (m *MockEndForgetter) EXPECT() *MockEndForgetterMockRecorder {
+	return m.recorder
+}
+
+// ForgetEnd mocks base method.
+func (m *MockEndForgetter) ForgetEnd(ctx context.Context, resource ports.Resource) (string, error) {
+	m.ctrl.T.Helper()
+	ret := m.ctrl.Call(m, "ForgetEnd", ctx, resource)
+	ret0, _ := ret[0].(string)
+	ret1, _ := ret[1].(error)
+	return ret0, ret1
+}
+
+// ForgetEnd indicates an expected call of ForgetEnd.
+func (mr *MockEndForgetterMockRecorder) ForgetEnd(ctx, resource interface{}) *gomock.Call {
+	mr.mock.ctrl.T.Helper()
+	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "ForgetEnd", reflect.TypeOf((*MockEndForgetter)(nil).ForgetEnd), ctx, resource)
+}
+
+// MockExposer is a mock of Exposer interface.
+type MockExposer struct {
+	ctrl     *gomock.Controller
+	recorder *MockExposerMockRecorder
+}
+
+// MockExposerMockRecorder is the mock recorder for MockExposer.
+type MockExposerMockRecorder struct {
+	mock *MockExposer
+}
+
+// NewMockExposer creates a new mock instance.
+func NewMockExposer(ctrl *gomock.Controller) *MockExposer {
+	mock := &MockExposer{ctrl: ctrl}
+	mock.recorder = &MockExposerMockRecorder{mock}
+	return mock
+}
+
+// EXPECT returns an object that allows the caller to indicate expected use.
+func (m *MockExposer) EXPECT() *MockExposerMockRecorder {
+	return m.recorder
+}
+
+// Expose mocks base method.
+func (m *MockExposer) Expose(ctx context.Context, resource ports.Resource) (lifecycle.Exposure, error) {
+	m.ctrl.T.Helper()
+	ret := m.ctrl.Call(m, "Expose", ctx, resource)
+	ret0, _ := ret[0].(lifecycle.Exposure)
+	ret1, _ := ret[1].(error)
+	return ret0, ret1
+}
+
+// Expose indicates an expected call of Expose.
+func (mr *MockExposerMockRecorder) Expose(ctx, resource interface{}) *gomock.Call {
+	mr.mock.ctrl.T.Helper()
+	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "Expose", reflect.TypeOf((*MockExposer)(nil).Expose), ctx, resource)
+}
+
+// Withdraw mocks base method.
+func (m *MockExposer) Withdraw(ctx context.Context, resource ports.Resource) error {
+	m.ctrl.T.Helper()
+	ret := m.ctrl.Call(m, "Withdraw", ctx, resource)
+	ret0, _ := ret[0].(error)
+	return ret0
+}
+
+// Withdraw indicates an expected call of Withdraw.
+func (mr *MockExposerMockRecorder) Withdraw(ctx, resource interface{}) *gomock.Call {
+	mr.mock.ctrl.T.Helper()
+	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "Withdraw", reflect.TypeOf((*MockExposer)(nil).Withdraw), ctx, resource)
+}
+
 // MockCustodian is a mock of Custodian interface.
 type MockCustodian struct {
 	ctrl     *gomock.Controller

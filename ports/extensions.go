@@ -34,6 +34,21 @@ type EndRecorder interface {
 	RecordEnd(ctx context.Context, resource Resource, outcome lifecycle.State) (version string, err error)
 }
 
+// EndForgetter extends an EndRecorder whose applications rerun on an edit.
+type EndForgetter interface {
+	// ForgetEnd undoes RecordEnd. It checks and returns the version as SaveStatus does.
+	ForgetEnd(ctx context.Context, resource Resource) (version string, err error)
+}
+
+// Exposer extends Drivers whose applications have Exposes or Companions in their policy. Both methods are safe to repeat.
+type Exposer interface {
+	// Expose creates what stands in front of the attempt's driver, and replaces what an earlier
+	// attempt left. It tries every object, and beside an error describes those that exist.
+	Expose(ctx context.Context, resource Resource) (lifecycle.Exposure, error)
+	// Withdraw deletes those of Status.Companions that belong to the application or to its driver.
+	Withdraw(ctx context.Context, resource Resource) error
+}
+
 // Custodian extends Drivers. An adapter that gives pods their Metadata must be one,
 // and its Launch puts our finalizer on the driver.
 type Custodian interface {

@@ -166,13 +166,16 @@ func (w *World) createDriver(r *record, launch *lifecycle.Launch) (*pod, error) 
 	}
 	o := r.owner
 	name := o.slot.ref.Key.Name + "-" + strconv.FormatInt(launch.Attempt, 10) + "-driver"
+	if o.script.OneDriverName {
+		name = o.slot.ref.Key.Name + "-driver"
+	}
 	for _, each := range o.slot.owners {
 		at := slices.IndexFunc(each.pods, func(p *pod) bool { return p.Name == name })
 		if at < 0 {
 			continue
 		}
 		switch p := each.pods[at]; {
-		case each == o && len(p.Metadata.Owners) > 0:
+		case each == o && len(p.Metadata.Owners) > 0 && p.Attempt == launch.Attempt:
 			return p, nil
 		case len(p.Metadata.Owners) == 0 && p.Deletion == nil:
 			return nil, fmt.Errorf("%w: pod %s exists and does not belong to this application", plan.ErrRejected, name)

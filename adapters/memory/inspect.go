@@ -26,6 +26,8 @@ type Snapshot struct {
 	Slots map[string]int32
 	// Prepared is set while a launch has left objects that no driver has taken over.
 	Prepared bool
+	// Companions are those of an application's drivers that exist.
+	Companions []lifecycle.Companion
 	// Launches counts the drivers ever created.
 	Launches int
 	// Runs says what each driver really did.
@@ -69,7 +71,7 @@ func (o *owner) snapshot() Snapshot {
 		Resource: o.last.resource, Spec: o.last.policy.Spec, Exists: o.exists(), Pods: o.objects.live.Pods,
 		Parts: slices.Clone(o.parts), Claim: o.readClaim(ports.Live), HoldsQuota: o.workload != nil && o.workload.Counted(), Launches: o.launches,
 		Slots: o.countedSlots(), Prepared: o.prepared && o.exists(), Runs: o.runs, Orphaned: o.orphaned(),
-		EndRecorded: o.last.policy.EndRecorded, Killed: o.last.policy.Killed,
+		Companions: o.companions, EndRecorded: o.last.policy.EndRecorded, Killed: o.last.policy.Killed,
 	}
 }
 

@@ -18,6 +18,9 @@ type Script struct {
 	// A cluster uses only the Stall of the first.
 	Runs []Run
 
+	// OneDriverName gives the drivers of all attempts the same name.
+	OneDriverName bool
+
 	// Priority counts if the demand names no priority class.
 	Priority int32
 	// SidecarCPU is what a webhook adds to the requests of each gated pod, in thousandths.

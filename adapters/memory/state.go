@@ -47,6 +47,8 @@ type owner struct {
 	launches int
 	// prepared is set while a launch has made objects that no driver has taken over.
 	prepared bool
+	// companions are those of its drivers that exist.
+	companions []lifecycle.Companion
 	// runs holds what became of each of its drivers.
 	runs []*DriverRun
 	// played counts the runs of the script that are used up.

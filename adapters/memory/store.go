@@ -113,6 +113,15 @@ func (s applicationStore) RecordEnd(_ context.Context, resource ports.Resource, 
 	})
 }
 
+func (s applicationStore) ForgetEnd(_ context.Context, resource ports.Resource) (string, error) {
+	return s.unchanged(writing("Store.ForgetEnd", resource), resource, func(o *owner) {
+		policy := *o.last.policy
+		policy.EndRecorded = false
+		s.w.write(o, &policy, o.last.resource.Status, false)
+		s.w.note(o, OfResource, "end forgotten", "")
+	})
+}
+
 func (s applicationStore) LiveUID(_ context.Context, key ports.Key) (string, error) {
 	return s.liveUID(Ref{lifecycle.Application, key})
 }

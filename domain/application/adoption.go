@@ -8,7 +8,6 @@ import (
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/quota"
-	"github.com/firesteel-operator/firesteel/domain/restart"
 )
 
 // A restore from a backup, or a deletion that orphans, leaves a driver that carries the application's
@@ -129,5 +128,5 @@ func (d *decision) startOver() plan.Plan {
 	if next, ok := d.Release(d.order(), plan.ReconcileError, why); !ok {
 		return next
 	}
-	return d.Resume(restart.Resumed(d.Status.Attempt))
+	return d.resume()
 }

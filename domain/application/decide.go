@@ -26,14 +26,24 @@ type decision struct {
 	sighted      []lifecycle.Pod
 	lastSighting time.Time
 	log          string
+	exposure     lifecycle.Exposure
+	// queuedElsewhere is set if another controller queues the application.
+	queuedElsewhere bool
 }
 
 // Decide returns the next round of a reconcile of an application. It does no I/O
 // and changes none of its arguments.
 func Decide(policy Policy, status lifecycle.Status, observed Observed, now time.Time) plan.Plan {
+	if policy.Delegated {
+		return plan.Plan{Status: status, Why: plan.Explanation{Reason: "Delegated", Message: "Its spec.managedBy names another controller.", Next: "Nothing, on this cluster."}}
+	}
+	queuedElsewhere := policy.LeavesQueueing && policy.Demand.Queue != "" || observed.Claim.Foreign && status.Queue == ""
+	if policy.LeavesQueueing || queuedElsewhere {
+		policy.Settings.Queueing, policy.Demand.Queue, policy.Copy = false, "", false
+	}
 	// Kueue deletes a copy, with its pods, once it has ended. The time to live is the manager's to apply.
 	if policy.Copy {
-		policy.Retention, policy.Rollout = Retention{}, false
+		policy.Retention, policy.Rollout, policy.RerunsOnEdit, policy.SparingFinalizer = Retention{}, false, false, false
 	} else if policy.Managed {
 		policy.Retention.When = RetainNever
 	}
@@ -47,9 +57,14 @@ func Decide(policy Policy, status lifecycle.Status, observed Observed, now time.
 		Results: observed.Results, Remains: release.Remains{Pods: own},
 		HasDefaultQueue: observed.HasDefaultQueue, Claim: observed.Claim, Placement: observed.Placement,
 		RunsAgain: policy.Restart.When == restart.Always, EndRecorded: policy.EndRecorded, Killed: policy.Killed,
+		RerunsOnEdit: policy.RerunsOnEdit, FailsOnRefusal: policy.FailsOnRefusal, SparingFinalizer: policy.SparingFinalizer, Tallies: policy.Restart.Linear,
 		Poll: max(policy.Timeouts.TerminationPoll, minPoll), StartTimeout: policy.Timeouts.DriverStart, Now: now,
 	})}
 	d.sighted, d.lastSighting, d.log = sightedExecutors(app, status, observed), observed.Sightings.LastAt, observed.Log
+	d.exposure, d.queuedElsewhere = observed.Exposure, queuedElsewhere
+	if policy.RerunsOnEdit && status.SpecDigest == "" {
+		d.Status.SpecDigest = policy.Digest
+	}
 	// Coming first, this follows from the stored status alone, and no path can skip it.
 	if spent := d.spentFinalizers(); len(spent) > 0 && !d.Results.Tried(plan.DropPodFinalizers) {
 		return d.Ask(plan.DropPodFinalizers, spent...)
@@ -57,7 +72,7 @@ func Decide(policy Policy, status lifecycle.Status, observed Observed, now time.
 	if stranded := ownership.Stranded(observed.Pods); len(stranded) > 0 && !d.Results.Tried(plan.LiftGates) {
 		return d.Ask(plan.LiftGates, stranded...)
 	}
-	return d.followUp(d.abandoning(d.decide()))
+	return d.followUp(d.sparing(d.abandoning(d.decide())))
 }
 
 func (d *decision) decide() plan.Plan {
@@ -72,6 +87,17 @@ func (d *decision) decide() plan.Plan {
 	}
 	if d.Spec.Deleting {
 		return d.Deletion(d.order())
+	}
+	if next, ok := d.forgetEnd(); !ok {
+		return next
+	}
+	if next, ok := d.recoverSubmission(); !ok {
+		return next
+	}
+	if released(d.Stored) {
+		if next, ok := d.withdraw(); !ok {
+			return next
+		}
 	}
 	if d.State().Terminal() {
 		return d.ended()
@@ -109,10 +135,13 @@ func (d *decision) suspended() plan.Plan {
 	if halt, halts := d.halt(); halts {
 		return d.haltSuspended(halt)
 	}
+	if released(d.Stored) {
+		d.closeRoster()
+	}
 	if next, ok := d.Suspended(d.order(), nil); !ok {
 		return next
 	}
-	return d.Resume(restart.Resumed(d.Status.Attempt))
+	return d.resume()
 }
 
 // driver finds this attempt's driver. Once it is recorded, only that very pod

@@ -42,6 +42,8 @@ func ExecutorAdvice(failure lifecycle.ExecutorFailure) string {
 func Applying(policy Policy, status lifecycle.Status) string {
 	state := status.Current().State
 	switch _, restarts := policy.Restart.Next(status); {
+	case policy.RerunsOnEdit:
+		return "An edit of the spec runs it again at once."
 	case state.Running():
 		return "An edit applies from the next attempt: to start that now, set spec.suspend to true, and to false once it is Suspended."
 	case state.Terminal() || status.Outcome != "" || state.Stopping() && !restarts:
@@ -84,7 +86,7 @@ func (d *decision) stopped() plan.Explanation {
 		stop = d.Status.Current()
 	}
 	why := plan.Explanation{Reason: cmp.Or(stop.Reason, string(stop.State)), Message: stop.Message, Next: "Nothing: it has ended."}
-	if last := d.Status.Current(); last.State == lifecycle.ResourceReleased && last.Message != "" {
+	if last := d.Status.Current(); (last.State == lifecycle.ResourceReleased || last.State.Terminal() && d.policy.Retention.When == RetainLast) && last.Message != "" {
 		why.Next += " " + last.Message
 	}
 	if !d.State().Terminal() {
@@ -104,6 +106,8 @@ func (d *decision) stopped() plan.Explanation {
 	case stop.Reason == lifecycle.Killed:
 	case stop.Reason == lifecycle.DeadlineExceeded:
 		why.Advice = "Run it again with a larger spec.activeDeadlineSeconds."
+	case stop.State == lifecycle.DriverEvicted && d.policy.Restart.Linear:
+		why.Advice = "To have such a job retried, set spec.restartPolicy.type to OnFailure, and raise onFailureRetries."
 	case stop.State == lifecycle.DriverEvicted:
 		why.Advice = evictionAdvice(d.policy.Restart, d.Status)
 	case stop.State.Failure():
@@ -116,12 +120,16 @@ func (d *decision) failureAdvice(state lifecycle.State, cause lifecycle.Cause) s
 	switch _, hasPod := d.driver(); {
 	case cause.OutOfMemory() && cause.Kind == lifecycle.CauseInitContainerFailed:
 		return "Raise resources.limits.memory of init container " + cause.Container + " in the driver's pod template."
+	case cause.OutOfMemory() && d.policy.Restart.Linear:
+		return "Raise spec.driver.memory or spec.driver.memoryOverhead."
 	case cause.OutOfMemory():
 		return "Raise spark.driver.memory or spark.driver.memoryOverhead."
 	case cause.Kind == lifecycle.CauseDeadline:
 		return "Raise or remove activeDeadlineSeconds in the driver's pod template."
 	case state == lifecycle.SchedulingFailure || state == lifecycle.Failed && cause.Kind == "" && !hasPod:
 		return "Fix what the message names."
+	case state != lifecycle.Failed && d.policy.Restart.Linear:
+		return "Fix the cause."
 	case state != lifecycle.Failed:
 		return "Fix the cause, or raise the limit in spec.applicationTolerations.applicationTimeoutConfig."
 	case cause.Kind == lifecycle.CauseDeleted || cause.Kind == lifecycle.CauseRemoved:
@@ -136,20 +144,27 @@ func (d *decision) logAdvice(cause lifecycle.Cause) string {
 	unknown := d.Results[plan.LookAtPods] != nil
 	keeps := d.policy.Retention.When == RetainAlways || d.policy.Retention.When == RetainOnFailure
 	switch when := d.policy.Restart.When; {
+	case d.policy.Retention.When == RetainLast && (found && driver.Deletion == nil || unknown):
+		return readLog(cmp.Or(driver.Name, d.Status.Driver.Name), cause)
+	case d.policy.Restart.Linear:
 	case when != restart.Never && when != "":
 		return "Fix the cause. To keep the pod and its whole log, set restartPolicy: Never together with resourceRetainPolicy: OnFailure."
 	case !keeps:
 		return "Fix the cause. To keep the pod and its whole log, set spec.applicationTolerations.resourceRetainPolicy: OnFailure."
 	case d.State() != lifecycle.ResourceReleased && (found && driver.Deletion == nil || unknown):
-		command := "kubectl logs " + cmp.Or(driver.Name, d.Status.Driver.Name)
-		if cause.Container != "" {
-			command += " -c " + cause.Container
-		}
-		return "Read the whole log: " + command + "."
+		return readLog(cmp.Or(driver.Name, d.Status.Driver.Name), cause)
 	case d.State() == lifecycle.ResourceReleased && d.policy.Retention.Pods != nil:
 		return "Fix the cause. Its pod is gone: to keep it for longer, raise resourceRetainDurationMillis."
 	}
 	return "Fix the cause. Its pod is gone, and its log with it."
+}
+
+func readLog(pod string, cause lifecycle.Cause) string {
+	command := "kubectl logs " + pod
+	if cause.Container != "" {
+		command += " -c " + cause.Container
+	}
+	return "Read the whole log: " + command + "."
 }
 
 // evictionAdvice asks the restart counter what kept an evicted application from running again.

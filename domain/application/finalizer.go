@@ -81,13 +81,17 @@ func (d *decision) followUp(next plan.Plan) plan.Plan {
 	if len(next.Stage) > 0 {
 		return next
 	}
-	for _, action := range []plan.Action{plan.DropPodFinalizers, plan.AdoptDriver, plan.RecordEnd, plan.AbandonLaunch, plan.LiftGates} {
+	for _, action := range []plan.Action{plan.DropPodFinalizers, plan.AdoptDriver, plan.RecordEnd, plan.AbandonLaunch, plan.LiftGates, plan.Expose, plan.Withdraw} {
 		if err := d.Results[action]; err != nil {
 			next.Events = slices.Concat(next.Events, plan.FailureEvents(plan.ReconcileError, err))
 			next.Retry = errors.Join(next.Retry, err)
 		}
 	}
-	if next.Save && len(d.spentFinalizers()) > 0 {
+	if err := d.Results[plan.DropFinalizer]; err != nil && !d.Spec.Deleting {
+		next.Retry = errors.Join(next.Retry, err)
+	}
+	withdraws := released(next.Status) && len(next.Status.Companions) > 0 && !d.Results.Tried(plan.Withdraw)
+	if next.Save && (withdraws || len(d.spentFinalizers()) > 0) {
 		next.WakeAt = d.Now
 	}
 	return next

@@ -31,6 +31,22 @@ type Policy struct {
 	Scheduled, Unconfirmed bool
 	// Rollout stops a running attempt for a valid edit, and starts another.
 	Rollout bool
+	// RerunsOnEdit starts over after a valid edit, with no failure counted, also once it has ended.
+	// The digest must then cover the whole spec, and be given for an ended application too.
+	RerunsOnEdit bool
+	// FailsOnRefusal ends an attempt whose launch is refused, where others wait for the refusal to pass.
+	FailsOnRefusal bool
+	// SparingFinalizer gives it the finalizer only while it has pods or quota.
+	SparingFinalizer bool
+	// LeavesQueueing makes no claim: if it names a queue, another controller sets and clears Suspend.
+	LeavesQueueing bool
+	// Delegated leaves it to another controller altogether.
+	Delegated bool
+	// ListExecutors is the most executors in Status.Roster. Nil keeps no roster.
+	ListExecutors *int
+	// Exposes says that objects stand in front of its driver, and Companions names what is deleted once that has stopped.
+	Exposes    bool
+	Companions []lifecycle.Companion
 
 	Restart   restart.Policy
 	Timeouts  Timeouts
@@ -71,6 +87,9 @@ const (
 	RetainNever     Retain = "Never"
 	RetainAlways    Retain = "Always"
 	RetainOnFailure Retain = "OnFailure"
+	// RetainLast keeps a driver that has exited, whatever the restart policy: the last
+	// one until the application goes, and under a linear backoff others until that ends.
+	RetainLast Retain = "Last"
 )
 
 // Retention says what outlives the last attempt. A nil duration is for ever.
@@ -95,6 +114,16 @@ func DefaultPolicy() Policy {
 	}
 }
 
+// KubeflowPolicy returns the policy of an application of Kubeflow's API that sets nothing.
+func KubeflowPolicy() Policy {
+	policy := DefaultPolicy()
+	policy.RerunsOnEdit, policy.FailsOnRefusal, policy.SparingFinalizer = true, true, true
+	policy.Restart = restart.Policy{When: restart.Never, Linear: true, Backoff: 5 * time.Second}
+	policy.Timeouts.DriverStart, policy.Timeouts.DriverReady, policy.Timeouts.ExecutorStart = 0, 0, 0
+	policy.Retention.When = RetainLast
+	return policy
+}
+
 // Observed is what this reconcile has learnt so far. A reconcile starts with the zero
 // value, and Decide asks for what it needs.
 type Observed struct {
@@ -114,4 +143,6 @@ type Observed struct {
 	Placement quota.Placement
 	// Launched comes from LaunchDriver.
 	Launched lifecycle.Driver
+	// Exposure comes from Expose.
+	Exposure lifecycle.Exposure
 }

@@ -13,7 +13,7 @@ import (
 // both before a suspension, so that work already done is never run again.
 func (d *decision) running() plan.Plan {
 	d.followAttempt()
-	if next, ok := d.Adopt(); !ok {
+	if next, ok := d.adoptLaunch(); !ok {
 		return next
 	}
 	onFailure := plan.ReconcileError
@@ -26,6 +26,9 @@ func (d *decision) running() plan.Plan {
 	driver, found := d.driver()
 	if found {
 		d.Status.Driver = lifecycle.Driver{Name: driver.Name, UID: driver.UID}
+		if driver.Metadata != nil {
+			d.Status.SubmissionID = driver.Metadata.SubmissionID
+		}
 		if entry, ended := d.outcome(driver); ended {
 			return d.stop(entry, driver)
 		}
@@ -69,6 +72,7 @@ func (d *decision) keepRunning(driver lifecycle.Pod, ready map[string]int32) pla
 	d.Ready = serving && driver.Ready
 	d.rememberExecutorFailure(false)
 	d.describeEdit()
+	d.listPods(driver)
 	why := d.progress(d.trouble(driver))
 	if serving && !driver.Ready {
 		why = unready(driver, why)
@@ -80,6 +84,9 @@ func (d *decision) keepRunning(driver lifecycle.Pod, ready map[string]int32) pla
 		return next
 	}
 	if next, ok := d.TendSlots(d.order(), why); !ok {
+		return next
+	}
+	if next, ok := d.expose(); !ok {
 		return next
 	}
 	d.WakeBy(plan.Earliest(d.timeLimit().at, d.deadline()))
@@ -108,6 +115,9 @@ func (d *decision) driverMissing(mustStop bool) plan.Plan {
 }
 
 func (d *decision) awaitDriver() plan.Plan {
+	if next, ok := d.expose(); !ok {
+		return next
+	}
 	d.WakeIn(d.Settings.MissingDriverInterval)
 	d.WakeBy(d.Status.Current().At.Add(d.Settings.MissingDriverGrace))
 	d.WakeBy(plan.Earliest(d.timeLimit().at, d.deadline()))

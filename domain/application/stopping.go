@@ -19,6 +19,7 @@ func (d *decision) stop(entry lifecycle.Entry, driver lifecycle.Pod) plan.Plan {
 		d.rememberExecutorFailure(true)
 	}
 	d.Enter(entry)
+	d.listPods(driver)
 	d.noteInterruption(driver)
 	return d.stopping()
 }
@@ -27,6 +28,12 @@ func (d *decision) stop(entry lifecycle.Entry, driver lifecycle.Pod) plan.Plan {
 func (d *decision) stopping() plan.Plan {
 	if entry, found := d.lateReport(); found {
 		d.Enter(entry)
+	}
+	if d.rerunDue() {
+		if d.Stored.Current().Key != d.Status.Current().Key {
+			return d.Again(d.stopped())
+		}
+		return d.rerun()
 	}
 	if d.retains() {
 		if next, handled := d.retain(); handled {
@@ -37,12 +44,28 @@ func (d *decision) stopping() plan.Plan {
 	// their driver. A moment's patience saves a write for each.
 	order := d.order()
 	order.SpareExecutors = d.State() == lifecycle.Succeeded && d.Now.Before(d.Status.Current().At.Add(min(d.Poll, executorPatience)))
-	if next, ok := d.Release(order, plan.ReconcileError, d.stopped()); !ok {
+	why := d.stopped()
+	until, keepsDriver := d.keepsDriver()
+	if keepsDriver {
+		order, why.NextAt = d.sparingDriver(order), until
+	}
+	if next, ok := d.Release(order, plan.ReconcileError, why); !ok {
 		return next
 	}
+	// Companions go only for an outcome that is saved.
+	if d.Stored.Current().State.Stopping() {
+		if next, ok := d.withdraw(); !ok {
+			return next
+		}
+	}
+	d.closeRoster()
 	attempt, restarts := d.nextAttempt()
 	if !restarts {
-		return d.end(lifecycle.Entry{State: lifecycle.ResourceReleased, Message: d.policy.Restart.Limit(d.Status)})
+		return d.end(d.lastEntry(keepsDriver))
+	}
+	if keepsDriver {
+		d.WakeBy(until)
+		return d.Wait(why)
 	}
 	d.BeginAttempt(attempt, lifecycle.ScheduledToRestart)
 	due := d.policy.Restart.Due(d.Status)
@@ -85,8 +108,17 @@ func (d *decision) recordEnd() (plan.Plan, bool) {
 // ended looks after an application that will not run again. With nothing left
 // to do, it only looks at the caches.
 func (d *decision) ended() plan.Plan {
-	if next, ok := d.recordEnd(); !ok {
-		return next
+	if d.rerunDue() && d.Stored.Current().State.Terminal() {
+		return d.rerun()
+	}
+	// What ended under Kubeflow's operator, which stores no driver's UID, gets no write but the first of its status.
+	if !d.policy.RerunsOnEdit || d.Status.Driver.UID != "" {
+		if next, ok := d.recordEnd(); !ok {
+			return next
+		}
+	}
+	if d.policy.Retention.When == RetainLast {
+		return d.keptDriver()
 	}
 	if d.State() == lifecycle.TerminatedWithoutReleaseResources {
 		return d.retained()
@@ -97,16 +129,21 @@ func (d *decision) ended() plan.Plan {
 			return next
 		}
 	}
+	since := restart.Cause(d.Status).At
+	if since.IsZero() {
+		since = d.Status.Current().At
+	}
+	return d.expire(since, why)
+}
+
+// expire deletes an ended application once its time to live has passed.
+func (d *decision) expire(since time.Time, why plan.Explanation) plan.Plan {
 	ttl := d.policy.Retention.Resource
 	if ttl == nil || d.Results.Done(plan.DeleteResource) {
 		return d.Wait(why)
 	}
 	if err := d.Results[plan.DeleteResource]; err != nil {
 		return d.Fail(plan.CleanupError, err)
-	}
-	since := restart.Cause(d.Status).At
-	if since.IsZero() {
-		since = d.Status.Current().At
 	}
 	why.Next, why.NextAt = "It is deleted.", since.Add(*ttl)
 	if d.Now.Before(why.NextAt) {

@@ -29,6 +29,9 @@ func (d *decision) waiting() plan.Plan {
 		return d.finishLaunch(driver)
 	}
 
+	if next, ok := d.rerunWaiting(); !ok {
+		return next
+	}
 	d.inherit()
 	if next, ok := d.CheckCopy(); !ok {
 		return next
@@ -69,7 +72,17 @@ func (d *decision) waiting() plan.Plan {
 	if next, ok := d.confirmDefaults(); !ok {
 		return next
 	}
+	d.noteCompanions()
+	d.Status.SubmissionID = ""
 	return d.Launch(plan.LaunchDriver)
+}
+
+// adoptLaunch gives a marker to an attempt that started without one.
+func (d *decision) adoptLaunch() (plan.Plan, bool) {
+	if d.Status.Launch == nil {
+		d.noteCompanions()
+	}
+	return d.Adopt()
 }
 
 // hold returns what stands in for a start that may not happen.
@@ -113,6 +126,9 @@ func (d *decision) refuse() plan.Plan {
 	if next, ok := d.confirmDefaults(); !ok {
 		return next
 	}
+	if d.edited() {
+		d.Status.SpecDigest = d.Spec.Digest // So that undoing the edit is one too.
+	}
 	d.Enter(lifecycle.Entry{State: cmp.Or(d.policy.InvalidState, lifecycle.SchedulingFailure), Message: d.Spec.Invalid})
 	d.Conclude()
 	return d.Again(d.stopped())
@@ -131,7 +147,7 @@ func (d *decision) recordLaunch() plan.Plan {
 }
 
 func (d *decision) finishLaunch(driver lifecycle.Pod) plan.Plan {
-	if next, ok := d.Adopt(); !ok {
+	if next, ok := d.adoptLaunch(); !ok {
 		return next
 	}
 	if next, ok := d.awaitDefaultsToFinish(driver); !ok {
@@ -181,11 +197,14 @@ func (d *decision) requested(driver lifecycle.Driver, at time.Time) {
 
 func (d *decision) backingOff(due time.Time) plan.Explanation {
 	message := fmt.Sprintf("Attempt %d starts at %s.", d.Status.Attempt.ID, due.UTC().Format(time.RFC3339))
+	advice := "To restart sooner, lower the backoff in spec.applicationTolerations.restartConfig."
+	if d.policy.Restart.Linear {
+		advice = ""
+	}
 	if cause := restart.Cause(d.Status); cause.State != "" {
 		message += " The last one ended in " + string(cause.State) + ". " + cause.Message
 	}
 	return plan.Explanation{
-		Reason: "BackingOff", Message: message, Next: "It restarts.", NextAt: due,
-		Advice: "To restart sooner, lower the backoff in spec.applicationTolerations.restartConfig.",
+		Reason: "BackingOff", Message: message, Next: "It restarts.", NextAt: due, Advice: advice,
 	}
 }

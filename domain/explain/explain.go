@@ -44,6 +44,13 @@ type view struct {
 // Application reports on an application, given the pods that carry its name.
 func Application(facts Facts, policy application.Policy, pods []lifecycle.Pod) Report {
 	policy.Spec, policy.Settings = facts.asOperatorSees(policy.Spec)
+	if policy.RerunsOnEdit {
+		policy.LeavesQueueing = facts.Status.Queue == ""
+		if edit, _ := facts.Status.Condition(lifecycle.ConditionUpToDate); edit.Reason == plan.InvalidSpec && facts.Status.ObservedGeneration == policy.Generation {
+			policy.Invalid = edit.Message
+		}
+	}
+	policy.SparingFinalizer = false
 	v := view{Facts: facts, kind: lifecycle.Application, spec: policy.Spec, podsName: "its pods", applying: application.Applying(policy, facts.Status)}
 	v.pods, _ = ownership.Application{Name: facts.Name, UID: facts.UID}.Pods(facts.Status, pods)
 	v.next = facts.preview(func(results plan.Results, claim quota.Claim) plan.Plan {
@@ -88,8 +95,10 @@ func (f Facts) preview(decide func(plan.Results, quota.Claim) plan.Plan) plan.Pl
 	}
 	// The placement stays empty: it shapes pods, not decisions, and reading flavors takes cluster-wide permissions.
 	failures := plan.Results{plan.LookAtPods: f.PodsErr, plan.ConfirmPods: f.PodsErr, plan.LookAtClaim: f.ClaimErr, plan.ConfirmClaim: f.ClaimErr}
-	// Finalizers explain nothing.
-	results := plan.Results{plan.AddFinalizer: nil, plan.DropPodFinalizers: nil, plan.LiftGates: nil}
+	// Finalizers and companions explain nothing.
+	results := plan.Results{
+		plan.AddFinalizer: nil, plan.DropPodFinalizers: nil, plan.LiftGates: nil, plan.Expose: nil, plan.Withdraw: nil, plan.ForgetEnd: nil,
+	}
 	for {
 		next := decide(results, claim)
 		if len(next.Stage) == 0 || !next.Stage[0].Action.ReadOnly() {

@@ -54,7 +54,7 @@ func (s *Status) BeginAttempt(kind Kind, next Attempt, state State, trim bool, n
 	if kind == Application {
 		s.Previous = &previous
 	}
-	s.Attempt, s.Launch = next, nil
+	s.Attempt, s.Launch, s.Roster, s.Exposure = next, nil, Roster{}, Exposure{}
 	return nil
 }
 

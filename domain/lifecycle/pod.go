@@ -64,6 +64,8 @@ type Metadata struct {
 	SpecDigest string
 	// AppID is Spark's application ID.
 	AppID string
+	// SubmissionID tells attempts apart under an operator that numbers none.
+	SubmissionID string
 }
 
 // PodQuota is what a pod says about the slot that it needs.
@@ -103,6 +105,7 @@ const (
 	PodRunning   Phase = "Running"
 	PodSucceeded Phase = "Succeeded"
 	PodFailed    Phase = "Failed"
+	PodUnknown   Phase = "Unknown"
 )
 
 // Ended reports whether the pod's containers have stopped for good.

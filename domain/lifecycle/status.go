@@ -42,6 +42,18 @@ type Status struct {
 	// FirstDefaults are those of a cluster's first launch.
 	FirstDefaults Defaults
 
+	// The next five are kept only under the policies of package application that need them.
+
+	// SpecDigest identifies the spec that this status is about.
+	SpecDigest string
+	Tally      Tally
+	Roster     Roster
+	// Companions are saved before they are created, and cleared once they are deleted.
+	Companions []Companion
+	Exposure   Exposure
+	// SubmissionID is that of the latest driver, if it has one. It is cleared when the next is launched.
+	SubmissionID string
+
 	// Outcome is empty until it is final, then Succeeded or Failed.
 	Outcome            State
 	ObservedGeneration int64

@@ -84,6 +84,11 @@ func (l Launch) Prepared(object Object) bool {
 	return !object.Pod && names(object.Owners, l.UID) && l.made(object)
 }
 
+// Owns reports whether an object belongs to the application or to the launch's driver.
+func (l Launch) Owns(object Object) bool {
+	return names(object.Owners, l.UID) || l.Driver != "" && names(object.Owners, l.Driver)
+}
+
 func (l Launch) judgeByDriver(driver *Object) Verdict {
 	switch {
 	case driver == nil:

@@ -67,6 +67,10 @@ func names(owners []lifecycle.Owner, uid string) bool {
 }
 
 func (a Application) attemptOf(driver lifecycle.Pod, status lifecycle.Status) int64 {
+	// A status that was taken over numbers its attempts anew, so this goes before a number.
+	if id := driver.Metadata.SubmissionID; id != "" && id == status.SubmissionID {
+		return lastDriversAttempt(status)
+	}
 	if attempt := driver.Metadata.Attempt; attempt != nil {
 		return *attempt
 	}

@@ -95,6 +95,11 @@ const (
 	DropPodFinalizers Action = "DropPodFinalizers"
 	// AbandonLaunch is asked for only with Settings.AbandonLaunches.
 	AbandonLaunch Action = "AbandonLaunch"
+	// ForgetEnd undoes RecordEnd, for an application that an edit reruns.
+	ForgetEnd Action = "ForgetEnd"
+	// Expose and Withdraw create and delete what stands in front of a driver, for an application that has such objects.
+	Expose   Action = "Expose"
+	Withdraw Action = "Withdraw"
 )
 
 // Changes to a cluster's objects.

@@ -4,7 +4,9 @@ import "time"
 
 // Claim is a resource's entry in its queue. The zero value is no claim.
 type Claim struct {
-	Exists bool
+	// Foreign is set if another controller has made a claim for the resource. No other field describes that one.
+	Foreign bool
+	Exists  bool
 	// Demand is what the claim asks for, as read back from the queue.
 	Demand Demand
 	// Unguarded is set when deleting the claim would free its quota at once,

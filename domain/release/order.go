@@ -25,6 +25,8 @@ type Order struct {
 	Beside []plan.Action
 	// KeepEnded leaves a driver that has ended in place.
 	KeepEnded bool
+	// Keep is the UID of a pod that is left in place, and Spare that of one that is awaited without being deleted.
+	Keep, Spare string
 	// SpareExecutors waits for executors without deleting them.
 	SpareExecutors bool
 	// StuckAfter is how long a pod may outlast its deletion timestamp before
@@ -117,6 +119,9 @@ func (o Order) stuckAt(pod lifecycle.Pod) time.Time {
 
 // removes leaves out ended executors: they hold no quota, and go with their driver.
 func (o Order) removes(pod lifecycle.Pod) bool {
+	if o.Keep != "" && pod.UID == o.Keep {
+		return false
+	}
 	return !pod.Ended() || pod.Role != quota.Executor && !o.KeepEnded
 }
 
@@ -127,7 +132,7 @@ func (o Order) stop(pods []lifecycle.Pod, now time.Time) plan.Stage {
 	var gently, forced []lifecycle.Pod
 	for _, pod := range o.Awaited(pods, now) {
 		switch {
-		case o.SpareExecutors && pod.Role == quota.Executor:
+		case o.SpareExecutors && pod.Role == quota.Executor, o.Spare != "" && pod.UID == o.Spare:
 		case pod.Deletion == nil:
 			gently = append(gently, pod)
 		case o.Stuck(pod, now):

@@ -25,6 +25,9 @@ func (p Policy) next(status lifecycle.Status) (_ lifecycle.Attempt, restarts boo
 	if !stopped || stop.Reason != "" || status.Outcome != "" || !p.When.covers(stop.State) {
 		return lifecycle.Attempt{}, false, ""
 	}
+	if p.Linear {
+		return p.nextLinear(status, stop.State)
+	}
 	next := lifecycle.Attempt{ID: status.Attempt.ID + 1, Restarts: 1}
 	// Waiting to start is no run, however long it took.
 	if p.ResetAfter == nil || stop.State.StartFailure() || RunTime(status.History) < *p.ResetAfter {
@@ -63,6 +66,9 @@ func RunTime(history lifecycle.History) time.Duration {
 
 // Due returns when an application in ScheduledToRestart may launch.
 func (p Policy) Due(status lifecycle.Status) time.Time {
+	if p.Linear {
+		return p.dueLinear(status)
+	}
 	backoff, cause := p.Backoff, Cause(status).State
 	switch {
 	case cause == lifecycle.SchedulingFailure && p.BackoffForSchedulingFailure != nil:

@@ -32,4 +32,9 @@ type Policy struct {
 	BackoffForFailure           *time.Duration
 	MaxOnSchedulingFailure      *int64
 	BackoffForSchedulingFailure *time.Duration
+
+	// Linear counts as Kubeflow's API does. A launch that created no driver counts only toward MaxOnSchedulingFailure,
+	// and any other failure only toward MaxOnFailure. The wait is the backoff times the submissions so far, from the
+	// last of those, and a success has none. MaxAttempts, ResetAfter and BackoffForFailure do not apply.
+	Linear bool
 }

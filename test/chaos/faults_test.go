@@ -52,7 +52,7 @@ func (r *run) excuse(call memory.Call, fault memory.Fault) {
 	if forbiddenRelease || (call.Method == "Quota.Request" || call.Method == "Gatekeeper.ChangeExtensions") && fault.When == memory.Late {
 		r.mayLeakClaim[call.Ref] = true
 	}
-	if call.Method == "Drivers.AbandonLaunch" && plan.Declined(fault.Err) {
+	if (call.Method == "Drivers.AbandonLaunch" || call.Method == "Drivers.Withdraw") && plan.Declined(fault.Err) || call.Method == "Drivers.Expose" && fault.When == memory.Late {
 		r.mayLeakObjects[call.Ref] = true
 	}
 }

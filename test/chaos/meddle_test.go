@@ -1,6 +1,7 @@
 package chaos_test
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/firesteel-operator/firesteel/adapters/memory"
@@ -146,7 +147,13 @@ func (r *run) edit(ref memory.Ref) {
 		}
 	}
 	if ref.Kind == lifecycle.Application {
-		r.EditApplication(ref.Key, func(p *application.Policy) { change(&p.Spec) })
+		r.EditApplication(ref.Key, func(p *application.Policy) {
+			// Such a digest covers all of the spec, and an edit may rename what stands in front of the driver.
+			if change(&p.Spec); p.RerunsOnEdit {
+				p.Digest = fmt.Sprint(p.Demand.PodSets[1].Count, p.Invalid != "" && !p.AwaitsDefaults)
+				p.Companions = []lifecycle.Companion{{Kind: "Service", Name: p.Digest}}
+			}
+		})
 	} else {
 		r.EditCluster(ref.Key, func(p *cluster.Policy) { change(&p.Spec) })
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/firesteel-operator/firesteel/domain/application"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
+	"github.com/firesteel-operator/firesteel/domain/restart"
 	"github.com/firesteel-operator/firesteel/ports"
 	"github.com/firesteel-operator/firesteel/test/internal/invariant"
 	"github.com/firesteel-operator/firesteel/test/internal/story"
@@ -24,7 +25,9 @@ func (r *run) settle() {
 	for _, ref := range r.refs {
 		// A job whose long runs keep resetting its counter would rightly never end.
 		r.EditApplication(ref.Key, func(p *application.Policy) {
-			p.Restart.MaxAttempts = 0
+			if p.Restart.MaxAttempts = 0; p.Restart.Linear && p.Restart.When == restart.Always {
+				p.Restart.When = restart.Never
+			}
 			story.Recover(&p.Spec) // A restore may have brought the trouble back.
 		})
 	}
@@ -48,6 +51,7 @@ func (r *run) settle() {
 	r.each(func(ref memory.Ref, _ memory.Snapshot) { r.checkExplained(ref) })
 	r.each(r.checkFinalizers)
 	r.each(r.checkEndIsReadable)
+	r.each(r.checkRerunsAtRest)
 
 	for _, ref := range r.refs {
 		r.Delete(ref)
@@ -139,7 +143,7 @@ func (r *run) checkFinalizers(ref memory.Ref, s memory.Snapshot) {
 			r.Failf(ref, "the finalizer of %s outlives its purpose", pod.Name)
 		}
 	}
-	if s.Exists && ref.Kind == lifecycle.Application && status.Current().State.Terminal() && !s.EndRecorded {
+	if s.Exists && ref.Kind == lifecycle.Application && status.Current().State.Terminal() && !s.EndRecorded && (!r.Policy(ref).RerunsOnEdit || status.Driver.UID != "") {
 		r.Failf(ref, "its end is not recorded, so a restore would run it again")
 	}
 }
@@ -155,6 +159,26 @@ func (r *run) checkEndIsReadable(ref memory.Ref, s memory.Snapshot) {
 		r.Failf(ref, "it has ended, but clients cannot tell how")
 	case status.ObservedGeneration != s.Spec.Generation:
 		r.Failf(ref, "it has ended, but clients take its edit for one in progress")
+	}
+}
+
+// checkRerunsAtRest looks at an application under the policies of Kubeflow's API.
+func (r *run) checkRerunsAtRest(ref memory.Ref, s memory.Snapshot) {
+	policy, status := r.Policy(ref), s.Resource.Status
+	if !s.Exists || !policy.RerunsOnEdit {
+		return
+	}
+	state := status.Current().State
+	evicted := policy.LeavesQueueing && s.Spec.Demand.Queue != "" && s.Spec.Suspend
+	switch holds := s.Claim.Exists || slices.ContainsFunc(s.Pods, r.live); {
+	case state.Terminal() && status.SpecDigest != s.Spec.Digest && s.Spec.Invalid == "" && !s.Killed && !evicted:
+		r.Failf(ref, "its edit is never run")
+	case s.Spec.Finalizer && !holds && status.Queue == "":
+		r.Failf(ref, "it has neither pods nor quota, yet keeps its finalizer")
+	case len(s.Companions) > 0 && !state.Running() && !r.mayLeakObjects[ref]:
+		r.Failf(ref, "its driver has stopped, yet %v stay", s.Companions)
+	case state.Running() && !status.Exposure.Done && status.Launch.SpecDigest == s.Spec.Digest:
+		r.Failf(ref, "its driver is never exposed")
 	}
 }
 
@@ -215,6 +239,10 @@ func (r *run) checkAtRest(ref memory.Ref, s memory.Snapshot) {
 		if asked := s.Spec.Demand.PodSets[1].Count; s.Spec.Invalid == "" && s.Spec.Demand.PodSets[1].Base == 0 && !r.scaled[ref] && status.Workers.Wanted != asked {
 			r.Failf(ref, "it wants %d workers, but its spec asks for %d", status.Workers.Wanted, asked)
 		}
+	case state == lifecycle.DriverRequested && r.Policy(ref).Timeouts.DriverStart == 0, state == lifecycle.DriverStarted && r.Policy(ref).Timeouts.DriverReady == 0:
+		// With no time limit, it may wait for a driver that stalls, if it says so.
+		ready, _ := status.Condition(lifecycle.ConditionReady)
+		rests = ready.Message != "" && slices.ContainsFunc(s.Pods, func(pod lifecycle.Pod) bool { return pod.UID == status.Driver.UID && r.live(pod) && !pod.Ready })
 	case state.Running():
 		// A driver runs for ever only if its executors never come, or it is never ready under a restored status that is past that timeout.
 		rests = slices.ContainsFunc(s.Pods, func(pod lifecycle.Pod) bool {

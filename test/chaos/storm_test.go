@@ -61,7 +61,11 @@ func (r *run) create(ref memory.Ref) {
 		script.Runs = append([]memory.Run{stalled}, script.Runs...)
 	}
 	if ref.Kind == lifecycle.Application {
-		r.Submit(ref.Key.Name, script, r.applicationPolicy)
+		policy := r.applicationPolicy
+		if script.OneDriverName = r.chance(0.35); script.OneDriverName {
+			policy = r.kubeflowPolicy
+		}
+		r.Submit(ref.Key.Name, script, policy)
 		if r.chance(0.05) {
 			r.LeaveEnded(ref, pick(r, lifecycle.Succeeded, lifecycle.Failed), pick(r, lifecycle.ResourceReleased, lifecycle.TerminatedWithoutReleaseResources))
 		}
@@ -87,6 +91,18 @@ func (r *run) spec(spec *plan.Spec) {
 	case 1:
 		spec.Demand.PodSets[1].Gates = spec.Demand.PodSets[1].Name == quota.Executor
 	}
+}
+
+func (r *run) kubeflowPolicy(p *application.Policy) {
+	r.spec(&p.Spec)
+	story.AsKubeflow(p)
+	p.Restart.When, p.Restart.Backoff = pick(r, restart.Never, restart.OnFailure, restart.OnFailure, restart.Always), r.upTo(time.Minute)
+	if p.Restart.When == restart.OnFailure {
+		p.Restart.MaxOnFailure, p.Restart.MaxOnSchedulingFailure = new(pick[int64](r, 0, 1, 3)), new(pick[int64](r, 0, 2))
+	}
+	p.Timeouts.DriverStart, p.Deadline = pick(r, 0, 0, 5*time.Minute, 10*time.Second), pick(r, 0, 0, 0, r.upTo(20*time.Minute))
+	p.LeavesQueueing, p.ListExecutors = r.chance(0.3), new(pick(r, 1, 4, 1000))
+	p.Retention.Resource = pick(r, nil, nil, new(r.upTo(10*time.Minute)), new(time.Duration(0)))
 }
 
 func (r *run) applicationPolicy(p *application.Policy) {

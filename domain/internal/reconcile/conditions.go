@@ -49,12 +49,16 @@ func (r *Round) Conclude() {
 	r.Set(lifecycle.ConditionStalled, true, reason, stop.Message)
 }
 
-// describeEnded makes the only two changes that an ended status gets, both for clients that read no history.
+// describeEnded makes the few changes that an ended status gets. None touches its history or its outcome.
 func (r *Round) describeEnded() {
+	specDigest, companions := r.Status.SpecDigest, r.Status.Companions
 	if r.Status = r.Stored; r.Spec.Deleting {
 		return
 	}
-	if seen := r.Stored.ObservedGeneration; seen > 0 && seen < r.Spec.Generation && r.Kind == lifecycle.Application {
+	r.Status.SpecDigest, r.Status.Companions = specDigest, companions
+	if r.RerunsOnEdit {
+		defer r.describeBadEdit()
+	} else if seen := r.Stored.ObservedGeneration; seen > 0 && seen < r.Spec.Generation && r.Kind == lifecycle.Application {
 		r.Publish(plan.Event{Warning: true, Reason: plan.EditAfterEnd, Message: "It has ended, so this edit will not run: only retention and the time to live still apply. " +
 			"To run it again, use firesteel rerun, or delete it and create it anew."})
 	}
@@ -67,6 +71,15 @@ func (r *Round) describeEnded() {
 		then.Conclude()
 		then.describe(plan.Explanation{})
 		r.Status = then.Status
+	}
+}
+
+// describeBadEdit says why an edit does not rerun an ended application.
+func (r *Round) describeBadEdit() {
+	if r.Spec.Invalid != "" && r.Spec.Digest != r.Status.SpecDigest {
+		r.Set(lifecycle.ConditionUpToDate, false, "InvalidSpec", "It does not run again, because the edited spec could not start: "+r.Spec.Invalid)
+	} else {
+		r.Status.DropCondition(lifecycle.ConditionUpToDate)
 	}
 }
 

@@ -31,7 +31,10 @@ type Input struct {
 	// HasDefaultQueue comes from LookAtDefaultQueue.
 	HasDefaultQueue bool
 	// RunsAgain is set if an application restarts after a success, and the others are as in its policy.
-	RunsAgain, EndRecorded, Killed bool
+	RunsAgain, EndRecorded, Killed                 bool
+	RerunsOnEdit, FailsOnRefusal, SparingFinalizer bool
+	// Tallies is whether Status.Tally is kept.
+	Tallies bool
 	// Poll is the pause between looks at pods that are being removed.
 	Poll time.Duration
 	// StartTimeout is how long an application's start may be refused. Zero is for ever.
@@ -78,6 +81,10 @@ func (r *Round) Enter(entry lifecycle.Entry) {
 	}
 	if r.State().Running() && !entry.State.Running() {
 		r.endRun()
+	}
+	executed := entry.State == lifecycle.DriverRequested
+	if r.Tallies && r.State().Waiting() && (executed || entry.State == lifecycle.SchedulingFailure) {
+		r.Status.Tally = r.Status.Tally.Add(entry.At, executed)
 	}
 	r.announce(r.Status.Append(r.Kind, entry))
 }
@@ -193,7 +200,9 @@ func (r *Round) finish(why plan.Explanation) plan.Plan {
 	before, after := r.Stored, r.Status
 	save := r.moved() || before.ObservedGeneration != after.ObservedGeneration ||
 		before.Inherited.Digest != after.Inherited.Digest || before.Workers != after.Workers || before.Slots != after.Slots ||
-		before.ExecutorFailure != after.ExecutorFailure || !slices.Equal(before.Conditions, after.Conditions)
+		before.ExecutorFailure != after.ExecutorFailure || !slices.Equal(before.Conditions, after.Conditions) ||
+		before.SpecDigest != after.SpecDigest || before.Exposure != after.Exposure || len(before.Companions) != len(after.Companions) ||
+		!before.Roster.At.Equal(after.Roster.At) || before.Roster.Driver != after.Roster.Driver
 	if !r.meter(save) {
 		return plan.Plan{Status: before, Events: r.events, WakeAt: r.wakeAt, Retry: r.retry, Why: why}
 	}

@@ -27,16 +27,26 @@ func (r *Round) Prepare() (plan.Plan, bool) {
 	if r.Spec.Draining && !r.Spec.Finalizer && len(r.Stored.History) == 0 {
 		return plan.Plan{Status: r.Stored, Why: draining, Events: []plan.Event{{Warning: true, Reason: draining.Reason, Message: draining.Message}}}, false
 	}
+	if !r.SparingFinalizer {
+		if next, ok := r.AddFinalizer(); !ok {
+			return next, false
+		}
+	}
+	if next, ok := r.LookAtClaim(); !ok {
+		return next, false
+	}
+	return r.adoptClaim()
+}
+
+// AddFinalizer makes sure of the finalizer, and lets nothing be saved without it.
+func (r *Round) AddFinalizer() (plan.Plan, bool) {
 	if !r.Spec.Finalizer && !r.Results.Tried(plan.AddFinalizer) {
 		return r.Ask(plan.AddFinalizer), false
 	}
 	if err := r.Results[plan.AddFinalizer]; err != nil {
 		return plan.Plan{Status: r.Stored, Events: plan.FailureEvents(plan.ReconcileError, err), Retry: err}, false
 	}
-	if next, ok := r.LookAtClaim(); !ok {
-		return next, false
-	}
-	return r.adoptClaim()
+	return plan.Plan{}, true
 }
 
 // LookAtPods makes sure that the pods were looked up, live if asked. A failed
@@ -110,7 +120,7 @@ func (r *Round) Launched(action plan.Action, onFailure string) (plan.Plan, bool)
 		marker.Denied = true
 		r.Status.Launch = &marker
 		r.WakeIn(deniedPause)
-	case errors.Is(err, plan.ErrDenied) || errors.Is(err, plan.ErrRejected):
+	case errors.Is(err, plan.ErrDenied) || errors.Is(err, plan.ErrRejected) || r.FailsOnRefusal && action == plan.LaunchDriver && errors.Is(err, plan.ErrRefused):
 		return r.Reject(lifecycle.SchedulingFailure, err.Error()), false
 	}
 	return r.failStart(onFailure, err), false

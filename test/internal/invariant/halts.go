@@ -23,7 +23,7 @@ func (c *Checker) checkHalts(seen *record, entry lifecycle.Entry, now memory.Sna
 		c.Failf(ref, "its deadline of %s passed after a run time of %s", policy.Deadline, seen.runTime)
 	case entry.Reason == lifecycle.Killed && !now.Killed:
 		c.Failf(ref, "it ended as killed, but nobody had killed it")
-	case entry.SuspendReason == lifecycle.SpecUpdate && (!policy.Rollout || now.Spec.Invalid != ""):
+	case entry.SuspendReason == lifecycle.SpecUpdate && (!policy.Rollout && !policy.RerunsOnEdit || now.Spec.Invalid != ""):
 		c.Failf(ref, "an edit stopped a driver that it should have left running")
 	case entry.State.Failure() && now.Spec.AwaitsDefaults && entry.Message == now.Spec.Invalid:
 		c.Failf(ref, "it failed for a fault of its defaults")
@@ -44,7 +44,7 @@ func (c *Checker) CheckHaltsInForce(ref memory.Ref, s memory.Snapshot) {
 		c.Failf(ref, "it runs although it was killed")
 	case policy.Deadline > 0 && !seen.runningSince.IsZero() && c.drivenFor(s) > policy.Deadline+time.Minute:
 		c.Failf(ref, "it runs past its deadline of %s", policy.Deadline)
-	case policy.Rollout && s.Spec.Invalid == "" && status.Launch.SpecDigest != s.Spec.Digest && !seen.everRestored:
+	case (policy.Rollout || policy.RerunsOnEdit) && s.Spec.Invalid == "" && status.Launch.SpecDigest != s.Spec.Digest && !seen.everRestored:
 		c.Failf(ref, "its edit is not rolled out")
 	}
 }

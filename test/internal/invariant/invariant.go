@@ -55,6 +55,8 @@ type record struct {
 	// runTime is the most that its stopped attempts can have run, and surelyRan the least.
 	runTime, surelyRan time.Duration
 	runningSince       time.Time
+	// retryAt is the earliest that a linear backoff allows a launch.
+	retryAt time.Time
 	// late is set from a late request until what it may have created is gone.
 	late bool
 	// ran holds the attempts whose driver has started.
@@ -74,6 +76,8 @@ type attempt struct {
 	cutoff time.Time
 	// restored is set if a backup's status gave it a verdict, or replaced one.
 	restored bool
+	// superseded is set if an edit has replaced the status that told of it.
+	superseded bool
 }
 
 // Watch returns a checker, and a World with the given options that it watches.
@@ -146,7 +150,10 @@ func (c *Checker) observe(change memory.Change) {
 			c.quotaOf[pod.UID] = ""
 		}
 	case !reflect.DeepEqual(status, seen.status):
-		c.checkStatus(seen, now)
+		if !c.checkRerun(seen, now) {
+			c.checkStatus(seen, now)
+			c.checkKubeflowPolicy(seen, now)
+		}
 		seen.status = status
 	}
 	c.checkDrivers(seen, now)
@@ -159,7 +166,7 @@ func (seen *record) restore(status lifecycle.Status) {
 	state, was := status.Current().State, seen.status
 	open := (state == "" || state.Waiting() || state.Running()) && seen.attempt.verdict == "" && was.Previous == nil
 	seen.status, seen.attempt = status, attempt{restored: !open}
-	seen.ran, seen.succeeded = map[int64]bool{}, false
+	seen.ran, seen.succeeded, seen.retryAt = map[int64]bool{}, false, time.Time{}
 	seen.everRestored, seen.runTime, seen.runningSince = true, status.RunTime, status.RunningSince()
 	for _, entry := range status.History.Attempt() {
 		if entry.State == lifecycle.DriverRequested {
@@ -210,7 +217,7 @@ func (c *Checker) mustHaveQuota(pod lifecycle.Pod, seen *record, now memory.Snap
 		return c.quotaOf[pod.Metadata.Owners[0].UID] == now.Resource.UID
 	}
 	late := slices.ContainsFunc(now.Runs, func(run *memory.DriverRun) bool { return run.UID == pod.UID && run.Late })
-	return c.World.Queueing() && now.Exists && !now.Orphaned && !late && (!seen.everUnqueued || now.Resource.Status.Queue != "")
+	return c.World.Queueing() && !c.policies[now.Resource.UID].LeavesQueueing && now.Exists && !now.Orphaned && !late && (!seen.everUnqueued || now.Resource.Status.Queue != "")
 }
 
 // Stuck reports whether a pod has been terminating for so long that it no

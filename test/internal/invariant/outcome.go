@@ -17,7 +17,7 @@ const blur = 2 * time.Second
 func (c *Checker) checkOutcome(seen *record, entry lifecycle.Entry, now memory.Snapshot) {
 	run := driverOf(seen.status.Attempt.ID, now)
 	switch state := entry.State; {
-	case seen.attempt.restored:
+	case seen.attempt.restored || seen.attempt.superseded:
 	case state.Stopping() || state == lifecycle.Suspended:
 		c.checkRefusal(seen, entry, now)
 		c.checkVerdict(seen, entry, run, now)
@@ -88,6 +88,9 @@ func (c *Checker) checkLastWord(seen *record, run memory.DriverRun, now memory.S
 // checkRefusal lets a refusal fail only an application, and only after its start timeout.
 func (c *Checker) checkRefusal(seen *record, entry lifecycle.Entry, now memory.Snapshot) {
 	if entry.State != lifecycle.SchedulingFailure || !strings.HasSuffix(entry.Message, plan.ErrRefused.Error()) {
+		return
+	}
+	if c.policies[now.Resource.UID].FailsOnRefusal {
 		return
 	}
 	if now.Resource.Kind == lifecycle.Cluster || entry.At.Sub(seen.status.Current().At) < c.policies[now.Resource.UID].Timeouts.DriverStart {

@@ -1,6 +1,7 @@
 package invariant
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"time"
@@ -61,6 +62,11 @@ func (c *Checker) checkEnded(before lifecycle.Status, now memory.Snapshot) {
 			want.Outcome = lifecycle.Succeeded
 		}
 	}
+	if c.policies[now.Resource.UID].RerunsOnEdit {
+		want.SpecDigest, want.Companions = cmp.Or(before.SpecDigest, after.SpecDigest), after.Companions
+		want.DropCondition(lifecycle.ConditionUpToDate)
+		after.DropCondition(lifecycle.ConditionUpToDate)
+	}
 	if !reflect.DeepEqual(want, after) {
 		c.Failf(refOf(now), "a resource that ended in %s was written to", before.Current().State)
 	}
@@ -86,6 +92,7 @@ func (c *Checker) checkEntries(seen *record, now memory.Snapshot) {
 
 func (c *Checker) checkEntry(seen *record, entry lifecycle.Entry, now memory.Snapshot) {
 	ref, old, after := refOf(now), seen.status.Attempt, now.Resource.Status
+	linear := c.policies[now.Resource.UID].Restart.Linear
 	switch stopped := seen.attempt.stopped.State; {
 	case entry.State == lifecycle.DriverRequested:
 		seen.attempt.launched = entry
@@ -94,10 +101,16 @@ func (c *Checker) checkEntry(seen *record, entry lifecycle.Entry, now memory.Sna
 			c.Failf(ref, "one attempt has two outcomes: %s and %s", stopped, entry.State)
 		}
 		seen.attempt.stopped = entry
+	case entry.State == lifecycle.ScheduledToRestart && !seen.attempt.restored && linear:
+		c.checkLinearRestart(seen, now)
 	case entry.State == lifecycle.ScheduledToRestart && !seen.attempt.restored:
 		c.checkRestart(seen, now)
 	case entry.State == lifecycle.Submitted && entry.Key > 0 && ref.Kind == lifecycle.Application:
-		if want := (lifecycle.Attempt{ID: old.ID + 1, Restarts: old.Restarts, Failures: old.Failures}); after.Attempt != want {
+		want := lifecycle.Attempt{ID: old.ID + 1, Restarts: old.Restarts, Failures: old.Failures}
+		if linear {
+			want.SchedulingFailures = old.SchedulingFailures
+		}
+		if after.Attempt != want {
 			c.Failf(ref, "resuming moved the counters from %+v to %+v", old, after.Attempt)
 		}
 	}
