@@ -3,6 +3,8 @@
 package contract
 
 import (
+	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
@@ -14,16 +16,44 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/firesteel-operator/firesteel/adapters/memory/queues"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/quota"
 	"github.com/firesteel-operator/firesteel/ports"
+	"github.com/firesteel-operator/firesteel/test/internal/kueuetest"
 )
 
 func TestTheModelAgreesWithKueue(t *testing.T) {
 	t.Parallel()
+	requireAgreement(t, slices.Concat(stories, treeStories), nil)
+}
+
+func TestTheModelAgreesWithKueueOnFairSharing(t *testing.T) {
+	restoreKueueAfter(t)
+	for _, group := range fairStories {
+		t.Run(fmt.Sprint(group.strategies), func(t *testing.T) {
+			restartKueue(t, group.strategies)
+			requireAgreement(t, group.stories, group.strategies)
+		})
+	}
+}
+
+// restartKueue sets how the one manager shares, so no top-level test that calls it may be parallel.
+func restartKueue(t *testing.T, strategies []queues.Strategy) {
+	var options kueuetest.Options
+	for _, strategy := range strategies {
+		options.FairSharing = append(options.FairSharing, string(strategy))
+	}
+	require.NoError(t, manager.Restart(context.Background(), options))
+}
+
+func restoreKueueAfter(t *testing.T) { t.Cleanup(func() { restartKueue(t, nil) }) }
+
+func requireAgreement(t *testing.T, stories []story, strategies []queues.Strategy) {
 	for _, s := range stories {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
+			s.setup.FairSharing = strategies
 			score, difference := compare(t, s, time.Minute)
 			require.Empty(t, difference)
 			require.Positive(t, score.admissions)
@@ -39,12 +69,22 @@ func TestAgreementOnRandomWorkloads(t *testing.T) {
 	if count == 0 {
 		t.Skip("set FIDELITY_WORKLOADS to the number of random workloads to measure")
 	}
+	t.Run("one cohort", func(t *testing.T) { measureAgreement(t, count, randomStory) })
+	t.Run("a tree", func(t *testing.T) { measureAgreement(t, count, randomTreeStory) })
+	t.Run("fair sharing", func(t *testing.T) {
+		restoreKueueAfter(t)
+		restartKueue(t, bothStrategies)
+		measureAgreement(t, count, randomFairStory)
+	})
+}
+
+func measureAgreement(t *testing.T, count uint64, draw func(seed uint64) story) {
 	var mutex sync.Mutex
 	var total score
 	whole := 0
 	t.Cleanup(func() { t.Logf("%d of %d workloads agree throughout; before any difference: %+v", whole, count, total) })
 	for seed := range count {
-		s := randomStory(seed)
+		s := draw(seed)
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			score, difference := compare(t, s, 15*time.Second)
@@ -54,7 +94,8 @@ func TestAgreementOnRandomWorkloads(t *testing.T) {
 			if difference == "" {
 				whole++
 			} else {
-				t.Logf("%+v\n%s", s.queues, difference)
+				setup, _ := json.Marshal(s.setup)
+				t.Logf("%s\n%s", setup, difference)
 			}
 		})
 	}
@@ -66,14 +107,15 @@ type score struct{ steps, admissions, preemptions int }
 // compare plays a story on the model and on Kueue, and after each step expects the same jobs to be admitted,
 // with the same flavors and counts, and the same to be preempted. Victims yield one at a time.
 func compare(t *testing.T, s story, patience time.Duration) (agreed score, difference string) {
-	subject, world := fakeSubject(t, 0, s.queues...)
-	model, actual := newPlayer(t, subject), newPlayer(t, realSubject(t, s.queues...))
+	subject, world := fakeSubject(t, 0, s.setup)
+	model, actual := newPlayer(t, subject), newPlayer(t, realSubject(t, s.setup))
 	var log, before []string
 	for steps := strings.Split(s.steps, ","); ; {
 		step := ""
 		if victim := firstIn(before, "preempted"); victim != "" {
 			step = "~" + victim
 		} else if len(steps) == 0 {
+			t.Log("both:\n" + strings.Join(log, "\n"))
 			return agreed, ""
 		} else if step, steps = strings.TrimSpace(steps[0]), steps[1:]; step == "-" {
 			step += firstIn(before, "admitted")

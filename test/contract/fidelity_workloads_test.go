@@ -13,9 +13,9 @@ import (
 // A story is a set of queues and what happens in them. Its steps are separated by commas:
 // "+NAME QUEUE CPUS [CLASS|partial]" submits a job, "-NAME" ends it, and "-" ends the oldest that is admitted.
 type story struct {
-	name   string
-	queues []queues.ClusterQueue
-	steps  string
+	name  string
+	setup queues.Setup
+	steps string
 }
 
 type trait func(*queues.ClusterQueue)
@@ -41,13 +41,15 @@ func limited(q *queues.ClusterQueue) {
 	q.ResourceGroups[0][0].BorrowingLimit, q.ResourceGroups[0][0].LendingLimit = map[string]int64{"cpu": 2000}, map[string]int64{"cpu": 2000}
 }
 
-func alone(cpus int64, traits ...trait) []queues.ClusterQueue {
-	return []queues.ClusterQueue{with(clusterQueue("x", "", cpus), traits...)}
+func setupOf(all ...queues.ClusterQueue) queues.Setup { return queues.Setup{ClusterQueues: all} }
+
+func alone(cpus int64, traits ...trait) queues.Setup {
+	return setupOf(with(clusterQueue("x", "", cpus), traits...))
 }
 
 // pair is a cohort of x, which has the traits, and y.
-func pair(cpus int64, traits ...trait) []queues.ClusterQueue {
-	return []queues.ClusterQueue{with(clusterQueue("x", "c", cpus), traits...), clusterQueue("y", "c", cpus)}
+func pair(cpus int64, traits ...trait) queues.Setup {
+	return setupOf(with(clusterQueue("x", "c", cpus), traits...), clusterQueue("y", "c", cpus))
 }
 
 // In these stories no outcome hangs on a race between Kueue's controllers.
@@ -64,30 +66,36 @@ var stories = []story{
 	{"borrowed quota is reclaimed", pair(4, reclaimsAny), "+a y 4 urgent, +b y 4 urgent, +c x 3, -c"},
 	{"reclaim spares a higher priority", pair(4, reclaimsLower), "+a y 8 raised, +b x 2, +c x 3 urgent"},
 	{"a borrower displaces a lower borrower", pair(4, reclaimsLower, borrowsByForce), "+a y 6, +b x 6 urgent, -b"},
-	{"flavors fill in order before any preemption", []queues.ClusterQueue{with(clusterQueue("x", "", 3, 3), preemptsLower)}, "+a x 3, +b x 3 raised, +c x 3 urgent, -b"},
-	{"early preemption keeps to the first flavor", []queues.ClusterQueue{with(clusterQueue("x", "", 3, 3), preemptsLower, preemptsEarly)}, "+a x 3, +b x 3 urgent"},
-	{"the next flavor is preferred to borrowing", []queues.ClusterQueue{with(clusterQueue("x", "c", 2, 4), avoidsBorrowing), clusterQueue("y", "c", 4, 0)}, "+a x 4, +b x 4"},
+	{"flavors fill in order before any preemption", setupOf(with(clusterQueue("x", "", 3, 3), preemptsLower)), "+a x 3, +b x 3 raised, +c x 3 urgent, -b"},
+	{"early preemption keeps to the first flavor", setupOf(with(clusterQueue("x", "", 3, 3), preemptsLower, preemptsEarly)), "+a x 3, +b x 3 urgent"},
+	{"the next flavor is preferred to borrowing", setupOf(with(clusterQueue("x", "c", 2, 4), avoidsBorrowing), clusterQueue("y", "c", 4, 0)), "+a x 4, +b x 4"},
+	{"reclaiming in the next flavor is preferred to preempting its own", setupOf(with(clusterQueue("x", "c", 3, 3), preemptsLower, reclaimsAny), clusterQueue("y", "c", 0, 0)), "+a x 3, +b y 3, +c x 3 urgent"},
 	{"partial admission", alone(8), "+a x 3, +b x 9 partial, +c x 9 partial, -a"},
 }
 
 func randomStory(seed uint64) story {
 	random := rand.New(rand.NewPCG(seed, 0))
-	s := story{name: fmt.Sprint("seed ", seed)}
-	either := func(traits ...trait) trait {
-		return append(traits, func(*queues.ClusterQueue) {})[random.IntN(len(traits)+1)]
-	}
-	for _, name := range []string{"x", "y"} {
-		q := clusterQueue(name, "c", 4+random.Int64N(5))
-		s.queues = append(s.queues, with(q, either(strict), either(preemptsLower, preemptsLower), either(reclaimsAny, reclaimsLower)))
-	}
+	return withRandomSteps(random, seed, setupOf(randomQueue(random, "x", "c"), randomQueue(random, "y", "c")))
+}
+
+func either(random *rand.Rand, traits ...trait) trait {
+	return append(traits, func(*queues.ClusterQueue) {})[random.IntN(len(traits)+1)]
+}
+
+func randomQueue(random *rand.Rand, name, cohort string) queues.ClusterQueue {
+	q := clusterQueue(name, cohort, 4+random.Int64N(5))
+	return with(q, either(random, strict), either(random, preemptsLower, preemptsLower), either(random, reclaimsAny, reclaimsLower))
+}
+
+func withRandomSteps(random *rand.Rand, seed uint64, setup queues.Setup) story {
 	var steps []string
 	for i := range 16 {
 		if i > 3 && random.IntN(5) < 2 {
 			steps = append(steps, "-")
 		} else {
-			steps = append(steps, fmt.Sprintf("+j%d %s %d %s", i, s.queues[random.IntN(2)].Name, 2+random.IntN(5), []string{"", "raised", Urgent}[random.IntN(3)]))
+			queue := setup.ClusterQueues[random.IntN(len(setup.ClusterQueues))].Name
+			steps = append(steps, fmt.Sprintf("+j%d %s %d %s", i, queue, 2+random.IntN(5), []string{"", "raised", Urgent}[random.IntN(3)]))
 		}
 	}
-	s.steps = strings.Join(steps, ",")
-	return s
+	return story{fmt.Sprint("seed ", seed), setup, strings.Join(steps, ",")}
 }

@@ -22,17 +22,17 @@ func TestTheFakeClusterKeepsTheContract(t *testing.T) {
 	for name, lag := range map[string]time.Duration{"fresh caches": 0, "lagging caches": 3 * time.Second} {
 		t.Run(name, func(t *testing.T) {
 			Run(t, func(t *testing.T) Subject {
-				subject, _ := fakeSubject(t, lag, contractQueue())
+				subject, _ := fakeSubject(t, lag, contractSetup())
 				return subject
 			})
 		})
 	}
 }
 
-func contractQueue() queues.ClusterQueue {
+func contractSetup() queues.Setup {
 	q := clusterQueue(Queue, "", QueueCPUs)
 	q.Preemption.WithinClusterQueue = queues.LowerPriority
-	return q
+	return queues.Setup{ClusterQueues: []queues.ClusterQueue{q}}
 }
 
 // flavorNames are also the values of each flavor's PoolLabel.
@@ -47,8 +47,8 @@ func clusterQueue(name, cohort string, cpus ...int64) queues.ClusterQueue {
 	return queues.ClusterQueue{Name: name, Cohort: cohort, ResourceGroups: []queues.ResourceGroup{group}}
 }
 
-func fakeSubject(t *testing.T, lag time.Duration, all ...queues.ClusterQueue) (Subject, *memory.World) {
-	setup := queues.Setup{ClusterQueues: all, PriorityClasses: priorityClasses}
+func fakeSubject(t *testing.T, lag time.Duration, setup queues.Setup) (Subject, *memory.World) {
+	setup.PriorityClasses = priorityClasses
 	for _, name := range flavorNames {
 		setup.Flavors = append(setup.Flavors, queues.Flavor{Name: name, NodeLabels: map[string]string{PoolLabel: name}})
 	}

@@ -35,8 +35,14 @@ func installClassesAndFlavors(t cluster.TB) {
 }
 
 // installQueues gives the real Kueue the queues of the model, under names that no other test uses.
-func installQueues(t *testing.T, namespace string, all []queues.ClusterQueue) {
-	for _, q := range all {
+func installQueues(t *testing.T, namespace string, setup queues.Setup) {
+	for _, c := range setup.Cohorts {
+		require.NoError(t, manager.Client.Create(t.Context(), &kueue.Cohort{
+			ObjectMeta: metav1.ObjectMeta{Name: namespace + "-" + c.Name},
+			Spec:       kueue.CohortSpec{ParentName: cohortIn(namespace, c.Parent), ResourceGroups: groupsOf(c.ResourceGroups), FairSharing: weightOf(c.Weight)},
+		}))
+	}
+	for _, q := range setup.ClusterQueues {
 		name := namespace + "-" + q.Name
 		local := &kueue.LocalQueue{
 			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: q.Name}, Spec: kueue.LocalQueueSpec{ClusterQueue: kueue.ClusterQueueReference(name)},
@@ -58,11 +64,9 @@ func specOf(namespace string, q queues.ClusterQueue) kueue.ClusterQueueSpec {
 		return cmp.Or(kueue.PreemptionPolicy(victims), kueue.PreemptionPolicyNever)
 	}
 	spec := kueue.ClusterQueueSpec{
+		CohortName: cohortIn(namespace, q.Cohort), ResourceGroups: groupsOf(q.ResourceGroups), FairSharing: weightOf(q.Weight),
 		NamespaceSelector: &metav1.LabelSelector{}, FlavorFungibility: &kueue.FlavorFungibility{},
 		Preemption: &kueue.ClusterQueuePreemption{WithinClusterQueue: policy(q.Preemption.WithinClusterQueue), ReclaimWithinCohort: policy(q.Preemption.ReclaimWithinCohort)},
-	}
-	if q.Cohort != "" {
-		spec.CohortName = kueue.CohortReference(namespace + "-" + q.Cohort)
 	}
 	if q.StrictFIFO {
 		spec.QueueingStrategy = kueue.StrictFIFO
@@ -76,6 +80,27 @@ func specOf(namespace string, q queues.ClusterQueue) kueue.ClusterQueueSpec {
 	if q.Preemption.BorrowWithinCohort {
 		spec.Preemption.BorrowWithinCohort = &kueue.BorrowWithinCohort{Policy: kueue.BorrowWithinCohortPolicyLowerPriority, MaxPriorityThreshold: q.Preemption.MaxPriorityThreshold}
 	}
+	return spec
+}
+
+func cohortIn(namespace, name string) kueue.CohortReference {
+	if name == "" {
+		return ""
+	}
+	return kueue.CohortReference(namespace + "-" + name)
+}
+
+func weightOf(weight *float64) *kueue.FairSharing {
+	if weight == nil {
+		return nil
+	}
+	return &kueue.FairSharing{Weight: new(resource.MustParse(fmt.Sprint(*weight)))}
+}
+
+func groupsOf(groups []queues.ResourceGroup) []kueue.ResourceGroup {
+	if len(groups) == 0 {
+		return nil
+	}
 	cpu := func(amounts map[string]int64) *resource.Quantity {
 		if millis, set := amounts["cpu"]; set {
 			return resource.NewMilliQuantity(millis, resource.DecimalSI)
@@ -83,14 +108,13 @@ func specOf(namespace string, q queues.ClusterQueue) kueue.ClusterQueueSpec {
 		return nil
 	}
 	group := kueue.ResourceGroup{CoveredResources: []corev1.ResourceName{"cpu", "memory"}}
-	for _, f := range q.ResourceGroups[0] {
+	for _, f := range groups[0] {
 		group.Flavors = append(group.Flavors, kueue.FlavorQuotas{Name: kueue.ResourceFlavorReference(f.Flavor), Resources: []kueue.ResourceQuota{
 			{Name: "cpu", NominalQuota: *cpu(f.Nominal), BorrowingLimit: cpu(f.BorrowingLimit), LendingLimit: cpu(f.LendingLimit)},
 			{Name: "memory", NominalQuota: *resource.NewQuantity(f.Nominal["memory"], resource.BinarySI)},
 		}})
 	}
-	spec.ResourceGroups = []kueue.ResourceGroup{group}
-	return spec
+	return []kueue.ResourceGroup{group}
 }
 
 func workloadOf(r ports.Resource) *kueue.Workload {

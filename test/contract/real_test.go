@@ -54,9 +54,9 @@ func TestKubernetesAndKueueKeepTheContract(t *testing.T) {
 	t.Parallel()
 	Run(t, func(t *testing.T) Subject {
 		if !strings.Contains(t.Name(), "/Quota/") {
-			return realSubject(t)
+			return realSubject(t, queues.Setup{})
 		}
-		return realSubject(t, contractQueue())
+		return realSubject(t, contractSetup())
 	})
 }
 
@@ -102,9 +102,9 @@ func startAdapters(t cluster.TB) {
 	})
 }
 
-func realSubject(t *testing.T, all ...queues.ClusterQueue) Subject {
+func realSubject(t *testing.T, setup queues.Setup) Subject {
 	ns := plane.Namespace(t)
-	installQueues(t, ns.Name, all)
+	installQueues(t, ns.Name, setup)
 	var failing sync.Map
 	ns.SetPolicy(func(pod *corev1.Pod) cluster.Step {
 		if _, fails := failing.Load(pod.Labels["spark.operator/spark-app-name"]); fails {

@@ -11,6 +11,9 @@ type Setup struct {
 	Flavors       []Flavor
 	ClusterQueues []ClusterQueue
 	LocalQueues   []LocalQueue
+	Cohorts       []Cohort
+	// FairSharing lists the preemption strategies of fair sharing. With none, it is off.
+	FairSharing []Strategy
 	// PriorityClasses gives the value of each WorkloadPriorityClass.
 	PriorityClasses map[string]int32
 	// PodsReady is Kueue's waitForPodsReady. The zero value turns it off.
@@ -33,6 +36,8 @@ type ClusterQueue struct {
 	Name string
 	// Cohort names the group of queues that lend each other unused quota.
 	Cohort string
+	// Weight divides the queue's share under fair sharing. Nil is 1.
+	Weight *float64
 	// StrictFIFO lets a job that does not fit block those behind it. The default is BestEffortFIFO.
 	StrictFIFO bool
 	// Held stops all admission, as a stop policy does.

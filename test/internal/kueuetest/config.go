@@ -1,6 +1,7 @@
 package kueuetest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -42,6 +43,10 @@ func (m *Manager) writeConfig(options Options) error {
 		c.WaitForPodsReady = &config.WaitForPodsReady{
 			Timeout: metav1.Duration{Duration: options.PodsReadyTimeout}, RequeuingStrategy: requeuing,
 		}
+	}
+	for _, strategy := range options.FairSharing {
+		c.FairSharing = cmp.Or(c.FairSharing, &config.FairSharing{})
+		c.FairSharing.PreemptionStrategies = append(c.FairSharing.PreemptionStrategies, config.PreemptionStrategy(strategy))
 	}
 	if options.WorkerLostTimeout > 0 {
 		if err := m.configureManager(&c, options.WorkerLostTimeout); err != nil {

@@ -38,6 +38,8 @@ type Options struct {
 	RequeueLimit int
 	// WorkerLostTimeout makes it a MultiKueue manager.
 	WorkerLostTimeout time.Duration
+	// FairSharing switches fair sharing on, with these preemption strategies.
+	FairSharing []string
 	// Gates sets feature gates, as NewerGates does.
 	Gates string
 }

@@ -16,6 +16,9 @@ type backlog struct {
 	classes map[string]*class
 	root    *class
 	weights uint64
+	// round counts the searches that found nothing, the last of them in the epoch setAsideAt.
+	// lastArrival is the round in which a class last got a new head.
+	round, setAsideAt, lastArrival int64
 }
 
 type class struct {
@@ -26,10 +29,11 @@ type class struct {
 	// needs is the total at the smallest counts; least is the minimum of needs over the subtree.
 	needs, least []int64
 	// hopeless says why the class would not fit even an idle cohort.
-	hopeless    string
-	refusedAt   int64
-	left, right *class
-	weight      uint64
+	hopeless string
+	// refusedAt is an epoch, and arrival a round.
+	refusedAt, arrival int64
+	left, right        *class
+	weight             uint64
 }
 
 func queueOrder(a, b *Workload) int {
@@ -67,9 +71,9 @@ func (q *queue) enqueue(w *Workload) {
 		b.root = b.root.without(c)
 	}
 	heap.Push(&c.members, w)
-	c.refusedAt = 0
+	c.refusedAt, c.arrival, b.lastArrival = 0, b.round, b.round
 	b.root = b.root.with(c)
-	q.cohort.dirty = true
+	q.tree.dirty = true
 }
 
 func (q *queue) dequeue(w *Workload) {
@@ -88,7 +92,7 @@ func (q *queue) dequeue(w *Workload) {
 	} else {
 		delete(b.classes, c.key)
 	}
-	q.cohort.dirty = true
+	q.tree.dirty = true
 }
 
 func (q *queue) newClass(key string, w *Workload) *class {

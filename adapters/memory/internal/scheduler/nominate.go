@@ -26,9 +26,7 @@ func (q *queue) nominate(headsOnly bool) *offer {
 		return nil
 	}
 	if !q.StrictFIFO {
-		s := search{queue: q, reach: make([]int64, len(q.resources))}
-		s.measure(head.members[0].Priority)
-		return s.firstServed(q.backlog.root)
+		return q.searchBacklog(head)
 	}
 	if o := q.bestOffer(head); o.verdict != refused {
 		return o
@@ -36,9 +34,28 @@ func (q *queue) nominate(headsOnly bool) *offer {
 	return nil
 }
 
+// searchBacklog finds the first Workload that can be served. If there is none, all are set aside until quota
+// returns, as in Kueue, even if an admission to another queue should give one of them a victim.
+func (q *queue) searchBacklog(head *class) *offer {
+	b := &q.backlog
+	s := search{queue: q, arrivalsOnly: b.setAsideAt == q.tree.epoch}
+	if s.arrivalsOnly && b.lastArrival < b.round {
+		return nil
+	}
+	s.reach = make([]int64, len(q.resources))
+	s.measure(head.members[0].Priority)
+	o := s.firstServed(b.root)
+	if o == nil {
+		b.setAsideAt = q.tree.epoch
+		b.round++
+	}
+	return o
+}
+
 // A search walks a backlog in queue order.
 type search struct {
-	queue *queue
+	queue        *queue
+	arrivalsOnly bool
 	// reach bounds what a Workload of this priority or below could get of each resource.
 	priority int32
 	reach    []int64
@@ -71,7 +88,7 @@ func (s *search) firstServed(c *class) *offer {
 	if priority := c.members[0].Priority; priority != s.priority {
 		s.measure(priority)
 	}
-	if epoch := s.queue.cohort.epoch; c.refusedAt != epoch && s.covers(c.needs) {
+	if epoch := s.queue.tree.epoch; c.refusedAt != epoch && (!s.arrivalsOnly || c.arrival == s.queue.backlog.round) && s.covers(c.needs) {
 		if o := s.queue.bestOffer(c); o.verdict > blocked {
 			return o
 		}
@@ -88,19 +105,28 @@ func (c *cell) reach(priority int32) int64 {
 	if policy.ReclaimWithinCohort == queues.Never {
 		return alone
 	}
-	all := alone
-	for _, other := range c.pool.cells {
-		if other != c && slices.ContainsFunc(other.queue.cells, (*cell).borrowing) {
-			all += other.displaceable(policy.ReclaimWithinCohort, priority)
-		}
-	}
-	if policy.BorrowWithinCohort {
+	all := alone + c.reclaimable(c.queue.tree.root, priority)
+	if policy.BorrowWithinCohort && !c.queue.tree.fair() {
 		return all
 	}
-	return max(alone, min(all, c.nominal-c.used+own))
+	// To displace a borrower, the queue or a cohort above it must stay within its quota, or its fair share.
+	entitled, private := c.nominal-c.used+own+c.fairAllowance(), c.unusedPrivate()
+	for a := c.parent; a.parent != nil; a = a.parent {
+		entitled = max(entitled, a.quota-a.used+private+own+c.reclaimable(a.node, priority)+a.fairAllowance())
+		private += a.unusedPrivate()
+	}
+	return max(alone, min(all, entitled))
 }
 
-func (c *cell) borrowing() bool { return c.used > c.nominal }
+// reclaimable bounds what the other queues below a cohort could be made to give up of the cell's pool.
+func (c *cell) reclaimable(cohort *node, priority int32) (total int64) {
+	for _, other := range c.pool.cells {
+		if other != c && other.node.under(cohort) && slices.ContainsFunc(other.node.accounts, (*account).borrowing) {
+			total += other.displaceable(c.queue.Preemption.ReclaimWithinCohort, priority)
+		}
+	}
+	return total
+}
 
 func (c *cell) displaceable(policy queues.Victims, priority int32) (total int64) {
 	switch policy {
@@ -151,10 +177,10 @@ func whyNoFlavor(flavors [][]*cell, set PodSet, requests []int64) string {
 	for _, row := range flavors {
 		short := slices.IndexFunc(row, func(c *cell) bool { return times(requests[c.resource], set.smallest()) > c.capacity() })
 		switch {
-		case slices.Contains(set.Avoid, row[0].flavor):
-			reasons = append(reasons, "its selector or tolerations rule out "+row[0].flavor)
+		case slices.Contains(set.Avoid, row[0].pool.flavor):
+			reasons = append(reasons, "its selector or tolerations rule out "+row[0].pool.flavor)
 		case short >= 0:
-			reasons = append(reasons, fmt.Sprintf("it needs more %s than the maximum capacity of %s", row[0].queue.resources[row[short].resource], row[0].flavor))
+			reasons = append(reasons, fmt.Sprintf("it needs more %s than the maximum capacity of %s", row[short].pool.resource, row[0].pool.flavor))
 		default:
 			return ""
 		}

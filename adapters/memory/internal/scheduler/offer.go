@@ -14,23 +14,25 @@ const (
 	refused  verdict = iota
 	blocked          // it is entitled to the quota, but may displace nobody who holds it
 	preempts         // it fits once the victims are gone
+	reclaims         // the same, and none of them is of its own queue
 	fits
 )
 
 type rating struct {
 	verdict verdict
-	borrows bool
+	// borrows is the height of the lowest cohort that has room for it, or 0 within the queue's own quota.
+	borrows int
 }
 
 func (r rating) beats(other rating) bool {
 	if r.verdict != other.verdict {
 		return r.verdict > other.verdict
 	}
-	return r.verdict != refused && !r.borrows && other.borrows
+	return r.verdict != refused && r.borrows < other.borrows
 }
 
 // worst combines the ratings of two things that are both needed.
-func worst(a, b rating) rating { return rating{min(a.verdict, b.verdict), a.borrows || b.borrows} }
+func worst(a, b rating) rating { return rating{min(a.verdict, b.verdict), max(a.borrows, b.borrows)} }
 
 // An offer is a choice of counts and flavors for one Workload.
 type offer struct {
@@ -80,7 +82,7 @@ func (q *queue) offer(c *class, cut int64) *offer {
 			if o.rating = worst(o.rating, r); o.verdict == refused {
 				return o
 			}
-			grant.Flavors = append(grant.Flavors, row[0].flavor)
+			grant.Flavors = append(grant.Flavors, row[0].pool.flavor)
 			for _, cell := range row {
 				o.add(cell, times(c.sets[i][cell.resource], grant.Count))
 			}
@@ -99,7 +101,7 @@ func (q *queue) offer(c *class, cut int64) *offer {
 func (o *offer) pickFlavor(flavors [][]*cell, avoid []string, requests []int64, count int64) (best []*cell, top rating) {
 	q := o.workload.queue
 	for _, row := range flavors {
-		if slices.Contains(avoid, row[0].flavor) {
+		if slices.Contains(avoid, row[0].pool.flavor) {
 			continue
 		}
 		r := rating{verdict: fits}
@@ -108,7 +110,7 @@ func (o *offer) pickFlavor(flavors [][]*cell, avoid []string, requests []int64, 
 				r = worst(r, c.rate(o.workload, o.amountOf(c)+amount))
 			}
 		}
-		if (r.verdict == fits || r.verdict == preempts && q.PreemptEarly) && (!r.borrows || !q.AvoidBorrowing) {
+		if (r.verdict == fits || r.verdict > blocked && q.PreemptEarly) && (r.borrows == 0 || !q.AvoidBorrowing) {
 			return row, r
 		}
 		if r.beats(top) {
@@ -119,21 +121,28 @@ func (o *offer) pickFlavor(flavors [][]*cell, avoid []string, requests []int64, 
 }
 
 func (c *cell) rate(w *Workload, amount int64) rating {
-	borrows := func() bool { return c.used+amount > c.nominal && c.queue.Cohort != "" }
+	home := c.home(amount)
 	switch {
 	case amount > c.capacity():
 		return rating{}
 	case amount <= c.available():
-		return rating{fits, borrows()}
-	case amount > c.nominal && borrows() && !c.queue.Preemption.BorrowWithinCohort:
+		return rating{fits, home.height}
+	case amount > c.nominal && home.parent == nil && !c.queue.preemptsToBorrow():
 		return rating{}
 	}
 	victims := findVictims(w, []share{{c, amount}})
 	if len(victims) == 0 {
-		return rating{blocked, borrows()}
+		return rating{blocked, home.height}
 	}
 	defer lift(victims)()
-	return rating{preempts, borrows()}
+	if slices.ContainsFunc(victims, func(victim *Workload) bool { return victim.queue == c.queue }) {
+		return rating{preempts, c.home(amount).height}
+	}
+	return rating{reclaims, c.home(amount).height}
+}
+
+func (q *queue) preemptsToBorrow() bool {
+	return q.Preemption.BorrowWithinCohort || q.tree.fair() && q.Preemption.ReclaimWithinCohort != queues.Never
 }
 
 func (o *offer) amountOf(c *cell) int64 {
@@ -185,7 +194,7 @@ func (o *offer) keepFromBorrowers() []share {
 	kept := slices.Clone(o.shares)
 	for i, s := range kept {
 		limit := s.cell.nominal
-		if o.borrows {
+		if o.borrows > 0 {
 			limit = s.cell.ceiling
 		}
 		kept[i].amount = max(0, min(s.amount, limit-s.cell.used))

@@ -6,38 +6,12 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/memory/queues"
 )
 
-// unlimited is far above any quota, and small enough that sums of it do not overflow.
-const unlimited = int64(1) << 60
-
-// A cohort is a group of queues that share quota. A queue outside any cohort has one to itself.
-type cohort struct {
-	queues []*queue
-	pools  map[poolKey]*pool
-	// epoch advances whenever quota returns, which is the only time that a refusal can change.
-	epoch int64
-	// served is the epoch of the last scheduling.
-	served int64
-	dirty  bool
-}
-
-type poolKey struct{ flavor, resource string }
-
-// A pool is what a cohort's queues offer each other of one resource in one flavor.
-type pool struct {
-	size, used int64
-	cells      []*cell
-}
-
 // A cell is one queue's quota of one resource in one flavor.
 type cell struct {
-	queue    *queue
-	pool     *pool
-	flavor   string
-	resource int
-	// private is the part of nominal that is never lent; ceiling is nominal plus the borrowing limit.
-	nominal, private, ceiling, used int64
-	// held is the sum of the reservations. Used differs from it while a cycle tries things out.
-	held       int64
+	account
+	queue *queue
+	// resource is an index into the queue's resources.
+	resource   int
 	byPriority []level
 }
 
@@ -57,19 +31,6 @@ func (c *cell) addAtPriority(priority int32, amount int64) {
 	}
 }
 
-func (c *cell) add(amount int64) {
-	before := max(0, c.used-c.private)
-	c.used += amount
-	c.pool.used += max(0, c.used-c.private) - before
-}
-
-func (c *cell) available() int64 {
-	return max(0, min(c.ceiling-c.used, max(0, c.private-c.used)+c.pool.size-c.pool.used))
-}
-
-// capacity is what would be available if the whole cohort were idle.
-func (c *cell) capacity() int64 { return min(c.ceiling, c.private+c.pool.size) }
-
 // A share is an amount of one cell.
 type share struct {
 	cell   *cell
@@ -84,7 +45,10 @@ func take(shares []share, sign int64) {
 
 type queue struct {
 	queues.ClusterQueue
-	cohort    *cohort
+	node *node
+	tree *tree
+	// index is its place among the tree's queues.
+	index     int
 	resources []string
 	cells     []*cell
 	// groups holds the cells by resource group, then flavor, then resource.
@@ -96,9 +60,9 @@ type queue struct {
 	admitted []*Workload
 }
 
-func newQueue(spec queues.ClusterQueue, group *cohort) *queue {
-	q := &queue{ClusterQueue: spec, cohort: group, backlog: backlog{classes: map[string]*class{}}}
-	group.queues = append(group.queues, q)
+func newQueue(spec queues.ClusterQueue, leaf *node) *queue {
+	q := &queue{ClusterQueue: spec, node: leaf, tree: leaf.tree, index: len(leaf.tree.queues), backlog: backlog{classes: map[string]*class{}}}
+	leaf.queue, q.tree.queues = q, append(q.tree.queues, q)
 	for _, flavors := range spec.ResourceGroups {
 		if len(flavors) == 0 {
 			continue
@@ -120,23 +84,13 @@ func (q *queue) newCell(quota queues.FlavorQuota, resource string) *cell {
 	if !slices.Contains(q.resources, resource) {
 		q.resources = append(q.resources, resource)
 	}
-	key := poolKey{quota.Flavor, resource}
-	if q.cohort.pools[key] == nil {
-		q.cohort.pools[key] = &pool{}
-	}
+	nominal := min(quota.Nominal[resource], unlimited)
 	c := &cell{
-		queue: q, pool: q.cohort.pools[key], flavor: quota.Flavor, resource: slices.Index(q.resources, resource),
-		nominal: min(quota.Nominal[resource], unlimited), ceiling: unlimited,
+		account: account{node: q.node, pool: q.tree.pool(quota.Flavor, resource), nominal: nominal, quota: nominal, ceiling: unlimited},
+		queue:   q, resource: slices.Index(q.resources, resource),
 	}
-	if limit, set := quota.BorrowingLimit[resource]; set {
-		c.ceiling = c.nominal + min(limit, unlimited)
-	}
-	if limit, set := quota.LendingLimit[resource]; set {
-		c.private = max(0, c.nominal-limit)
-	}
-	c.pool.size = min(c.pool.size+c.nominal-c.private, unlimited)
-	c.pool.cells = append(c.pool.cells, c)
-	q.cells = append(q.cells, c)
+	c.limit(quota)
+	c.pool.cells, q.cells, q.node.accounts = append(c.pool.cells, c), append(q.cells, c), append(q.node.accounts, &c.account)
 	return c
 }
 
@@ -162,8 +116,8 @@ func (q *queue) drop(w *Workload) {
 	at, _ := slices.BinarySearchFunc(q.admitted, w, victimOrder)
 	q.admitted = slices.Delete(q.admitted, at, at+1)
 	w.counted = false
-	q.cohort.epoch++
-	q.cohort.dirty = true
+	q.tree.epoch++
+	q.tree.dirty = true
 }
 
 // times multiplies without overflow.

@@ -27,10 +27,12 @@ type Scheduler struct {
 	host      Host
 	podsReady queues.PodsReady
 	queues    []*queue
-	cohorts   []*cohort
-	routes    map[route]string
-	byName    map[string]*queue
-	sequence  int64
+	trees     []*tree
+	// cohortQuotas holds the accounts in which a cohort has quota of its own.
+	cohortQuotas []*account
+	routes       map[route]string
+	byName       map[string]*queue
+	sequence     int64
 }
 
 type route struct{ namespace, name string }
@@ -43,22 +45,12 @@ func New(setup queues.Setup, host Host) *Scheduler {
 	for _, local := range setup.LocalQueues {
 		s.routes[route{local.Namespace, local.Name}] = local.ClusterQueue
 	}
-	named := map[string]*cohort{}
-	for _, spec := range setup.ClusterQueues {
-		group := named[spec.Cohort]
-		if group == nil || spec.Cohort == "" {
-			group = &cohort{pools: map[poolKey]*pool{}, epoch: 1}
-			named[spec.Cohort] = group
-			s.cohorts = append(s.cohorts, group)
-		}
-		q := newQueue(spec, group)
-		s.queues = append(s.queues, q)
-		s.byName[spec.Name] = q
-	}
+	s.plant(&setup)
 	return s
 }
 
-// Usage is the state of one resource of one flavor in one ClusterQueue.
+// Usage is the state of one resource of one flavor in one ClusterQueue, or in "cohort NAME". A cohort's
+// own quota counts as used once that of its members is used up.
 type Usage struct {
 	ClusterQueue, Flavor, Resource string
 	Nominal, Used                  int64
@@ -69,16 +61,22 @@ func (s *Scheduler) Quotas() (count int) {
 	for _, q := range s.queues {
 		count += len(q.cells)
 	}
-	return count
+	return count + len(s.cohortQuotas)
 }
 
 // Usage yields every quota, always in the same order.
 func (s *Scheduler) Usage(yield func(Usage) bool) {
 	for _, q := range s.queues {
 		for _, c := range q.cells {
-			if !yield(Usage{q.Name, c.flavor, q.resources[c.resource], c.nominal, c.held}) {
+			if !yield(Usage{q.Name, c.pool.flavor, c.pool.resource, c.nominal, c.held}) {
 				return
 			}
+		}
+	}
+	for _, a := range s.cohortQuotas {
+		used := min(a.nominal, max(0, a.reserved()-(a.quota-a.nominal)))
+		if !yield(Usage{"cohort " + a.node.spec.Name, a.pool.flavor, a.pool.resource, a.nominal, used}) {
+			return
 		}
 	}
 }
@@ -86,7 +84,7 @@ func (s *Scheduler) Usage(yield func(Usage) bool) {
 // Schedule admits and preempts until nothing more can be done at this instant. It reports whether
 // anything had changed since the last call.
 func (s *Scheduler) Schedule() (looked bool) {
-	for _, group := range s.cohorts {
+	for _, group := range s.trees {
 		// Kueue sets aside what a best-effort queue could not admit, and takes it up a second after quota
 		// returns. Until then the heads of strict queues, and preemptors, have that quota to themselves.
 		for returned := group.served != group.epoch; returned; {
@@ -101,23 +99,21 @@ func (s *Scheduler) Schedule() (looked bool) {
 	return looked
 }
 
-// cycle lets each queue of a cohort nominate one Workload, serves them in Kueue's order, and reports
+// cycle lets each queue of a tree nominate one Workload, serves them in Kueue's order, and reports
 // whether another cycle could do more.
-func (s *Scheduler) cycle(group *cohort, headsOnly bool) (again bool) {
+func (s *Scheduler) cycle(group *tree, headsOnly bool) (again bool) {
 	var offers []*offer
 	for _, q := range group.queues {
 		if o := q.nominate(headsOnly); o != nil {
 			offers = append(offers, o)
 		}
 	}
-	slices.SortStableFunc(offers, func(a, b *offer) int {
-		// A preemptor keeps its turn. Otherwise each victim could be admitted again before the next has left.
-		return cmp.Or(falseFirst(!a.workload.preempting(), !b.workload.preempting()), falseFirst(a.borrows, b.borrows), queueOrder(a.workload, b.workload))
-	})
 	// What an earlier offer waits for is kept from the later ones until the cycle ends.
 	var kept []share
 	var leaving []*Workload
-	for _, o := range offers {
+	for len(offers) > 0 {
+		o := group.nextTurn(offers)
+		offers = slices.DeleteFunc(offers, func(other *offer) bool { return other == o })
 		switch {
 		case o.verdict == blocked:
 			kept = append(kept, o.keepFromBorrowers()...)
@@ -136,6 +132,21 @@ func (s *Scheduler) cycle(group *cohort, headsOnly bool) (again bool) {
 	}
 	take(kept, -1)
 	return again
+}
+
+// nextTurn picks the offer to serve next. Under fair sharing that depends on what the earlier ones took.
+func (t *tree) nextTurn(offers []*offer) *offer {
+	if t.fair() {
+		return t.root.fairest(offers)
+	}
+	return slices.MinFunc(offers, func(a, b *offer) int {
+		return cmp.Or(preemptorFirst(a, b), cmp.Compare(a.borrows, b.borrows), queueOrder(a.workload, b.workload))
+	})
+}
+
+// preemptorFirst lets a preemptor keep its turn. Otherwise each victim could be admitted again before the next has left.
+func preemptorFirst(a, b *offer) int {
+	return falseFirst(!a.workload.preempting(), !b.workload.preempting())
 }
 
 func (s *Scheduler) preempt(o *offer) (evicted bool) {

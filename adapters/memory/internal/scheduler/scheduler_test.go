@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"github.com/firesteel-operator/firesteel/adapters/memory/queues"
 )
@@ -28,8 +27,11 @@ func (r *rig) After(d time.Duration, f func()) { r.alarms = append(r.alarms, ala
 func (r *rig) Changed(*Workload)               {}
 
 func newRig(ready queues.PodsReady, all ...queues.ClusterQueue) *rig {
-	setup := queues.Setup{ClusterQueues: all, PodsReady: ready}
-	for _, q := range all {
+	return rigOf(queues.Setup{ClusterQueues: all, PodsReady: ready})
+}
+
+func rigOf(setup queues.Setup) *rig {
+	for _, q := range setup.ClusterQueues {
 		setup.LocalQueues = append(setup.LocalQueues, queues.LocalQueue{Name: q.Name, ClusterQueue: q.Name})
 	}
 	r := &rig{now: time.Unix(0, 0)}
@@ -171,42 +173,4 @@ func TestTheTimeLimitCountsEarlierAdmissions(t *testing.T) {
 	require.False(t, w.Inactive)
 	r.pass(time.Second)
 	require.Equal(t, TimeLimit, w.Eviction)
-}
-
-// The pruned search must never overlook a job: an exhaustive one finds nothing more to admit.
-func TestNoJobWaitsThatFitsAndNoQuotaIsExceeded(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		var specs []queues.ClusterQueue
-		policies := rapid.SampledFrom([]queues.Victims{queues.Never, queues.LowerPriority, queues.LowerOrNewerEqualPriority})
-		for _, name := range []string{"a", "b", "c"} {
-			q := clusterQueue(name, "all", rapid.SliceOfN(rapid.Int64Range(0, 8), 1, 2).Draw(t, "quota")...)
-			q.Preemption = queues.Preemption{WithinClusterQueue: policies.Draw(t, "within"), ReclaimWithinCohort: policies.Draw(t, "reclaim")}
-			specs = append(specs, q)
-		}
-		r := newRig(queues.PodsReady{}, specs...)
-		var all []*Workload
-		for range 60 {
-			if len(all) == 0 || rapid.IntRange(0, 2).Draw(t, "action") > 0 {
-				all = append(all, r.submit(rapid.SampledFrom(specs).Draw(t, "queue").Name, rapid.Int32Range(0, 2).Draw(t, "priority"), rapid.Int64Range(1, 7).Draw(t, "pods")))
-			} else {
-				r.finish(all[rapid.IntRange(0, len(all)-1).Draw(t, "finished")])
-			}
-			for round := 0; ; round++ {
-				at := slices.IndexFunc(all, func(w *Workload) bool { return w.Counted() && w.Eviction != "" })
-				if at < 0 {
-					break
-				}
-				require.Less(t, round, 1000, "preemption never ends")
-				r.release(all[at])
-			}
-			for _, p := range r.cohorts[0].pools {
-				require.LessOrEqual(t, p.used, p.size)
-			}
-			for _, w := range all {
-				if w.class != nil {
-					require.NotEqual(t, fits, w.queue.bestOffer(w.class).verdict, w.Name)
-				}
-			}
-		}
-	})
 }

@@ -36,6 +36,7 @@ func (b *builder) clusterQueue(doc manifest.Document) {
 	b.Queues.ClusterQueues = append(b.Queues.ClusterQueues, queues.ClusterQueue{
 		Name:           doc.Name,
 		Cohort:         cmp.Or(spec.CohortName, spec.Cohort),
+		Weight:         b.weight(doc, spec.FairSharing),
 		StrictFIFO:     choice("queueingStrategy", spec.QueueingStrategy, "StrictFIFO", "BestEffortFIFO") == "StrictFIFO",
 		Held:           b.stopped(doc, spec.StopPolicy),
 		ResourceGroups: b.resourceGroups(doc, spec.ResourceGroups),
@@ -48,16 +49,6 @@ func (b *builder) clusterQueue(doc manifest.Document) {
 			MaxPriorityThreshold: preemption.BorrowWithinCohort.MaxPriorityThreshold,
 		},
 	})
-}
-
-// cohort models a Cohort's own quota as a member queue that has no jobs.
-func (b *builder) cohort(doc manifest.Document) {
-	spec, ok := decodeSpec[cohortSpec](b, doc)
-	if ok && len(spec.ResourceGroups) > 0 {
-		b.Queues.ClusterQueues = append(b.Queues.ClusterQueues, queues.ClusterQueue{
-			Name: "cohort " + doc.Name, Cohort: doc.Name, ResourceGroups: b.resourceGroups(doc, spec.ResourceGroups),
-		})
-	}
 }
 
 func (b *builder) stopped(doc manifest.Document, policy string) bool {

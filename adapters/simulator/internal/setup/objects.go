@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/specjson"
+	"github.com/firesteel-operator/firesteel/adapters/memory/queues"
 )
 
 // These types hold just the fields of Kueue's objects that the model uses, in both served versions.
@@ -24,13 +25,20 @@ type localQueueSpec struct {
 	StopPolicy   string `json:"stopPolicy"`
 }
 
+type fairShare struct {
+	Weight *quantity `json:"weight"`
+}
+
 type cohortSpec struct {
+	ParentName     string          `json:"parentName"`
+	FairSharing    fairShare       `json:"fairSharing"`
 	ResourceGroups []resourceGroup `json:"resourceGroups"`
 }
 
 type clusterQueueSpec struct {
 	Cohort            string                `json:"cohort"`
 	CohortName        string                `json:"cohortName"`
+	FairSharing       fairShare             `json:"fairSharing"`
 	QueueingStrategy  string                `json:"queueingStrategy"`
 	StopPolicy        string                `json:"stopPolicy"`
 	NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector"`
@@ -82,6 +90,10 @@ type priorityClass struct {
 }
 
 type configuration struct {
+	FairSharing *struct {
+		Enable               *bool             `json:"enable"`
+		PreemptionStrategies []queues.Strategy `json:"preemptionStrategies"`
+	} `json:"fairSharing"`
 	WaitForPodsReady *struct {
 		Enable            *bool            `json:"enable"`
 		Timeout           *metav1.Duration `json:"timeout"`

@@ -39,16 +39,19 @@ func Build(name string, found *findings.List, layers ...[]manifest.Document) *Se
 		PodPriorities: map[string]int32{}, flavors: map[string]flavorSpec{},
 	}}
 	docs := merge(found, layers)
-	// Flavors go first, since queues refer to them.
+	// Flavors and the configuration go first, since queues depend on them.
 	for _, doc := range docs {
-		if doc.Kind == "ResourceFlavor" {
+		switch doc.Kind {
+		case "Configuration":
+			b.configuration(doc)
+		case "ResourceFlavor":
 			b.flavors[doc.Name], _ = decodeSpec[flavorSpec](&b, doc)
 			b.Queues.Flavors = append(b.Queues.Flavors, queues.Flavor{Name: doc.Name, NodeLabels: b.flavors[doc.Name].NodeLabels})
 		}
 	}
 	for _, doc := range docs {
 		switch doc.Kind {
-		case "ResourceFlavor":
+		case "ResourceFlavor", "Configuration":
 		case "ClusterQueue":
 			b.clusterQueue(doc)
 		case "Cohort":
@@ -57,12 +60,11 @@ func Build(name string, found *findings.List, layers ...[]manifest.Document) *Se
 			b.localQueue(doc)
 		case "WorkloadPriorityClass", "PriorityClass":
 			b.priorityClass(doc)
-		case "Configuration":
-			b.configuration(doc)
 		default:
 			b.ignore(doc, "")
 		}
 	}
+	b.refuseCycles(docs)
 	return b.Setup
 }
 
@@ -149,8 +151,13 @@ func (b *builder) priorityClass(doc manifest.Document) {
 
 func (b *builder) configuration(doc manifest.Document) {
 	config, ok := decode[configuration](b, doc)
+	// In v1beta1 a section must say that it is enabled.
+	enabled := func(flag *bool) bool { return ok && *cmp.Or(flag, new(!strings.HasSuffix(doc.APIVersion, "v1beta1"))) }
+	if fair := config.FairSharing; fair != nil && enabled(fair.Enable) {
+		b.fairSharing(doc, fair.PreemptionStrategies)
+	}
 	wait := config.WaitForPodsReady
-	if !ok || wait == nil || wait.Enable != nil && !*wait.Enable || wait.Enable == nil && strings.HasSuffix(doc.APIVersion, "v1beta1") {
+	if wait == nil || !enabled(wait.Enable) {
 		return
 	}
 	strategy := wait.RequeuingStrategy
