@@ -72,7 +72,7 @@ var fairStories = []struct {
 		{"the second strategy takes what the first spares", borrowers(), "+a x 12, +b y 6"},
 	}},
 	{bothStrategies[:1], []story{
-		{"no victim may end below the preemptor", borrowers(), "+a x 3, +b x 8, +c y 4, +d y 5"},
+		{"no victim may end below the preemptor", borrowers(), "+a x 3, +b x 8, +c y 4, +d y 2"},
 	}},
 	{bothStrategies[1:], []story{
 		{"the victim's size does not matter", borrowers(), "+a x 3, +b x 8, +c y 4"},
