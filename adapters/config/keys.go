@@ -46,7 +46,7 @@ const (
 	noJVM            = "There is no JVM."
 	noInlineRetry    = "A worker never waits to retry a request. The reconcile is queued again, as `reconciler.retry.*` says."
 	noRateLimit      = "Changes to one resource are merged in the work queue, and a settled resource causes no requests."
-	noExecutorStatus = "The status does not list executors, which would cost a write for each change."
+	noExecutorStatus = "The status of Apache's kind does not list executors, which would cost a write for each change."
 	oneFormat        = "Metrics are always served in the Prometheus format, under fixed names."
 )
 

@@ -63,11 +63,8 @@ type BatchScheduler struct {
 type KubeflowMetrics struct {
 	// Prefix is valid at the start of a metric's name.
 	Prefix string
-	// Labels have distinct names.
-	Labels []MetricLabel
+	// Labels are valid and distinct names.
+	Labels []string
 	// The buckets are in seconds, and rise.
 	SubmitLatencyBuckets, StartLatencyBuckets []float64
 }
-
-// MetricLabel is a metric's label, and the key of the job's label that gives its value.
-type MetricLabel struct{ Name, Key string }

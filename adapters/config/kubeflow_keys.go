@@ -32,7 +32,7 @@ const (
 
 var kubeflowKeys = []key{
 	{KeyKubeflow, "false", fixed, into(boolean, func(s *Settings) *bool { return &s.Kubeflow.Enabled }),
-		"Serve the kinds of Kubeflow's operator, in the group `sparkoperator.k8s.io`. The keys below count for those kinds only."},
+		"Serve the kinds of [Kubeflow's operator](migrate-kubeflow.md), in the group `sparkoperator.k8s.io`. The keys below count for those kinds only."},
 	{keyKubeflowKueue, "false", fixed, into(boolean, func(s *Settings) *bool { return &s.Kubeflow.Queueing }),
 		"Queue them as Apache's kinds are queued, and turn `kueue.enabled` on. Leave it off while Kueue's own integration queues them."},
 	{kubeflowPrefix + "driverStartTimeoutSeconds", "0", fixed, into(secondsOrZero, func(s *Settings) *time.Duration { return &s.Kubeflow.DriverStartTimeout }),
@@ -68,8 +68,8 @@ var kubeflowKeys = []key{
 	{kubeflowPrefix + "driverPodDisruptionBudget.enable", "false", fixed, into(boolean, func(s *Settings) *bool { return &s.Kubeflow.DriverDisruptionBudget }),
 		"Obey an application's `driverPodDisruptionBudget`."},
 	{kubeflowPrefix + "metrics.prefix", "", fixed, into(orEmpty(metricName), func(s *Settings) *string { return &s.Kubeflow.Metrics.Prefix }),
-		"Put before the names of Kubeflow's metrics. `-` becomes `_`."},
-	{kubeflowPrefix + "metrics.labels", "app_type", fixed, into(metricLabels, func(s *Settings) *[]MetricLabel { return &s.Kubeflow.Metrics.Labels }),
+		"Put before the names of [Kubeflow's metrics](operate.md#kubeflows-metrics). `-` becomes `_`."},
+	{kubeflowPrefix + "metrics.labels", "app_type", fixed, into(metricLabels, func(s *Settings) *[]string { return &s.Kubeflow.Metrics.Labels }),
 		"Comma-separated labels of a job that those metrics carry. `namespace` is its namespace. `-` becomes `_`."},
 	{kubeflowPrefix + "metrics.jobSubmitLatencyBuckets", "0.5,1,2,4,8,16,32,64,128,256", fixed, into(buckets, func(s *Settings) *[]float64 { return &s.Kubeflow.Metrics.SubmitLatencyBuckets }),
 		"Buckets, in seconds, of the time from creation to the first submission."},
@@ -187,18 +187,18 @@ func metricName(v string) (string, error) {
 	return name, nil
 }
 
-func metricLabels(v string) ([]MetricLabel, error) {
-	var labels []MetricLabel
-	taken := []string{"le", "quantile"} // by histograms and summaries
+func metricLabels(v string) ([]string, error) {
+	var labels []string
 	for _, key := range list(v) {
 		name, err := metricName(key)
 		if err != nil {
 			return nil, err
 		}
-		if slices.Contains(taken, name) {
+		// Histograms and summaries bring one each.
+		if name == "le" || name == "quantile" || slices.Contains(labels, name) {
 			return nil, fmt.Errorf("the metrics have the label %s already: remove %s", name, key)
 		}
-		taken, labels = append(taken, name), append(labels, MetricLabel{Name: name, Key: key})
+		labels = append(labels, name)
 	}
 	return labels, nil
 }

@@ -21,7 +21,7 @@ func TestTheZeroKubeflowGivesTheDefaults(t *testing.T) {
 	defaults, zero := Defaults().Kubeflow, Kubeflow{}
 	assert.Equal(t, defaults.MaxTrackedExecutors(), zero.MaxTrackedExecutors())
 	assert.Equal(t, defaults.TimestampPrecision(), zero.TimestampPrecision())
-	assert.Equal(t, []MetricLabel{{"app_type", "app_type"}}, defaults.Metrics.Labels)
+	assert.Equal(t, []string{"app_type"}, defaults.Metrics.Labels)
 	defaults.trackedExecutors, defaults.precision, defaults.Metrics = nil, 0, KubeflowMetrics{}
 	assert.Equal(t, zero, defaults)
 }
@@ -40,7 +40,7 @@ func TestKubeflowSettingsAreTyped(t *testing.T) {
 	assert.Equal(t, []networkingv1.IngressTLS{{Hosts: []string{"a"}, SecretName: "b"}}, k.UIIngress.TLS)
 	assert.Equal(t, map[string]string{"a/b": "c=d"}, k.UIIngress.Annotations)
 	assert.Equal(t, "my_", k.Metrics.Prefix)
-	assert.Equal(t, []MetricLabel{{"cost_centre", "cost-centre"}, {"namespace", "namespace"}}, k.Metrics.Labels)
+	assert.Equal(t, []string{"cost_centre", "namespace"}, k.Metrics.Labels)
 }
 
 func TestBadKubeflowSettingsAreNamed(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
+	"github.com/firesteel-operator/firesteel/adapters/internal/kubeflow"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 )
 
@@ -43,6 +44,10 @@ func (m *Metrics) Observe(resources *kinds.Served) {
 			m.recordChange(resources.Kind, change.Object, change.Old.ReadStatus(), change.Object.ReadStatus(), time.Now())
 		}
 	})
+	if resources.Kind == kubeflow.Applications {
+		theirs := newKubeflowMetrics(m.registry, resources.Options.Kubeflow.Metrics)
+		resources.Observe(func(change kube.Change[kinds.Resource]) { theirs.record(change, time.Now()) })
+	}
 	m.registry.MustRegister(onScrape(func(out chan<- prometheus.Metric) {
 		type group struct{ namespace, state string }
 		count, oldest := map[group]float64{}, map[group]float64{}
