@@ -6,4 +6,6 @@ import _ "embed" // for the CRDs
 var (
 	//go:embed kubeflow/crds/sparkoperator.k8s.io_sparkapplications.yaml
 	KubeflowApplicationCRD []byte
+	//go:embed kubeflow/crds/sparkoperator.k8s.io_scheduledsparkapplications.yaml
+	KubeflowScheduleCRD []byte
 )

@@ -12,6 +12,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
+	"github.com/firesteel-operator/firesteel/adapters/internal/kubeflow"
 	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/clusters"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/crds"
@@ -84,6 +85,7 @@ func checkCRDs(parts operatorParts, server rest.Interface) func(context.Context)
 		groups.Kinds = append(groups.Kinds, kind.Kind)
 	}
 	if parts.Settings.Current().Kubeflow.Enabled {
+		groups.Kinds = append(groups.Kinds, kubeflow.Schedules.Kind)
 		parts.Connection.Fits = groups.Fits
 		return groups.Check
 	}

@@ -94,7 +94,7 @@ func (d *decision) followTimetable() {
 		return
 	}
 	if !isNew {
-		if missed := cmp.Or(status.Next, d.policy.Times.Next(status.Through)); reached(missed, d.now) {
+		if missed := cmp.Or(status.Next, d.times().Next(status.Through)); reached(missed, d.now) {
 			d.skip(missed, time.Time{}, ScheduleEdited, "the schedule was edited since, and only later times count")
 		}
 		d.settle(d.now.Truncate(time.Second))

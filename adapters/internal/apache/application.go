@@ -15,6 +15,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/wellknown"
 	"github.com/firesteel-operator/firesteel/deploy"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/schedule"
 )
 
 // Applications is the kind SparkApplication.
@@ -22,6 +23,7 @@ var Applications = &kinds.Kind{
 	GroupVersionKind: v1.GroupVersion.WithKind(v1.ApplicationKind),
 	CRD:              deploy.ApplicationCRD,
 	NameLabel:        wellknown.LabelApplicationName,
+	ScheduleLabel:    schedule.Label,
 	New:              func() kinds.Resource { return &SparkApplication{} },
 	Salvage: func(raw []byte) (_ kinds.Resource, err error) {
 		app := &SparkApplication{}

@@ -56,7 +56,7 @@ func withCurrent(history lifecycle.History, current *v1.State, created time.Time
 
 func readEntry(key int64, state *v1.State, fallback time.Time) lifecycle.Entry {
 	entry := lifecycle.Entry{
-		Key: key, State: lifecycle.State(state.CurrentStateSummary), At: parseTime(state.LastTransitionTime, fallback),
+		Key: key, State: lifecycle.State(state.CurrentStateSummary), At: ParseTime(state.LastTransitionTime, fallback),
 		Message: state.Message, SuspendReason: lifecycle.SuspendReason(state.SuspendReason), Reason: state.Reason,
 	}
 	if state.LastObservedDriverStatus != nil {
@@ -102,14 +102,15 @@ func timeText(entry lifecycle.Entry, stored *v1.Status) string {
 		spellings = append(spellings, stored.CurrentState.LastTransitionTime)
 	}
 	for _, text := range spellings {
-		if at := parseTime(text, time.Time{}); !at.IsZero() && at.Equal(entry.At) {
+		if at := ParseTime(text, time.Time{}); !at.IsZero() && at.Equal(entry.At) {
 			return text
 		}
 	}
-	return formatTime(entry.At)
+	return FormatTime(entry.At)
 }
 
-func parseTime(text string, fallback time.Time) time.Time {
+// ParseTime returns the fallback for what is no time.
+func ParseTime(text string, fallback time.Time) time.Time {
 	at, err := time.Parse(time.RFC3339Nano, text)
 	if at = at.UTC(); err != nil || at.IsZero() || at.Year() < 1 || at.Year() > 9999 {
 		return fallback
@@ -117,8 +118,8 @@ func parseTime(text string, fallback time.Time) time.Time {
 	return at
 }
 
-// formatTime writes what Java's Instant does: UTC, with 0, 3, 6 or 9 fraction digits.
-func formatTime(at time.Time) string {
+// FormatTime writes what Java's Instant does: UTC, with 0, 3, 6 or 9 fraction digits.
+func FormatTime(at time.Time) string {
 	fraction := ".000000000"
 	for nanos := at.Nanosecond(); nanos%1000 == 0 && fraction != "."; nanos /= 1000 {
 		fraction = fraction[:len(fraction)-3]

@@ -46,7 +46,7 @@ func readSlots(stored *v1.Slots) lifecycle.Slots {
 	}
 	return lifecycle.Slots{
 		SlotCounts: lifecycle.SlotCounts{Wanted: stored.Wanted, Admitted: stored.Admitted, Used: stored.Used, Reason: stored.Reason, Message: stored.Message},
-		At:         parseTime(stored.LastUpdateTime, time.Time{}), PausedUntil: parseTime(stored.PausedUntil, time.Time{}),
+		At:         ParseTime(stored.LastUpdateTime, time.Time{}), PausedUntil: ParseTime(stored.PausedUntil, time.Time{}),
 	}
 }
 
@@ -56,10 +56,10 @@ func writeSlots(slots lifecycle.Slots) *v1.Slots {
 	}
 	stored := &v1.Slots{Wanted: slots.Wanted, Admitted: slots.Admitted, Used: slots.Used, Reason: slots.Reason, Message: slots.Message}
 	if !slots.At.IsZero() {
-		stored.LastUpdateTime = formatTime(slots.At)
+		stored.LastUpdateTime = FormatTime(slots.At)
 	}
 	if !slots.PausedUntil.IsZero() {
-		stored.PausedUntil = formatTime(slots.PausedUntil)
+		stored.PausedUntil = FormatTime(slots.PausedUntil)
 	}
 	return stored
 }

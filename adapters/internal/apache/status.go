@@ -18,7 +18,7 @@ import (
 // Summary returns the little that caches and metrics need of a status.
 func Summary(stored *v1.Status) (summary kinds.Summary) {
 	if current := stored.CurrentState; current != nil {
-		summary.State, summary.Since = lifecycle.State(current.CurrentStateSummary), parseTime(current.LastTransitionTime, time.Time{})
+		summary.State, summary.Since = lifecycle.State(current.CurrentStateSummary), ParseTime(current.LastTransitionTime, time.Time{})
 	}
 	if stored.Launch != nil {
 		summary.LaunchedSpec = stored.Launch.SpecDigest
@@ -36,7 +36,7 @@ func ReadApplicationStatus(stored *v1.ApplicationStatus, created metav1.Time) li
 	if f := stored.LastExecutorFailure; f != nil {
 		status.ExecutorFailure = lifecycle.ExecutorFailure{
 			Attempt: f.Attempt, Pod: f.PodName, Reason: f.Reason, Message: f.Message,
-			At: parseTime(f.Time, time.Time{}), RecordedAt: parseTime(f.RecordedTime, time.Time{}),
+			At: ParseTime(f.Time, time.Time{}), RecordedAt: ParseTime(f.RecordedTime, time.Time{}),
 		}
 	}
 	if counts := stored.Executors; counts != nil {
@@ -54,7 +54,7 @@ func ApplicationStatus(status lifecycle.Status, stored *v1.ApplicationStatus) v1
 	}
 	if f := status.ExecutorFailure; f != (lifecycle.ExecutorFailure{}) {
 		next.LastExecutorFailure = &v1.ExecutorFailure{
-			Attempt: f.Attempt, PodName: f.Pod, Reason: f.Reason, Message: f.Message, Time: formatTime(f.At), RecordedTime: formatTime(f.RecordedAt),
+			Attempt: f.Attempt, PodName: f.Pod, Reason: f.Reason, Message: f.Message, Time: FormatTime(f.At), RecordedTime: FormatTime(f.RecordedAt),
 		}
 	}
 	if counts := status.Executors; counts != (lifecycle.Executors{}) {
@@ -110,12 +110,7 @@ func readStatus(stored *v1.Status, created time.Time) lifecycle.Status {
 		Queue:              stored.Queue,
 		Outcome:            lifecycle.State(stored.Outcome),
 		ObservedGeneration: stored.ObservedGeneration,
-		Conditions: each(stored.Conditions, func(c v1.Condition) lifecycle.Condition {
-			return lifecycle.Condition{
-				Type: lifecycle.ConditionType(c.Type), True: c.Status == string(metav1.ConditionTrue),
-				Reason: c.Reason, Message: c.Message, Since: parseTime(c.LastTransitionTime, created).Truncate(time.Second),
-			}
-		}),
+		Conditions:         ReadConditions(stored.Conditions, created),
 	}
 	if previous := stored.PreviousAttemptSummary; previous != nil {
 		status.Previous = &lifecycle.PreviousAttempt{Attempt: readAttempt(previous), History: readHistory(previous.StateTransitionHistory, created)}
@@ -134,18 +129,7 @@ func writeStatus(kind lifecycle.Kind, status lifecycle.Status, stored *v1.Status
 		Queue:                  status.Queue,
 		Outcome:                string(status.Outcome),
 		ObservedGeneration:     status.ObservedGeneration,
-		Conditions: each(status.Conditions, func(c lifecycle.Condition) v1.Condition {
-			truth := metav1.ConditionFalse
-			if c.True {
-				truth = metav1.ConditionTrue
-			}
-			written := v1.Condition{Type: string(c.Type), Status: string(truth), Reason: c.Reason, Message: c.Message, LastTransitionTime: formatTime(c.Since)}
-			if c.Type == lifecycle.ConditionComplete || c.Type == lifecycle.ConditionFailed {
-				// These are final. kubectl wait would otherwise distrust them after an edit, until an operator has seen that.
-				written.ObservedGeneration = math.MaxInt32
-			}
-			return written
-		}),
+		Conditions:             WriteConditions(status.Conditions),
 	}
 	writeRunTime(status, &next)
 	if len(status.History) > 0 {
@@ -156,6 +140,32 @@ func writeStatus(kind lifecycle.Kind, status lifecycle.Status, stored *v1.Status
 		next.PreviousAttemptSummary.StateTransitionHistory = writeHistory(previous.History, stored)
 	}
 	return next
+}
+
+// ReadConditions dates a condition without a usable time at created.
+func ReadConditions(stored []v1.Condition, created time.Time) []lifecycle.Condition {
+	return each(stored, func(c v1.Condition) lifecycle.Condition {
+		return lifecycle.Condition{
+			Type: lifecycle.ConditionType(c.Type), True: c.Status == string(metav1.ConditionTrue),
+			Reason: c.Reason, Message: c.Message, Since: ParseTime(c.LastTransitionTime, created).Truncate(time.Second),
+		}
+	})
+}
+
+// WriteConditions returns conditions as they are stored.
+func WriteConditions(conditions []lifecycle.Condition) []v1.Condition {
+	return each(conditions, func(c lifecycle.Condition) v1.Condition {
+		truth := metav1.ConditionFalse
+		if c.True {
+			truth = metav1.ConditionTrue
+		}
+		written := v1.Condition{Type: string(c.Type), Status: string(truth), Reason: c.Reason, Message: c.Message, LastTransitionTime: FormatTime(c.Since)}
+		if c.Type == lifecycle.ConditionComplete || c.Type == lifecycle.ConditionFailed {
+			// These are final. kubectl wait would otherwise distrust them after an edit, until an operator has seen that.
+			written.ObservedGeneration = math.MaxInt32
+		}
+		return written
+	})
 }
 
 func readAttempt(summary *v1.AttemptSummary) lifecycle.Attempt {

@@ -13,7 +13,7 @@ func readUsage(stored *v1.Usage) (usage lifecycle.Usage) {
 	}
 	usage.Requested, usage.Reserved = lifecycle.Amounts(stored.Requested), lifecycle.Amounts(stored.Reserved)
 	if current := stored.Current; current != nil {
-		usage.Requesting, usage.Reserving, usage.Since = lifecycle.Amounts(current.Requested), lifecycle.Amounts(current.Reserved), parseTime(current.Since, time.Time{})
+		usage.Requesting, usage.Reserving, usage.Since = lifecycle.Amounts(current.Requested), lifecycle.Amounts(current.Reserved), ParseTime(current.Since, time.Time{})
 	}
 	return usage
 }
@@ -24,7 +24,7 @@ func writeUsage(usage lifecycle.Usage) *v1.Usage {
 	}
 	stored := &v1.Usage{Requested: v1.Seconds(usage.Requested), Reserved: v1.Seconds(usage.Reserved)}
 	if !usage.Since.IsZero() {
-		stored.Current = &v1.CurrentUsage{Since: formatTime(usage.Since), Requested: v1.Amounts(usage.Requesting), Reserved: v1.Amounts(usage.Reserving)}
+		stored.Current = &v1.CurrentUsage{Since: FormatTime(usage.Since), Requested: v1.Amounts(usage.Requesting), Reserved: v1.Amounts(usage.Reserving)}
 	}
 	return stored
 }
@@ -34,6 +34,6 @@ func writeRunTime(status lifecycle.Status, into *v1.Status) {
 		into.Duration = status.RunTime.Round(time.Second).String()
 	}
 	if since := status.RunningSince(); !since.IsZero() {
-		into.RunningSince = formatTime(since.Truncate(time.Second))
+		into.RunningSince = FormatTime(since.Truncate(time.Second))
 	}
 }

@@ -3,8 +3,10 @@ package inspect
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	kubejson "sigs.k8s.io/json"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
@@ -12,6 +14,8 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/problem"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/specjson"
 	"github.com/firesteel-operator/firesteel/adapters/internal/platform"
+	"github.com/firesteel-operator/firesteel/adapters/internal/registry"
+	"github.com/firesteel-operator/firesteel/adapters/internal/scheduled"
 	api "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/platform"
 )
 
@@ -50,24 +54,33 @@ func (i *Inspector) render(kind *kinds.Kind, object json.RawMessage, report *pro
 	options.Preview, options.Defaults = i.Preview, i.Defaults()
 	var own problem.Report
 	var rendering kinds.Rendering
-	switch kind {
-	case platform.DefaultsKind:
+	switch at := slices.IndexFunc(registry.Schedules, func(s *scheduled.Kind) bool { return s.Kind == kind }); {
+	case kind == platform.DefaultsKind:
 		defaults := &platform.Defaults{}
 		defaults.SparkDefaults, _ = specjson.Decode[api.SparkDefaults](object, nil, &own)
 		if own.Problems = append(own.Problems, defaults.Prepare(i.Settings.Logging.Redaction)...); len(own.Problems) == 0 {
 			defaults.Probe(i.Defaults(), options, &own)
 		}
-	case platform.ScheduleKind:
-		schedule, _ := specjson.Decode[api.SparkSchedule](object, nil, &own)
-		_, rendering = platform.InspectSchedule(&schedule, labels.Everything(), options, &own)
+	case at >= 0:
+		schedule := registry.Schedules[at].New()
+		if decode(object, schedule, report) {
+			_, rendering = registry.Schedules[at].Inspect(schedule, labels.Everything(), options, &own)
+		}
 	default:
 		resource := kind.New()
-		if err := kubejson.UnmarshalCaseSensitivePreserveInts(object, resource); err != nil {
-			report.Refuse(problem.At("spec"), "", "cannot be read: "+err.Error(), "")
+		if !decode(object, resource, report) {
 			return rendering, nil
 		}
 		return kinds.Render(resource, options)
 	}
 	rendering.Warnings = own.Warnings
 	return rendering, own.Err()
+}
+
+func decode(object json.RawMessage, into runtime.Object, report *problem.Report) bool {
+	err := kubejson.UnmarshalCaseSensitivePreserveInts(object, into)
+	if err != nil {
+		report.Refuse(problem.At("spec"), "", "cannot be read: "+err.Error(), "")
+	}
+	return err == nil
 }

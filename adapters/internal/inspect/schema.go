@@ -14,7 +14,13 @@ import (
 )
 
 // known lists the kinds that run pods, and then the others.
-var known = slices.Concat(registry.Kinds, []*kinds.Kind{platform.DefaultsKind, platform.ScheduleKind})
+var known = func() []*kinds.Kind {
+	all := append(slices.Clone(registry.Kinds), platform.DefaultsKind)
+	for _, kind := range registry.Schedules {
+		all = append(all, kind.Kind)
+	}
+	return all
+}()
 
 type schema = specjson.Schema
 

@@ -32,6 +32,8 @@ type Kind struct {
 	CRD []byte
 	// NameLabel is the label by which pods name their resource. No two kinds share one.
 	NameLabel string
+	// ScheduleLabel is the label by which a run names its schedule. It is empty if the kind has no schedules.
+	ScheduleLabel string
 	// New returns an empty resource: an [Application] or a [Cluster].
 	New func() Resource
 	// Salvage reads a resource that does not fit its type. Without it, such a resource is left alone.

@@ -14,7 +14,6 @@ import (
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/quota"
-	"github.com/firesteel-operator/firesteel/domain/schedule"
 )
 
 // Findings are what the rules learn from rendering a spec. That is the costly
@@ -70,7 +69,7 @@ func (k *Kind) ApplicationPolicy(app Application, findings Findings, options Opt
 	policy.Spec = k.spec(app, findings, policy.Suspend)
 	policy.InvalidState, policy.Executors.Dynamic = findings.InvalidState, findings.DynamicAllocation
 	policy.Executors.Requested, policy.Executors.Kept = findings.RequestedExecutors, findings.KeptExecutors
-	_, policy.Scheduled = app.GetLabels()[schedule.Label]
+	_, policy.Scheduled = app.GetLabels()[k.ScheduleLabel]
 	_, policy.Unconfirmed = app.GetAnnotations()[application.UnconfirmedAnnotation]
 	_, policy.Killed = app.GetAnnotations()[application.KillAnnotation]
 	_, policy.EndRecorded = app.GetAnnotations()[application.EndAnnotation]

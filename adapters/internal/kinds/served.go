@@ -8,12 +8,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/kubeerr"
 	"github.com/firesteel-operator/firesteel/domain/plan"
-	"github.com/firesteel-operator/firesteel/domain/schedule"
 	"github.com/firesteel-operator/firesteel/ports"
 )
 
@@ -30,15 +30,11 @@ type Served struct {
 // Serve adds a kind to the connection's informers, which must not have started.
 func Serve(conn *kube.Connection, kind *Kind, live *config.Live) (*Served, error) {
 	settings := live.Current()
-	selector, err := labels.Parse(settings.Reconciler.LabelSelector)
-	if err != nil {
-		return nil, fmt.Errorf("read the label selector: %w", err)
-	}
 	source := kube.Source[Resource]{
-		Name: kind.Plural(), Kind: kind.GroupVersionKind, New: kind.New, Salvage: kind.Salvage, Selector: selector,
+		Name: kind.Plural(), Kind: kind.GroupVersionKind, New: kind.New, Salvage: kind.Salvage,
 		// Of two groups, either may be missing.
 		Optional: settings.Kubeflow.Enabled,
-		Group:    func(resource Resource) string { return resource.GetLabels()[schedule.Label] },
+		Group:    func(resource Resource) string { return resource.GetLabels()[kind.ScheduleLabel] },
 		Holds:    func(resource Resource) bool { return slices.Contains(resource.GetFinalizers(), kind.Finalizer()) },
 		Trim: func(resource Resource) {
 			delete(resource.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
@@ -50,8 +46,20 @@ func Serve(conn *kube.Connection, kind *Kind, live *config.Live) (*Served, error
 			}
 		},
 	}
+	resources, _, err := ServeShard(conn, source, live, urgencyOf)
+	if err != nil {
+		return nil, err
+	}
+	return &Served{Kind: kind, Resources: resources, Options: OptionsFor(settings)}, nil
+}
+
+// ServeShard is [kube.Serve] with the operator's retry delays and its label selector, which it returns too.
+func ServeShard[T client.Object](conn *kube.Connection, source kube.Source[T], live *config.Live, urgency func(T) kube.Urgency) (_ *kube.Resources[T], _ labels.Selector, err error) {
+	if source.Selector, err = labels.Parse(live.Current().Reconciler.LabelSelector); err != nil {
+		return nil, nil, fmt.Errorf("read the label selector: %w", err)
+	}
 	retry := func(failures int) time.Duration { return live.Current().Reconciler.RetryDelay(failures) }
-	return &Served{Kind: kind, Resources: kube.Serve(conn, source, retry, urgencyOf), Options: OptionsFor(settings)}, nil
+	return kube.Serve(conn, source, retry, urgency), source.Selector, nil
 }
 
 func urgencyOf(resource Resource) kube.Urgency {

@@ -18,6 +18,7 @@ var Applications = &kinds.Kind{
 	GroupVersionKind: v1beta2.GroupVersion.WithKind(v1beta2.ApplicationKind),
 	CRD:              deploy.KubeflowApplicationCRD,
 	NameLabel:        v1beta2.LabelAppName,
+	ScheduleLabel:    v1beta2.LabelSchedule,
 	New:              func() kinds.Resource { return &SparkApplication{} },
 	Enabled:          func(settings config.Settings) bool { return settings.Kubeflow.Enabled },
 	Salvage: func(raw []byte) (_ kinds.Resource, err error) {

@@ -26,11 +26,8 @@ import (
 	"github.com/firesteel-operator/firesteel/deploy"
 )
 
-// These kinds have only their names and their CRD.
-var (
-	DefaultsKind = &kinds.Kind{GroupVersionKind: api.GroupVersion.WithKind(api.DefaultsKind), CRD: deploy.DefaultsCRD}
-	ScheduleKind = &kinds.Kind{GroupVersionKind: api.GroupVersion.WithKind(api.ScheduleKind), CRD: deploy.ScheduleCRD}
-)
+// DefaultsKind has only its names and its CRD.
+var DefaultsKind = &kinds.Kind{GroupVersionKind: api.GroupVersion.WithKind(api.DefaultsKind), CRD: deploy.DefaultsCRD}
 
 const (
 	// OperatorsName stands for the operator's own defaults. No object can have it.

@@ -12,14 +12,14 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/problem"
 	"github.com/firesteel-operator/firesteel/adapters/internal/platform"
-	api "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/platform"
+	"github.com/firesteel-operator/firesteel/adapters/internal/scheduled"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/schedule"
 )
 
 func inspect(t *testing.T, overlay string) (schedule.Policy, problem.List) {
 	t.Helper()
-	var s api.SparkSchedule
+	var s platform.Schedule
 	for _, text := range []string{`
 metadata: {name: nightly, creationTimestamp: "2026-01-01T00:00:07Z"}
 spec:
@@ -28,7 +28,7 @@ spec:
 		require.NoError(t, yaml.Unmarshal([]byte(text), &s))
 	}
 	var report problem.Report
-	policy, _ := platform.InspectSchedule(&s, labels.Everything(), kinds.Options{}, &report)
+	policy, _ := platform.Schedules.Inspect(&s, labels.Everything(), kinds.Options{}, &report)
 	return policy, report.Problems
 }
 
@@ -125,7 +125,7 @@ func TestAnEditMakesNoPastTimeDueAndAStoredStatusIsSettled(t *testing.T) {
 	next := decide(edited, status, now)
 	assert.Empty(t, next.Action)
 	assert.Equal(t, at(t, "2026-01-02T09:00:00Z"), next.Status.Next)
-	assert.False(t, decide(edited, platform.ReadScheduleStatus(new(platform.ScheduleStatus(next.Status))), now.Add(time.Hour)).Save)
+	assert.False(t, decide(edited, scheduled.ReadStatus(new(scheduled.WriteStatus(next.Status))), now.Add(time.Hour)).Save)
 }
 
 func TestATypingErrorThatIsTakenBackLosesNoTime(t *testing.T) {

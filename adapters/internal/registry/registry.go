@@ -12,6 +12,8 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kubeflow"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/problem"
+	"github.com/firesteel-operator/firesteel/adapters/internal/platform"
+	"github.com/firesteel-operator/firesteel/adapters/internal/scheduled"
 )
 
 // Kinds has one line for each kind.
@@ -19,6 +21,12 @@ var Kinds = []*kinds.Kind{
 	apache.Applications,
 	apache.Clusters,
 	kubeflow.Applications,
+}
+
+// Schedules are the kinds that create those at due times.
+var Schedules = []*scheduled.Kind{
+	platform.Schedules,
+	kubeflow.Schedules,
 }
 
 // Find returns the kind of a manifest, or nil. The version does not matter.

@@ -29,7 +29,7 @@ type LogOptions struct {
 // Logs copies a pod's log to out. For a pod that is gone, it writes the cause that the status holds.
 func (c *Client) Logs(ctx context.Context, o *Object, options LogOptions, out io.Writer) error {
 	if o.Type.Class == Schedules {
-		return fmt.Errorf("%s has no log: ask for one of its runs, which have the label %s=%s", o, labelSchedule, o.GetName())
+		return fmt.Errorf("%s has no log: ask for one of its runs, which have the label %s=%s", o, o.Type.schedules.Runs.ScheduleLabel, o.GetName())
 	}
 	ctx = o.within(ctx)
 	role, follower := o.roles()

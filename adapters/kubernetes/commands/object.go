@@ -9,10 +9,12 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	kjson "sigs.k8s.io/json"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
 	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
+	"github.com/firesteel-operator/firesteel/adapters/internal/scheduled"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/readers"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 )
@@ -21,7 +23,8 @@ import (
 type Object struct {
 	*unstructured.Unstructured
 	Type *Type
-	// typed is nil, and status zero, for a schedule.
+	// A schedule has the first of these, and all else the next two.
+	schedule scheduled.Schedule
 	typed    kinds.Resource
 	status   lifecycle.Status
 	redactor func() *redact.Redactor
@@ -29,23 +32,27 @@ type Object struct {
 
 func (t *Type) decode(stored *unstructured.Unstructured) (*Object, error) {
 	o := &Object{Unstructured: stored, Type: t}
-	if t.kind == nil {
-		o.redactor = sync.OnceValue(func() *redact.Redactor {
-			template, _, _ := unstructured.NestedFieldNoCopy(stored.Object, "spec", "template")
-			return redact.New(nil, redact.Find(template, nil), redact.Find(stored.Object["metadata"], nil))
-		})
-		return o, nil
+	var typed runtime.Object
+	if t.schedules != nil {
+		o.schedule = t.schedules.New()
+		typed = o.schedule
+	} else {
+		o.typed = t.kind.New()
+		typed = o.typed
 	}
-	o.typed = t.kind.New()
 	raw, err := stored.MarshalJSON()
 	if err == nil {
-		err = kjson.UnmarshalCaseSensitivePreserveInts(raw, o.typed)
+		err = kjson.UnmarshalCaseSensitivePreserveInts(raw, typed)
 	}
 	if err != nil && t.kind.Salvage != nil {
 		o.typed, err = t.kind.Salvage(raw)
 	}
 	if err != nil {
 		return nil, redact.New(nil, redact.Find(stored.Object, nil)).Error(fmt.Errorf("read %s: %w", o, err))
+	}
+	if o.schedule != nil {
+		o.redactor = sync.OnceValue(func() *redact.Redactor { return redact.New(nil, scheduled.Secrets(o.schedule, nil)...) })
+		return o, nil
 	}
 	o.status = o.typed.ReadStatus()
 	o.redactor = sync.OnceValue(func() *redact.Redactor { return readers.Of(nil, t.kind, o.typed).Redactor() })

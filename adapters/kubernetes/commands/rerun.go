@@ -22,7 +22,7 @@ const longestStem = 58
 // Those of kubectl, Helm and Argo CD would have the copy pruned.
 var (
 	bookkeeping = []string{
-		application.EndAnnotation, application.KillAnnotation, application.UnconfirmedAnnotation, labelSchedule,
+		application.EndAnnotation, application.KillAnnotation, application.UnconfirmedAnnotation,
 		wellknown.LabelMultiKueueOrigin, wellknown.PrebuiltWorkload, wellknown.AnnotationWorkload, "kueue.x-k8s.io/job-uid",
 		"argocd.argoproj.io/tracking-id",
 	}
@@ -53,7 +53,9 @@ func copyOf(o *Object) *unstructured.Unstructured {
 	if next.SetGenerateName(o.GetGenerateName()); o.GetGenerateName() == "" {
 		next.SetGenerateName(stem(o.GetName(), "-rerun-"))
 	}
-	next.SetLabels(withoutBookkeeping(o.GetLabels()))
+	labels := withoutBookkeeping(o.GetLabels())
+	delete(labels, o.Type.kind.ScheduleLabel)
+	next.SetLabels(labels)
 	next.SetAnnotations(withoutBookkeeping(o.GetAnnotations()))
 	// It may have been killed while it was suspended.
 	unstructured.RemoveNestedField(next.Object, "spec", "suspend")

@@ -1,88 +1,42 @@
 package commands
 
 import (
+	"cmp"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/platform"
-	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
-	rules "github.com/firesteel-operator/firesteel/domain/schedule"
 )
 
-var scheduleKind = platform.GroupVersion.WithKind(platform.ScheduleKind)
-
-// What a run says of its schedule.
-const (
-	labelSchedule           = rules.Label
-	annotationScheduledTime = rules.DueAnnotation
-)
-
-// schedule is as much of a SparkSchedule as the commands read.
-type schedule struct {
-	Spec struct {
-		Schedule string `json:"schedule"`
-		TimeZone string `json:"timeZone"`
-		Template struct {
-			Metadata metav1.ObjectMeta `json:"metadata"`
-		} `json:"template"`
-	} `json:"spec"`
-	Status struct {
-		LastScheduleTime metav1.Time        `json:"lastScheduleTime"`
-		NextScheduleTime metav1.Time        `json:"nextScheduleTime"`
-		Active           []string           `json:"active"`
-		Conditions       []metav1.Condition `json:"conditions"`
-	} `json:"status"`
-}
-
-func (o *Object) schedule() (read schedule) {
-	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, &read) // The CRD has checked these fields' types.
-	return read
-}
-
+// manualRun is a run as the operator makes it, but confirmed, and with the spec as it is stored.
 func manualRun(o *Object, now time.Time) *unstructured.Unstructured {
-	spec, _, _ := unstructured.NestedMap(o.Object, "spec", "template", "spec")
+	kind := o.Type.schedules
+	timed := kind.NewRun(o.schedule, "", now.Truncate(time.Second), o.schedule.Shard())
+	spec, _, _ := unstructured.NestedMap(o.Object, kind.RunSpec...)
 	run := &unstructured.Unstructured{Object: map[string]any{"spec": spec}}
-	run.SetGroupVersionKind(v1.GroupVersion.WithKind(v1.ApplicationKind))
+	run.SetGroupVersionKind(kind.Runs.GroupVersionKind)
 	run.SetNamespace(o.GetNamespace())
 	run.SetGenerateName(stem(o.GetName(), "-manual-"))
-
-	template := o.schedule().Spec.Template.Metadata
-	// Which of them a shard selects by is not known here.
-	for key, value := range withoutBookkeeping(o.GetLabels()) {
-		if !metav1.HasLabel(template, key) {
-			metav1.SetMetaDataLabel(&template, key, value)
-		}
-	}
-	template.Annotations = withoutBookkeeping(template.Annotations)
-	metav1.SetMetaDataLabel(&template, labelSchedule, o.GetName())
-	metav1.SetMetaDataAnnotation(&template, annotationScheduledTime, now.UTC().Format(time.RFC3339))
-	run.SetLabels(template.Labels)
-	run.SetAnnotations(template.Annotations)
-
-	owner := metav1.NewControllerRef(o, scheduleKind)
-	owner.BlockOwnerDeletion = nil // It would take a permission on the schedule's finalizers.
-	run.SetOwnerReferences([]metav1.OwnerReference{*owner})
+	run.SetLabels(timed.GetLabels())
+	run.SetAnnotations(withoutBookkeeping(timed.GetAnnotations()))
+	owners := timed.GetOwnerReferences()
+	owners[0].BlockOwnerDeletion = nil // It would take a permission on the schedule's finalizers.
+	run.SetOwnerReferences(owners)
 	return run
 }
 
 func (o *Object) describeSchedule(item *Item) {
-	read := o.schedule()
-	item.Schedule = &Schedule{
-		Cron: o.safe(read.Spec.Schedule), TimeZone: o.safe(read.Spec.TimeZone), Active: read.Status.Active,
-		Last: read.Status.LastScheduleTime.UTC(), Next: read.Status.NextScheduleTime.UTC(),
-	}
-	for i, name := range item.Schedule.Active {
-		item.Schedule.Active[i] = safe(nil, name)
+	status := o.schedule.ReadStatus()
+	expression, zone := o.schedule.Timetable()
+	item.Schedule = &Schedule{Cron: o.safe(expression), TimeZone: o.safe(zone), Last: cmp.Or(status.Last.Due, status.LastStart), Next: status.Next}
+	for _, name := range status.Active {
+		item.Schedule.Active = append(item.Schedule.Active, safe(nil, name))
 	}
 	item.Reason = unseen
-	if ready := meta.FindStatusCondition(read.Status.Conditions, string(lifecycle.ConditionReady)); ready != nil {
+	if ready := status.Ready; ready.Type != "" {
 		item.State, item.Reason, item.Message = "NotReady", o.safe(ready.Reason), o.safe(ready.Message)
-		if ready.Status == metav1.ConditionTrue {
+		if ready.True {
 			item.State = "Ready"
 		}
 	}

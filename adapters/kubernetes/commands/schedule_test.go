@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 var now = time.Date(2026, 3, 1, 13, 0, 0, 0, time.FixedZone("CET", 3600))
@@ -49,4 +50,17 @@ func TestAScheduleIsListedButNotSummed(t *testing.T) {
 		Cron: "30 2 * * *", TimeZone: "Europe/Berlin", Next: time.Date(2026, 3, 2, 1, 30, 0, 0, time.UTC), Active: []string{"nightly-1"},
 	}, item.Schedule)
 	assert.Empty(t, Totals([]Item{item}, "team"))
+}
+
+func TestAManualRunHasTheLabelsOfATimedOne(t *testing.T) {
+	stored := nightly(t).Unstructured
+	stored.SetLabels(map[string]string{"shard": "a", "tier": "gold", "team": "web"})
+	for shard, want := range map[string]string{"": "team=ml", "shard=a": "shard=a,team=ml", "team!=ml": "team=web"} {
+		require.NoError(t, unstructured.SetNestedField(stored.Object, shard, "status", "shard"))
+		o, err := Called("sparksched")[0].decode(stored)
+		require.NoError(t, err)
+		got := manualRun(o, now).GetLabels()
+		delete(got, "spark.operator/schedule")
+		assert.Equal(t, want, labels.FormatLabels(got), shard)
+	}
 }

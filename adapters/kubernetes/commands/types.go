@@ -9,6 +9,7 @@ import (
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
 	"github.com/firesteel-operator/firesteel/adapters/internal/registry"
+	"github.com/firesteel-operator/firesteel/adapters/internal/scheduled"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 )
 
@@ -31,24 +32,29 @@ type Type struct {
 	plural string
 	// words are what kubectl takes for it, the shortest first.
 	words []string
-	// kind is nil for a schedule.
-	kind *kinds.Kind
+	kind  *kinds.Kind
+	// schedules is nil for any other class.
+	schedules *scheduled.Kind
 }
 
-// Types returns the registered kinds, and SparkSchedule.
+// Types returns the registered kinds.
 var Types = sync.OnceValue(func() (types []*Type) {
 	for _, kind := range registry.Kinds {
 		class := Applications
 		if kind.Rules() == lifecycle.Cluster {
 			class = Clusters
 		}
-		types = append(types, newType(kind.GroupVersionKind, class, kind.Plural(), kind.ShortName(), kind))
+		types = append(types, newType(kind, class, nil))
 	}
-	return append(types, newType(scheduleKind, Schedules, "sparkschedules", "sparksched", nil))
+	for _, kind := range registry.Schedules {
+		types = append(types, newType(kind.Kind, Schedules, kind))
+	}
+	return types
 })
 
-func newType(name schema.GroupVersionKind, class Class, plural, short string, kind *kinds.Kind) *Type {
-	return &Type{name, class, plural, []string{short, short + "s", strings.ToLower(name.Kind), plural}, kind}
+func newType(kind *kinds.Kind, class Class, schedules *scheduled.Kind) *Type {
+	short := kind.ShortName()
+	return &Type{kind.GroupVersionKind, class, kind.Plural(), []string{short, short + "s", strings.ToLower(kind.Kind), kind.Plural()}, kind, schedules}
 }
 
 // Called returns the types that a word names, as it would for kubectl.

@@ -23,7 +23,7 @@ const loopback = "127.0.0.1"
 func (o *Object) UIURL() (string, error) {
 	switch {
 	case o.Type.Class == Schedules:
-		return "", fmt.Errorf("%s has no UI: ask for one of its runs, which have the label %s=%s", o, labelSchedule, o.GetName())
+		return "", fmt.Errorf("%s has no UI: ask for one of its runs, which have the label %s=%s", o, o.Type.schedules.Runs.ScheduleLabel, o.GetName())
 	case o.status.UIURL == "":
 		return "", fmt.Errorf("%s has no status.uiURL, which the operator makes from the URL templates in its settings once a driver has started", o)
 	}

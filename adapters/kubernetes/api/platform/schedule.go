@@ -85,6 +85,8 @@ type ScheduleStatus struct {
 	LastSkipped *Skip `json:"lastSkipped,omitempty"`
 	// The names of the runs that have not ended, 100 at most.
 	Active []string `json:"active,omitempty"`
+	// The label selector of the operator that serves it. A run gets the labels that this names.
+	Shard *string `json:"shard,omitempty"`
 	// The generation of the spec that this status answers.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 	// Ready is false while the spec is invalid or a run cannot be created.

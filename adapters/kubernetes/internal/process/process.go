@@ -26,9 +26,7 @@ type Process struct {
 	Settings    *config.Live
 	Metrics     *metrics.Metrics
 	Controllers []Controller
-	// Schedules is the queue of the schedules, and ReconcileSchedule what serves it.
-	Schedules         *kube.Queue
-	ReconcileSchedule kube.Reconcile
+	Schedules   []Schedules
 	// WakeNamespace wakes all in a namespace that has not ended.
 	WakeNamespace func(namespace string)
 	// Preflight may refuse the start. It runs once the probes answer. Optional.
@@ -38,6 +36,13 @@ type Process struct {
 // Controller is a kind and what reconciles one of its resources.
 type Controller struct {
 	*kinds.Served
+	Reconcile kube.Reconcile
+}
+
+// Schedules is the queue of a kind of schedule, and what serves it.
+type Schedules struct {
+	Title     string
+	Queue     *kube.Queue
 	Reconcile kube.Reconcile
 }
 
@@ -136,9 +141,11 @@ func (p *process) lead(stop, term context.Context) error {
 		running.Go(func() { controller.Run(stop, work, reconciler.Workers, reconcile) })
 		running.Go(func() { p.sentinels[i].run(stop, p.Settings) })
 	}
-	running.Go(func() {
-		p.Schedules.Run(stop, work, reconciler.Workers, p.Metrics.TimeReconciles("SparkSchedule", p.ReconcileSchedule))
-	})
+	for _, kind := range p.Schedules {
+		running.Go(func() {
+			kind.Queue.Run(stop, work, reconciler.Workers, p.Metrics.TimeReconciles(kind.Title, kind.Reconcile))
+		})
+	}
 	if err := p.awaitWatches(stop); err != nil && stop.Err() == nil {
 		p.log.Warn("going on without some watches, which will be retried", "error", err)
 	}

@@ -16,7 +16,6 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/kubeerr"
-	"github.com/firesteel-operator/firesteel/adapters/internal/platform"
 	"github.com/firesteel-operator/firesteel/domain/application"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/schedule"
@@ -29,35 +28,38 @@ func (s *Schedules) Runs(ctx context.Context, stored ports.Schedule, freshness p
 	switch {
 	case len(stored.Key.Name) > validation.LabelValueMaxLength:
 	case freshness == ports.Live:
-		apps, err = s.runs.List(ctx, stored.Key.Namespace, labels.SelectorFromSet(labels.Set{schedule.Label: stored.Key.Name}))
+		apps, err = s.runs.List(ctx, stored.Key.Namespace, labels.SelectorFromSet(labels.Set{s.runs.ScheduleLabel: stored.Key.Name}))
 	default:
 		apps, err = s.runs.Cache.Group(stored.Key.Namespace, stored.Key.Name)
+	}
+	if errors.Is(err, kube.ErrNotInstalled) {
+		return nil, nil
 	}
 	if errors.Is(err, kube.ErrNotListed) {
 		return nil, kubeerr.As(plan.ErrConflict, err, "list the runs")
 	}
 	for _, app := range apps {
-		runs = append(runs, platform.DescribeRun(app, stored.UID))
+		runs = append(runs, s.kind.DescribeRun(app, stored.UID))
 	}
 	return runs, kubeerr.Wrap(err, "list the runs")
 }
 
 // CreateRun implements [ports.Schedules].
 func (s *Schedules) CreateRun(ctx context.Context, stored ports.Schedule, due time.Time) (schedule.Run, error) {
-	cached, found, err := s.Resources.Get(stored.Key.Namespace, stored.Key.Name)
-	if err != nil || !found || cached.ResourceVersion != stored.Version {
-		return schedule.Run{}, kinds.ErrChanged
+	cached, err := s.current(stored)
+	if err != nil {
+		return schedule.Run{}, err
 	}
-	run := platform.NewRun(cached, due, s.served)
+	run := s.kind.NewRun(cached, s.inspect(stored.Key, cached).policy.RunName(due), due, s.served)
 	created, err := s.runs.Create(ctx, run)
 	if apierrors.IsAlreadyExists(err) {
-		return schedule.Run{}, kubeerr.As(plan.ErrRefused, err, "create the run %s", run.Name)
+		return schedule.Run{}, kubeerr.As(plan.ErrRefused, err, "create the run %s", run.GetName())
 	}
 	if err != nil {
-		return schedule.Run{}, kubeerr.WrapCreate(err, "create the run %s", run.Name)
+		return schedule.Run{}, kubeerr.WrapCreate(err, "create the run %s", run.GetName())
 	}
 	s.record(created)
-	return platform.DescribeRun(created, stored.UID), nil
+	return s.kind.DescribeRun(created, stored.UID), nil
 }
 
 // record lets the next reconcile see a write. The watch will not repeat it, so the run is woken here.
@@ -80,7 +82,7 @@ func (s *Schedules) ReleaseRun(ctx context.Context, stored ports.Schedule, run s
 // DeleteRun implements [ports.Schedules].
 func (s *Schedules) DeleteRun(ctx context.Context, stored ports.Schedule, run schedule.Run) error {
 	same := client.Preconditions{UID: new(types.UID(run.UID))}
-	if run.Unconfirmed {
+	if run.Unconfirmed || !run.EndedAt.IsZero() {
 		same.ResourceVersion = &run.Version
 	}
 	err := s.conn.Client.Delete(ctx, s.stub(stored, run), same, client.PropagationPolicy(metav1.DeletePropagationBackground))

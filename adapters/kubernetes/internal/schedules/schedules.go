@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"regexp"
 	"sync"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -19,18 +18,17 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/kubeerr"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/problem"
-	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/specjson"
-	"github.com/firesteel-operator/firesteel/adapters/internal/platform"
 	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
-	api "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/platform"
+	"github.com/firesteel-operator/firesteel/adapters/internal/scheduled"
 	"github.com/firesteel-operator/firesteel/domain/schedule"
 	"github.com/firesteel-operator/firesteel/ports"
 )
 
 // Schedules implements [ports.Schedules] and [ports.Redactor].
 type Schedules struct {
-	*kube.Resources[*api.SparkSchedule]
+	*kube.Resources[scheduled.Schedule]
 
+	kind       *scheduled.Kind
 	conn       *kube.Connection
 	runs       *kinds.Served
 	served     labels.Selector
@@ -48,23 +46,20 @@ type inspection struct {
 
 var _ ports.Schedules = (*Schedules)(nil)
 
-// New must be called before the informers start. The runs are of the given kind.
-func New(conn *kube.Connection, runs *kinds.Served, live *config.Live) (*Schedules, error) {
-	settings := live.Current()
-	served, err := labels.Parse(settings.Reconciler.LabelSelector)
+// New must be called before the informers start. It is given the kind of the runs as that is served.
+func New(conn *kube.Connection, kind *scheduled.Kind, runs *kinds.Served, live *config.Live) (_ *Schedules, err error) {
+	s := &Schedules{kind: kind, conn: conn, runs: runs, secretKeys: live.Current().Logging.Redaction}
+	s.Resources, s.served, err = kinds.ServeShard(conn, kube.Source[scheduled.Schedule]{
+		Name: kind.Plural(), Kind: kind.GroupVersionKind, New: kind.New, Optional: true,
+		Trim: func(stored scheduled.Schedule) { stored.SetAnnotations(nil) },
+	}, live, func(scheduled.Schedule) kube.Urgency { return kube.Waiting })
 	if err != nil {
-		return nil, fmt.Errorf("read the label selector: %w", err)
+		return nil, err
 	}
-	s := &Schedules{conn: conn, runs: runs, served: served, secretKeys: settings.Logging.Redaction}
-	s.Resources = kube.Serve(conn, kube.Source[*api.SparkSchedule]{
-		Name: "sparkschedules", Kind: platform.ScheduleKind.GroupVersionKind, Optional: true, Selector: served,
-		Trim: func(stored *api.SparkSchedule) { stored.Annotations = nil },
-	}, func(failures int) time.Duration { return live.Current().Reconciler.RetryDelay(failures) },
-		func(*api.SparkSchedule) kube.Urgency { return kube.Waiting })
 	runs.Observe(func(change kube.Change[kinds.Resource]) {
 		for _, run := range []kinds.Resource{change.Old, change.Object} {
-			if run != nil && run.GetLabels()[schedule.Label] != "" {
-				s.Wake(run.GetNamespace(), run.GetLabels()[schedule.Label])
+			if run != nil && run.GetLabels()[runs.ScheduleLabel] != "" {
+				s.Wake(run.GetNamespace(), run.GetLabels()[runs.ScheduleLabel])
 			}
 		}
 	})
@@ -83,19 +78,22 @@ func (s *Schedules) Get(_ context.Context, key ports.Key) (ports.Schedule, sched
 		return ports.Schedule{}, schedule.Policy{}, false, kubeerr.Wrap(err, "look in the cache")
 	}
 	policy := s.inspect(key, stored).policy
-	policy.Unserved = stored.DeletionTimestamp != nil || s.conn.Informers.Draining(key.Namespace)
-	return ports.Schedule{Key: key, UID: string(stored.UID), Version: stored.ResourceVersion, Status: platform.ReadScheduleStatus(&stored.Status)}, policy, true, nil
+	policy.Unserved = stored.GetDeletionTimestamp() != nil || s.conn.Informers.Draining(key.Namespace)
+	if _, _, err := s.runs.Get(key.Namespace, ""); errors.Is(err, kube.ErrNotInstalled) {
+		policy.Invalid = "It can create no run, because the CRD " + s.runs.Plural() + "." + s.kind.Runs.Group + " is not installed: apply that."
+	}
+	return ports.Schedule{Key: key, UID: string(stored.GetUID()), Version: stored.GetResourceVersion(), Status: stored.ReadStatus()}, policy, true, nil
 }
 
-func (s *Schedules) inspect(key ports.Key, stored *api.SparkSchedule) *inspection {
-	inheritance := s.runs.Options.Inheritance(platform.SampleRun(stored, s.served))
-	of := fmt.Sprint(stored.UID, stored.Generation, stored.Labels, inheritance.Key())
+func (s *Schedules) inspect(key ports.Key, stored scheduled.Schedule) *inspection {
+	inheritance := s.runs.Options.Inheritance(s.kind.SampleRun(stored, s.served))
+	of := fmt.Sprint(stored.GetUID(), stored.GetGeneration(), stored.GetLabels(), inheritance.Key())
 	if last, found := s.inspected.Load(key); found && last.(*inspection).of == of {
 		return last.(*inspection)
 	}
 	var report problem.Report
-	next := &inspection{of: of, redactor: redact.New(s.secretKeys, append(inheritance.Secrets, redact.Find(&stored.Spec, s.secretKeys))...)}
-	next.policy, _ = platform.InspectSchedule(stored, s.served, s.runs.Options, &report)
+	next := &inspection{of: of, redactor: redact.New(s.secretKeys, append(inheritance.Secrets, scheduled.Secrets(stored, s.secretKeys)...)...)}
+	next.policy, _ = s.kind.Inspect(stored, s.served, s.runs.Options, &report)
 	next.policy.Invalid = next.redactor.Text(report.Problems.Error())
 	if len(report.Warnings) > 0 {
 		next.policy.Warnings = []string{next.redactor.Text(report.Warnings.Error())}
@@ -122,7 +120,7 @@ func (s *Schedules) Begin(ctx context.Context, key ports.Key) (_ context.Context
 // Verify implements [ports.Schedules].
 func (s *Schedules) Verify(ctx context.Context, stored ports.Schedule) error {
 	live, err := s.Read(ctx, client.ObjectKey(stored.Key))
-	if err == nil && live.ResourceVersion != stored.Version {
+	if err == nil && live.GetResourceVersion() != stored.Version {
 		return kinds.ErrChanged
 	}
 	return kubeerr.Wrap(err, "read %s", stored.Key)
@@ -130,12 +128,25 @@ func (s *Schedules) Verify(ctx context.Context, stored ports.Schedule) error {
 
 // SaveStatus implements [ports.Schedules].
 func (s *Schedules) SaveStatus(ctx context.Context, stored ports.Schedule, status schedule.Status) (string, error) {
-	written, err := s.Patch(ctx, client.ObjectKey(stored.Key), types.JSONPatchType, kube.StatusPatch(stored.Version, specjson.Encode(platform.ScheduleStatus(status))), "status")
+	cached, err := s.current(stored)
+	if err != nil {
+		return "", err
+	}
+	written, err := s.Patch(ctx, client.ObjectKey(stored.Key), types.JSONPatchType, kube.StatusPatch(stored.Version, cached.EncodeStatus(status, s.served)), "status")
 	if err != nil {
 		return "", kubeerr.Wrap(err, "save the status")
 	}
 	s.Record(written)
-	return written.ResourceVersion, nil
+	return written.GetResourceVersion(), nil
+}
+
+// current returns the cached object that stored was read from.
+func (s *Schedules) current(stored ports.Schedule) (scheduled.Schedule, error) {
+	cached, found, err := s.Resources.Get(stored.Key.Namespace, stored.Key.Name)
+	if err != nil || !found || cached.GetResourceVersion() != stored.Version {
+		return nil, kinds.ErrChanged
+	}
+	return cached, nil
 }
 
 func (s *Schedules) stub(stored ports.Schedule, run schedule.Run) *metav1.PartialObjectMetadata {

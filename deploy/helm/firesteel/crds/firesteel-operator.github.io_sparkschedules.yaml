@@ -563,6 +563,10 @@ spec:
                 description: Each due time up to this has its run, or will never get
                   one.
                 type: string
+              shard:
+                description: The label selector of the operator that serves it. A
+                  run gets the labels that this names.
+                type: string
               timetable:
                 description: The schedule and zone that these times were worked out
                   from.
