@@ -112,7 +112,7 @@ func translate(inspector *inspect.Inspector, kind *kinds.Kind, document manifest
 		return Resource{Key: key, Cluster: &policy}, nil
 	}
 	merged, err := options.Inheritance(object).Apply(object.(kinds.Application))
-	policy := kind.ApplicationPolicy(merged, findings)
+	policy := kind.ApplicationPolicy(merged, findings, options)
 	policy.Namespace, policy.Name, policy.Settings = key.Namespace, key.Name, inspector.Settings.Rules()
 	return Resource{Key: key, Application: &policy}, err
 }
