@@ -3,16 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
-	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/problem"
-	"github.com/firesteel-operator/firesteel/adapters/internal/registry"
+	"github.com/firesteel-operator/firesteel/adapters/kubernetes/commands"
 	"github.com/firesteel-operator/firesteel/domain/explain"
 	"github.com/firesteel-operator/firesteel/ports"
 )
@@ -22,8 +19,8 @@ const explainRequestTimeout = 30 * time.Second
 
 // Explainer says why the resources of one cluster are where they are.
 type Explainer interface {
-	// Explain looks among the given kinds, or among all if there are none.
-	Explain(ctx context.Context, among []schema.GroupKind, key ports.Key) (explain.Report, error)
+	// Explain takes a kind that runs pods.
+	Explain(ctx context.Context, kind schema.GroupKind, key ports.Key) (explain.Report, error)
 }
 
 func newExplainCommand(newExplainer func(*rest.Config) (Explainer, error)) *cobra.Command {
@@ -32,7 +29,7 @@ func newExplainCommand(newExplainer func(*rest.Config) (Explainer, error)) *cobr
 	command := &cobra.Command{
 		Use:   "explain [KIND/]NAME",
 		Short: "Say why a resource is where it is",
-		Long: `Say why a SparkApplication or SparkCluster is not running, or why it stopped,
+		Long: `Say why a job, a cluster, a server or a schedule is not running, or why it stopped,
 what happens next, and what you can do. It applies the operator's own rules to
 what it reads, and changes nothing.`,
 		Example: `  # Ask about an application or a cluster
@@ -41,20 +38,11 @@ what it reads, and changes nothing.`,
   # Name the kind when both have that name, and take the cause as one word
   firesteel explain sparkcluster/shared -o json | jq -r .reason`,
 		RunE: func(command *cobra.Command, args []string) error {
-			kind, name, err := parseTarget(strings.Join(args, "/"))
+			_, object, err := cluster.findOne(command, args, withPods)
 			if err != nil {
 				return err
 			}
-			config, namespace, err := cluster.load()
-			if err != nil {
-				return err
-			}
-			config.Timeout, config.WarningHandler = cmp.Or(config.Timeout, explainRequestTimeout), rest.NoWarnings{}
-			explainer, err := newExplainer(config)
-			if err != nil {
-				return err
-			}
-			report, err := explainer.Explain(command.Context(), kind, ports.Key{Namespace: namespace, Name: name})
+			report, err := reportOn(command.Context(), object, &cluster, newExplainer)
 			if err != nil {
 				return err
 			}
@@ -65,31 +53,23 @@ what it reads, and changes nothing.`,
 		},
 	}
 	cluster.addTo(command)
-	cluster.takeNames(command, withPods, false)
+	cluster.takeNames(command, commands.Everything, false)
 	addOutputFlag(command, &format, "text", "json")
 	return command
 }
 
-// parseTarget takes the spellings that kubectl takes. There are no kinds if none is given.
-func parseTarget(target string) (among []schema.GroupKind, name string, err error) {
-	var forms []string
-	for _, kind := range registry.Kinds {
-		if form := kind.ShortName() + "/NAME"; !slices.Contains(forms, form) {
-			forms = append(forms, form)
-		}
+func reportOn(ctx context.Context, object *commands.Object, cluster *clusterFlags, newExplainer func(*rest.Config) (Explainer, error)) (explain.Report, error) {
+	if object.Type.Class == commands.Schedules {
+		return object.ExplainSchedule(time.Now()), nil
 	}
-	word, name, hasKind := strings.Cut(target, "/")
-	if !hasKind {
-		word, name = "", word
+	config, _, err := cluster.load()
+	if err != nil {
+		return explain.Report{}, err
 	}
-	for _, kind := range registry.Called(word) {
-		among = append(among, kind.GroupKind())
+	config.Timeout, config.WarningHandler = cmp.Or(config.Timeout, explainRequestTimeout), rest.NoWarnings{}
+	explainer, err := newExplainer(config)
+	if err != nil {
+		return explain.Report{}, err
 	}
-	if hasKind && among == nil {
-		return nil, "", usageErrorf("unknown kind %q: give one name, or %s", word, problem.OneOf(forms))
-	}
-	if name == "" || strings.Contains(name, "/") {
-		return nil, "", usageErrorf("%q is not a name: give NAME, %s", target, problem.OneOf(forms))
-	}
-	return among, name, nil
+	return explainer.Explain(ctx, object.Type.GroupKind(), ports.Key{Namespace: object.GetNamespace(), Name: object.GetName()})
 }

@@ -55,6 +55,14 @@ func printTables(stream io.Writer, options printers.PrintOptions, tables ...*tab
 
 func jobsTable(items []commands.Item, now time.Time) *table {
 	t := newTable("Name Kind State Reason Queue Executors Duration Core-hours GiB-hours GPU-hours Age", "Restarts Message")
+	// A kind has its group only beside a namesake.
+	types, ambiguous := map[string]*commands.Type{}, map[string]bool{}
+	for _, item := range items {
+		if earlier := types[item.Kind]; earlier != nil && earlier != item.Type {
+			ambiguous[item.Kind] = true
+		}
+		types[item.Kind] = item.Type
+	}
 	for _, item := range items {
 		if item.Schedule != nil {
 			continue
@@ -63,8 +71,11 @@ func jobsTable(items []commands.Item, now time.Time) *table {
 		if item.Executors != (commands.Count{}) {
 			executors = fmt.Sprintf("%d/%d", item.Executors.Ready, item.Executors.Wanted)
 		}
-		used := item.Usage.Requested
-		t.add(item.Namespace, item.Name, item.Type.Title(), cmp.Or(string(item.Outcome), item.State), item.Reason, item.Queue, executors,
+		used, kind := item.Usage.Requested, item.Kind
+		if ambiguous[kind] {
+			kind = item.Type.Title()
+		}
+		t.add(item.Namespace, item.Name, kind, cmp.Or(string(item.Outcome), item.State), item.Reason, item.Queue, executors,
 			runTime(item.Usage), hours(used.Cores), hours(used.GiB), hours(used.GPUs), age(item, now), fmt.Sprint(item.Restarts), firstLine(item.Message))
 	}
 	return t
@@ -80,7 +91,7 @@ func schedulesTable(items []commands.Item, now time.Time) *table {
 	}
 	for _, item := range items {
 		if s := item.Schedule; s != nil {
-			t.add(item.Namespace, item.Name, item.Type.Title(), item.State, item.Reason, s.Cron, cmp.Or(s.TimeZone, "UTC"),
+			t.add(item.Namespace, item.Name, item.Kind, item.State, item.Reason, s.Cron, cmp.Or(s.TimeZone, "UTC"),
 				strconv.Itoa(len(s.Active)), when(s.Last), when(s.Next), age(item, now), firstLine(item.Message))
 		}
 	}

@@ -1,16 +1,11 @@
 package kubernetes
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"go.uber.org/fx"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -19,7 +14,6 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/kubeerr"
-	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/problem"
 	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/clusters"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/readers"
@@ -31,7 +25,7 @@ import (
 
 // ExplainModule provides an [*Explainer] in place of the operator. It needs a *rest.Config and a ports.Clock.
 var ExplainModule = fx.Module("kubernetes",
-	fx.Provide(fx.Private, func() *config.Live { return config.NewLive(config.Defaults()) }),
+	fx.Provide(fx.Private, func() *config.Live { return config.NewLive(readers.Settings()) }),
 	fx.Provide(func(server *rest.Config) (*kube.Connection, error) { return kube.Connect(server, kube.Options{}) }, serveKinds, newExplainer),
 )
 
@@ -62,11 +56,16 @@ func newExplainer(parts explainerParts) *Explainer {
 	return e
 }
 
-// Explain reports on the resource that has this name, among the given kinds, or among all if there are none.
-func (e *Explainer) Explain(ctx context.Context, among []schema.GroupKind, key ports.Key) (report explain.Report, err error) {
-	kind, stored, err := e.find(ctx, among, key)
+// Explain reports on a resource of a registered kind.
+func (e *Explainer) Explain(ctx context.Context, of schema.GroupKind, key ports.Key) (report explain.Report, err error) {
+	at := slices.IndexFunc(e.parts.Served, func(kind *kinds.Served) bool { return kind.GroupKind() == of })
+	if at < 0 {
+		return report, fmt.Errorf("%s is no kind that runs pods", of)
+	}
+	kind := e.parts.Served[at]
+	stored, err := kind.Read(ctx, client.ObjectKey(key))
 	if err != nil {
-		return report, redact.New(nil).Error(err)
+		return report, redact.New(nil).Error(kubeerr.Wrap(err, "read %s %s", kind.Title(), key))
 	}
 	resource := readers.Of(e.parts.Connection.Client, kind.Kind, stored)
 	ctx = redact.NewContext(ctx, resource.Redactor)
@@ -77,57 +76,6 @@ func (e *Explainer) Explain(ctx context.Context, among []schema.GroupKind, key p
 		application := readers.Application{Resource: resource}
 		report, err = explainer.Application(ctx, application, application, key)
 	}
-	report.Kind = lifecycle.Kind(kind.Kind.Kind)
+	report.APIVersion, report.Kind = kind.GroupVersion().String(), lifecycle.Kind(kind.Kind.Kind)
 	return report, err
-}
-
-func (e *Explainer) find(ctx context.Context, among []schema.GroupKind, key ports.Key) (found *kinds.Served, stored kinds.Resource, failure error) {
-	var asked, namesakes []string
-	for _, kind := range e.parts.Served {
-		if len(among) > 0 && !slices.Contains(among, kind.GroupKind()) {
-			continue
-		}
-		asked = append(asked, kind.Kind.Kind)
-		resource, err := kind.Read(ctx, client.ObjectKey(key))
-		if apierrors.IsNotFound(err) {
-			_, err = e.parts.Connection.Client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
-		} else if err == nil {
-			found, stored, namesakes = kind, resource, append(namesakes, kind.ShortName()+"/"+key.Name)
-		}
-		switch {
-		case meta.IsNoMatchError(err):
-			failure = errors.New("this cluster does not serve " + kind.GroupVersion().String() + ": check --context, or install Firesteel")
-		case apierrors.IsForbidden(err):
-			failure = cmp.Or(failure, kubeerr.Wrap(err, "read %s %s", kind.Kind.Kind, key))
-		case err != nil:
-			return nil, nil, kubeerr.Wrap(err, "read %s %s from %s", kind.Kind.Kind, key, e.parts.Connection.Config.Host)
-		}
-	}
-	switch {
-	case len(namesakes) == 1:
-		return found, stored, nil
-	case len(namesakes) > 1:
-		return nil, nil, fmt.Errorf("more than one kind has a %s: ask for %s", key, problem.OneOf(namesakes))
-	case failure != nil:
-		return nil, nil, failure
-	}
-	return nil, nil, fmt.Errorf("namespace %s has no %s named %s; %s", key.Namespace, problem.OneOf(asked), key.Name,
-		problem.DidYouMean(key.Name, e.Names(ctx, key.Namespace), "check -n and --context"))
-}
-
-// Names lists the resources of all kinds, as far as it may. It serves suggestions.
-func (e *Explainer) Names(ctx context.Context, namespace string) []string {
-	const enough = 2000
-	var names []string
-	for _, kind := range e.parts.Served {
-		var list metav1.PartialObjectMetadataList
-		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind.Kind + "List"))
-		if e.parts.Connection.Client.List(ctx, &list, client.InNamespace(namespace), client.Limit(enough)) == nil {
-			for _, item := range list.Items {
-				names = append(names, item.Name)
-			}
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

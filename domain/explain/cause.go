@@ -16,6 +16,10 @@ const (
 	executorOOMKilled = "ExecutorOOMKilled"
 	// blamePeriod is how long before its driver's failure an executor's can still be the cause.
 	blamePeriod = 5 * time.Minute
+
+	triesAgain       = "The operator tries again."
+	failedCallAdvice = "Fix what the message names. A missing permission is the operator's, not yours."
+	specUnseen       = "The operator has yet to see the latest spec. If this lasts, check that the operator runs."
 )
 
 // failedCalls are the reasons that the rules give when a call fails.
@@ -37,12 +41,9 @@ func (v view) cause() plan.Explanation {
 	switch failure := v.executorFailure(); {
 	case why.Reason == plan.Sentinel:
 	case len(v.Status.History) == 0:
-		return plan.Explanation{
-			Reason: "Unseen", Message: "No operator has stored a status for it.", Next: "A running operator does that within seconds.",
-			Advice: "Check that the operator runs, that it watches namespace " + v.Namespace + ", and that its label selector matches.",
-		}
+		return v.unseen()
 	case slices.Contains(failedCalls, stored.Reason):
-		stored.Next, stored.Advice = "The operator tries again.", "Fix what the message names. A missing permission is the operator's, not yours."
+		stored.Next, stored.Advice = triesAgain, failedCallAdvice
 		return stored
 	case slices.Contains(failedCalls, why.Reason):
 		// A preview makes no call but our own reads.
@@ -58,6 +59,13 @@ func (v view) cause() plan.Explanation {
 	// The Java operator stores some states without a message.
 	why.Message = cmp.Or(why.Message, stored.Message)
 	return why
+}
+
+func (f Facts) unseen() plan.Explanation {
+	return plan.Explanation{
+		Reason: "Unseen", Message: "No operator has stored a status for it.", Next: "A running operator does that within seconds.",
+		Advice: "Check that the operator runs, that it watches namespace " + f.Namespace + ", and that its label selector matches.",
+	}
 }
 
 // stored is the operator's last word.

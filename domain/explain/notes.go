@@ -88,7 +88,7 @@ func (v view) operatorLag() string {
 	case due != v.Status.Current().State:
 		return fmt.Sprintf("The operator has yet to move it to %s. If this lasts, check that the operator runs.", due)
 	case !v.Status.Ended(v.kind) && v.Status.ObservedGeneration < v.spec.Generation:
-		return "The operator has yet to see the latest spec. If this lasts, check that the operator runs."
+		return specUnseen
 	}
 	return ""
 }

@@ -10,9 +10,11 @@ import (
 
 // Report says why one resource is where it is. Its JSON form is the output of explain -o json.
 type Report struct {
-	Kind      lifecycle.Kind `json:"kind"`
-	Namespace string         `json:"namespace"`
-	Name      string         `json:"name"`
+	// APIVersion is left to the caller.
+	APIVersion string         `json:"apiVersion,omitempty"`
+	Kind       lifecycle.Kind `json:"kind"`
+	Namespace  string         `json:"namespace"`
+	Name       string         `json:"name"`
 	// State is the stored state, and is empty until an operator has stored one.
 	State   lifecycle.State `json:"state,omitempty"`
 	Since   time.Time       `json:"since,omitzero"`

@@ -4,7 +4,6 @@ package registry
 
 import (
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -37,18 +36,6 @@ func Find(apiVersion, name string) *kinds.Kind {
 		}
 	}
 	return nil
-}
-
-// Called returns the kinds that a word names, as it would for kubectl.
-func Called(word string) (called []*kinds.Kind) {
-	name, group, _ := strings.Cut(strings.ToLower(word), ".")
-	for _, kind := range Kinds {
-		names := []string{strings.ToLower(kind.Kind), kind.Plural(), kind.ShortName(), kind.ShortName() + "s"}
-		if slices.Contains(names, name) && (group == "" || group == kind.Group) {
-			called = append(called, kind)
-		}
-	}
-	return called
 }
 
 // Names lists the kinds for a message: "A, B or C".

@@ -10,7 +10,6 @@ import (
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/apache"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
-	"github.com/firesteel-operator/firesteel/adapters/internal/kubeflow"
 	"github.com/firesteel-operator/firesteel/adapters/internal/registry"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 )
@@ -39,12 +38,4 @@ func TestEachKindAgreesWithItsCRD(t *testing.T) {
 func TestTheFinalizersAreThoseThatAreStored(t *testing.T) {
 	assert.Equal(t, v1.ApplicationFinalizer, apache.Applications.Finalizer())
 	assert.Equal(t, v1.ClusterFinalizer, apache.Clusters.Finalizer())
-}
-
-func TestAKindIsCalledAsKubectlCallsIt(t *testing.T) {
-	for _, word := range []string{"sparkapp", "sparkapps", "SparkApplication"} {
-		assert.Equal(t, []*kinds.Kind{apache.Applications, kubeflow.Applications}, registry.Called(word), word)
-	}
-	assert.Equal(t, []*kinds.Kind{apache.Applications}, registry.Called("sparkapplications.spark.apache.org"))
-	assert.Empty(t, registry.Called("sparkapplications.example.com"))
 }

@@ -21,15 +21,35 @@ var errNotInstalled = errors.New("check --context, or install Firesteel's CRDs")
 
 // Find returns the object of this name among the given types. If several have it, one of the preferred classes wins.
 func (c *Client) Find(ctx context.Context, among []*Type, preferred Class, key ports.Key) (*Object, error) {
+	meant, namesakes := c.meant(among)
+	found, err := c.find(ctx, meant, preferred, key)
+	if err != nil && len(namesakes) > 0 {
+		if other, _ := c.find(ctx, namesakes, preferred, key); other != nil {
+			return nil, fmt.Errorf("%w\nFor the %s of %s, ask for %s", err, other.Type.Kind, other.Type.Group, other.Ref())
+		}
+	}
+	return found, err
+}
+
+// meant settles a word that several groups have as kubectl does, for the first of them that is installed.
+func (c *Client) meant(among []*Type) (meant, namesakes []*Type) {
+	if len(among) < 2 || slices.ContainsFunc(among, func(t *Type) bool { return t.Kind != among[0].Kind }) {
+		return among, nil
+	}
+	first := max(slices.IndexFunc(among, func(t *Type) bool { return !c.lacks(t) }), 0)
+	return among[first : first+1], among[first+1:]
+}
+
+func (c *Client) find(ctx context.Context, among []*Type, preferred Class, key ports.Key) (*Object, error) {
 	var wanted, others []*Object
-	var forbidden error
+	forbidden := map[*Type]error{}
 	for _, t := range among {
 		stored, err := c.requests.Resource(t.resource()).Namespace(key.Namespace).Get(ctx, key.Name, metav1.GetOptions{})
 		switch {
 		case c.absent(t, err):
 			continue
 		case apierrors.IsForbidden(err):
-			forbidden = cmp.Or(forbidden, failed(ctx, err, "read %s %s", t.Kind, key))
+			forbidden[t] = failed(ctx, err, "read %s %s", t.Title(), key)
 			continue
 		case err != nil:
 			return nil, failed(ctx, err, "read %s %s from %s", t.Kind, key, c.config.Host)
@@ -57,22 +77,27 @@ func (c *Client) Find(ctx context.Context, among []*Type, preferred Class, key p
 	return nil, c.notFound(ctx, among, preferred, key, forbidden)
 }
 
-func (c *Client) notFound(ctx context.Context, among []*Type, preferred Class, key ports.Key, forbidden error) error {
+func (c *Client) notFound(ctx context.Context, among []*Type, preferred Class, key ports.Key, forbidden map[*Type]error) error {
 	served := slices.DeleteFunc(slices.Clone(among), c.lacks)
 	if len(served) == 0 {
 		return notServed(among[0])
 	}
-	if forbidden != nil {
-		return forbidden
-	}
 	var titles []string
+	var denied error
 	for _, t := range served {
-		if t.Class&preferred != 0 || len(served) == 1 {
+		switch {
+		case t.Class&preferred == 0 && len(served) > 1:
+		case forbidden[t] != nil:
+			denied = cmp.Or(denied, forbidden[t])
+		default:
 			titles = append(titles, t.Title())
 		}
 	}
-	return fmt.Errorf("namespace %s has no %s named %s; %s", key.Namespace, cmp.Or(problem.OneOf(titles), "resource"), key.Name,
-		problem.DidYouMean(key.Name, c.Names(ctx, served, preferred, key.Namespace), "check -n and --context"))
+	if denied != nil && titles == nil {
+		return denied
+	}
+	return errors.Join(fmt.Errorf("namespace %s has no %s named %s; %s", key.Namespace, cmp.Or(problem.OneOf(titles), "resource"), key.Name,
+		problem.DidYouMean(key.Name, c.Names(ctx, served, preferred, key.Namespace), "check -n and --context")), denied)
 }
 
 // lacks reports whether the cluster has no CRD for a type.
@@ -92,6 +117,7 @@ func notServed(t *Type) error {
 
 // Names lists the objects of those types that are in a class, as far as it may. It serves suggestions.
 func (c *Client) Names(ctx context.Context, among []*Type, class Class, namespace string) (names []string) {
+	among, _ = c.meant(among)
 	for _, t := range among {
 		if t.Class&class != 0 {
 			names = append(names, c.names(ctx, t.resource(), namespace)...)

@@ -76,6 +76,7 @@ type Schedule struct {
 func (c *Client) List(ctx context.Context, among []*Type, namespace, selector string, now time.Time) ([]Item, error) {
 	items, listed := []Item{}, false
 	var forbidden []error
+	among, _ = c.meant(among)
 	for _, t := range among {
 		pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			return c.requests.Resource(t.resource()).Namespace(namespace).List(ctx, options)
@@ -95,7 +96,7 @@ func (c *Client) List(ctx context.Context, among []*Type, namespace, selector st
 			listed = true
 		case c.absent(t, err):
 		case apierrors.IsForbidden(err):
-			forbidden = append(forbidden, failed(ctx, err, "list %s", t.plural))
+			forbidden = append(forbidden, failed(ctx, err, "list %s", t.unique(t.plural)))
 		default:
 			return nil, failed(ctx, err, "list %s on %s", t.plural, c.config.Host)
 		}

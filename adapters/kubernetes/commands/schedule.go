@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/firesteel-operator/firesteel/domain/explain"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 )
 
@@ -24,6 +25,13 @@ func manualRun(o *Object, now time.Time) *unstructured.Unstructured {
 	owners[0].BlockOwnerDeletion = nil // It would take a permission on the schedule's finalizers.
 	run.SetOwnerReferences(owners)
 	return run
+}
+
+// ExplainSchedule says what a schedule waits for.
+func (o *Object) ExplainSchedule(now time.Time) explain.Report {
+	report := explain.Schedule(explain.Facts{Namespace: o.GetNamespace(), Name: o.GetName(), Redact: o.safe, Now: now}, o.schedule.ReadStatus(), o.GetGeneration())
+	report.APIVersion, report.Kind, report.State = o.GetAPIVersion(), lifecycle.Kind(o.Type.Kind), lifecycle.State(o.item(now).State)
+	return report
 }
 
 func (o *Object) describeSchedule(item *Item) {

@@ -78,14 +78,14 @@ func typeOf(kind schema.GroupKind) *Type {
 	return nil
 }
 
-// Word is the shortest that names no other type.
+// Word is the shortest that means this type wherever it is installed.
 func (t *Type) Word() string { return t.unique(t.words[0]) }
 
-// Title is the kind, with its group if another group has that kind too.
+// Title is the kind, with its group if the kind alone would mean another.
 func (t *Type) Title() string { return t.unique(t.Kind) }
 
 func (t *Type) unique(word string) string {
-	if len(Called(word)) > 1 {
+	if Called(word)[0] != t {
 		return word + "." + t.Group
 	}
 	return word

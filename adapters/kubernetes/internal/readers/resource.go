@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/kubeerr"
@@ -21,6 +22,13 @@ import (
 	"github.com/firesteel-operator/firesteel/domain/quota"
 	"github.com/firesteel-operator/firesteel/ports"
 )
+
+// Settings stand in for the operator's: the defaults, with every kind served.
+func Settings() config.Settings {
+	settings := config.Defaults()
+	settings.Kubeflow.Enabled = true
+	return settings
+}
 
 // Resource is one resource that has been read, and the secrets that have been seen with it.
 type Resource struct {
