@@ -33,8 +33,8 @@ func (d *decision) lastTrouble(driver lifecycle.Pod) lifecycle.Trouble {
 }
 
 // ExecutorAdvice says what a user can do about an executor's failure.
-func ExecutorAdvice(failure lifecycle.ExecutorFailure) string {
-	advice, _ := reconcile.AdviceOn(failure.Reason)
+func ExecutorAdvice(failure lifecycle.ExecutorFailure, fields plan.Fields) string {
+	advice, _ := reconcile.AdviceOn(failure.Reason, fields)
 	return advice
 }
 
@@ -63,7 +63,7 @@ func (d *decision) progress(trouble lifecycle.Trouble) plan.Explanation {
 		why.Next, why.NextAt = "If nothing changes, the attempt ends in "+string(limit.state)+".", limit.at
 	}
 	if trouble.Reason != "" {
-		advice, edits := reconcile.AdviceOn(trouble.Reason)
+		advice, edits := reconcile.AdviceOn(trouble.Reason, d.policy.Fields)
 		if why.Reason, why.Advice = trouble.Reason, advice; edits {
 			why.Advice += " " + Applying(d.policy, d.Status)
 		}
@@ -105,7 +105,7 @@ func (d *decision) stopped() plan.Explanation {
 	switch {
 	case stop.Reason == lifecycle.Killed:
 	case stop.Reason == lifecycle.DeadlineExceeded:
-		why.Advice = "Run it again with a larger spec.activeDeadlineSeconds."
+		why.Advice = "Run it again with a larger " + d.policy.Fields.OrSpark().Deadline + "."
 	case stop.State == lifecycle.DriverEvicted && d.policy.Restart.Linear:
 		why.Advice = "To have such a job retried, set spec.restartPolicy.type to OnFailure, and raise onFailureRetries."
 	case stop.State == lifecycle.DriverEvicted:
@@ -119,11 +119,9 @@ func (d *decision) stopped() plan.Explanation {
 func (d *decision) failureAdvice(state lifecycle.State, cause lifecycle.Cause) string {
 	switch _, hasPod := d.driver(); {
 	case cause.OutOfMemory() && cause.Kind == lifecycle.CauseInitContainerFailed:
-		return "Raise resources.limits.memory of init container " + cause.Container + " in the driver's pod template."
-	case cause.OutOfMemory() && d.policy.Restart.Linear:
-		return "Raise spec.driver.memory or spec.driver.memoryOverhead."
+		return "Raise resources.limits.memory of init container " + cause.Container + " in " + d.policy.Fields.OrSpark().DriverInitContainers + "."
 	case cause.OutOfMemory():
-		return "Raise spark.driver.memory or spark.driver.memoryOverhead."
+		return "Raise " + d.policy.Fields.OrSpark().DriverMemory + "."
 	case cause.Kind == lifecycle.CauseDeadline:
 		return "Raise or remove activeDeadlineSeconds in the driver's pod template."
 	case state == lifecycle.SchedulingFailure || state == lifecycle.Failed && cause.Kind == "" && !hasPod:

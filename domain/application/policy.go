@@ -48,6 +48,7 @@ type Policy struct {
 	Exposes    bool
 	Companions []lifecycle.Companion
 
+	Fields    plan.Fields
 	Restart   restart.Policy
 	Timeouts  Timeouts
 	Executors Executors
@@ -121,6 +122,12 @@ func KubeflowPolicy() Policy {
 	policy.Restart = restart.Policy{When: restart.Never, Linear: true, Backoff: 5 * time.Second}
 	policy.Timeouts.DriverStart, policy.Timeouts.DriverReady, policy.Timeouts.ExecutorStart = 0, 0, 0
 	policy.Retention.When = RetainLast
+	policy.Fields = plan.Fields{
+		Image: "spec.image", DriverMemory: "spec.driver.memory or spec.driver.memoryOverhead",
+		ExecutorMemory: "spec.executor.memory or spec.executor.memoryOverhead", ExecutorHeap: "spec.executor.memory",
+		DeleteExecutors: "spec.executor.deleteOnTermination", Deadline: "activeDeadlineSeconds in its SparkDefaults",
+		DriverInitContainers: "spec.driver.initContainers, or the template", ExecutorContainers: "spec.executor.sidecars, initContainers or template",
+	}
 	return policy
 }
 

@@ -124,7 +124,7 @@ func (d *decision) readiness(ready map[string]int32) plan.Explanation {
 	}
 	if trouble := d.FirstTrouble(d.objects.Pods, func(lifecycle.Pod) bool { return true }); trouble.Reason != "" {
 		why.Reason = trouble.Reason
-		why.Advice, _ = reconcile.AdviceOn(trouble.Reason)
+		why.Advice, _ = reconcile.AdviceOn(trouble.Reason, plan.Fields{})
 		why.Message += " " + trouble.Message
 	}
 	return why

@@ -39,7 +39,7 @@ var lostExecutorsExplain = []lifecycle.State{
 func (v view) cause() plan.Explanation {
 	why, stored := v.next.Why, v.stored()
 	switch failure := v.executorFailure(); {
-	case why.Reason == plan.Sentinel:
+	case why.Reason == plan.Sentinel || v.delegated:
 	case len(v.Status.History) == 0:
 		return v.unseen()
 	case slices.Contains(failedCalls, stored.Reason):
@@ -48,8 +48,11 @@ func (v view) cause() plan.Explanation {
 	case slices.Contains(failedCalls, why.Reason):
 		// A preview makes no call but our own reads.
 		return stored
+	case v.foreignQueue != "" && v.spec.Suspend && (v.Status.Current().State.Waiting() || v.Status.Current().State == lifecycle.Suspended):
+		why.Next = "If Kueue's own integration queues it, that sets spec.suspend to false once queue " + v.foreignQueue + " admits it."
+		why.Advice = "Read the conditions of its Workload: kubectl get workloads -l kueue.x-k8s.io/job-uid=" + v.UID + " -o yaml. If it has none, set spec.suspend to false."
 	case v.blames(failure, lifecycle.State(why.Reason)):
-		if why.Advice = application.ExecutorAdvice(failure) + " " + v.applying; failure.OutOfMemory() {
+		if why.Advice = application.ExecutorAdvice(failure, v.fields) + " " + v.applying; failure.OutOfMemory() {
 			why.Reason = executorOOMKilled
 		}
 		if !strings.Contains(why.Message, failure.Message) {

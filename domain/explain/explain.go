@@ -39,6 +39,10 @@ type view struct {
 	next     plan.Plan
 	// applying says what makes an edit of an application take effect.
 	applying string
+	fields   plan.Fields
+	// foreignQueue is the queue that it names, if the operator leaves that to another controller.
+	foreignQueue string
+	delegated    bool
 }
 
 // Application reports on an application, given the pods that carry its name.
@@ -52,6 +56,9 @@ func Application(facts Facts, policy application.Policy, pods []lifecycle.Pod) R
 	}
 	policy.SparingFinalizer = false
 	v := view{Facts: facts, kind: lifecycle.Application, spec: policy.Spec, podsName: "its pods", applying: application.Applying(policy, facts.Status)}
+	if v.fields, v.delegated = policy.Fields, policy.Delegated; policy.LeavesQueueing {
+		v.foreignQueue = policy.Demand.Queue
+	}
 	v.pods, _ = ownership.Application{Name: facts.Name, UID: facts.UID}.Pods(facts.Status, pods)
 	v.next = facts.preview(func(results plan.Results, claim quota.Claim) plan.Plan {
 		return application.Decide(policy, facts.Status, application.Observed{Results: results, Claim: claim, Pods: pods}, facts.Now)

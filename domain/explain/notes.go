@@ -70,7 +70,7 @@ func (v view) failedExecutor(why plan.Explanation) string {
 	if failure.Reason == "" || strings.Contains(why.Message, failure.Message) || waits && !failure.OutOfMemory() {
 		return ""
 	}
-	note := failure.Message + separator(failure.Message) + application.ExecutorAdvice(failure)
+	note := failure.Message + separator(failure.Message) + application.ExecutorAdvice(failure, v.fields)
 	if failure.Attempt != v.Status.Attempt.ID {
 		return fmt.Sprintf("In attempt %d: %s", failure.Attempt, note)
 	}
@@ -83,7 +83,7 @@ func (v view) failedExecutor(why plan.Explanation) string {
 
 func (v view) operatorLag() string {
 	switch due := v.next.Status.Current().State; {
-	case len(v.Status.History) == 0:
+	case len(v.Status.History) == 0 || v.delegated:
 	case v.spec.Managed && v.Status.Copied(): // Its generation is the copy's.
 	case due != v.Status.Current().State:
 		return fmt.Sprintf("The operator has yet to move it to %s. If this lasts, check that the operator runs.", due)

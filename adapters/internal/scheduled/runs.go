@@ -46,10 +46,18 @@ func (k *Kind) DescribeRun(app kinds.Resource, scheduleUID string) schedule.Run 
 	outcome, recorded := app.GetAnnotations()[application.EndAnnotation]
 	switch {
 	case kinds.Ended(app):
-		run.EndedAt, run.Succeeded = cmp.Or(summary.Since, run.CreatedAt).Truncate(time.Second), app.ReadStatus().Verdict() == lifecycle.Succeeded
+		if status := app.ReadStatus(); !mayRerun(app, status) {
+			run.EndedAt, run.Succeeded = cmp.Or(summary.Since, run.CreatedAt).Truncate(time.Second), status.Verdict() == lifecycle.Succeeded
+		}
 	// A restore from a backup has taken its status, and it will never run.
 	case recorded && (summary.State == "" || summary.State.Waiting()):
 		run.EndedAt, run.Succeeded = run.CreatedAt, outcome == string(lifecycle.Succeeded)
 	}
 	return run
+}
+
+// mayRerun reports whether an ended application has an edit that would run it again, and that the operator has yet to answer.
+func mayRerun(app kinds.Resource, status lifecycle.Status) bool {
+	unanswered := status.SpecDigest != "" && status.ObservedGeneration < app.GetGeneration()
+	return unanswered && !app.(kinds.Application).Policy(kinds.Options{}).Delegated
 }

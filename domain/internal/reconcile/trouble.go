@@ -70,12 +70,13 @@ func (r *Round) FirstTrouble(pods []lifecycle.Pod, matches func(lifecycle.Pod) b
 }
 
 // AdviceOn says what a user can do about a pod's trouble or an executor's failure. With edits, that may change the spec.
-func AdviceOn(reason string) (advice string, edits bool) {
+func AdviceOn(reason string, fields plan.Fields) (advice string, edits bool) {
+	fields = fields.OrSpark()
 	switch reason {
 	case Unschedulable:
 		return "Ask for less, relax the node selector, create a missing volume claim, or add nodes.", true
 	case "ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull":
-		return "Check the image's name and the pull secrets. Spark's own image is spark.kubernetes.container.image.", true
+		return "Check the image's name and the pull secrets. Spark's own image is " + fields.Image + ".", true
 	case "CreateContainerConfigError":
 		return "Create the Secret or ConfigMap that the pod refers to, or fix what else the message names.", false
 	case initializing:
@@ -87,13 +88,13 @@ func AdviceOn(reason string) (advice string, edits bool) {
 	case plan.NoExecutors:
 		return "Read the driver's log. Look for a full ResourceQuota, an admission policy, or a service account that may not create pods.", false
 	case lifecycle.OOMKilled:
-		return "Raise spark.executor.memory or spark.executor.memoryOverhead.", true
+		return "Raise " + fields.ExecutorMemory + ".", true
 	case lifecycle.OutOfHeap:
-		return "Raise spark.executor.memory, or use more partitions.", true
+		return "Raise " + fields.ExecutorHeap + ", or use more partitions.", true
 	case lifecycle.ContainerOOMKilled:
-		return "Raise that container's resources.limits.memory in the executors' pod template.", true
+		return "Raise that container's resources.limits.memory in " + fields.ExecutorContainers + ".", true
 	case string(lifecycle.CauseInitContainerFailed), string(lifecycle.CauseContainerFailed):
-		return "Fix what the message names. With spark.kubernetes.executor.deleteOnTermination false, such a pod and its log stay while the driver does.", true
+		return "Fix what the message names. With " + fields.DeleteExecutors + " false, such a pod and its log stay while the driver does.", true
 	case lifecycle.Evicted:
 		return "If it keeps happening, ask for what the node ran short of, or use other nodes.", true
 	}
