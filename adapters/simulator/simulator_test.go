@@ -233,10 +233,10 @@ func TestThePodsReadyTimeoutComesFromKueuesConfiguration(t *testing.T) {
 }
 
 func TestAKueueFieldThatTheModelIgnoresIsNamed(t *testing.T) {
-	queues := edited(t, fourCores, "namespaceSelector: {}", "namespaceSelector: {}\n  fairSharing: {weight: 2}")
+	queues := edited(t, fourCores, "namespaceSelector: {}", "namespaceSelector: {}\n  admissionScope: {admissionMode: UsageBasedAdmissionFairSharing}")
 	out := simulate(t, simulator.Options{Files: files(t, queues, header+"a,0,1,1,team,,\n")})
 	require.Len(t, out.Warnings, 1)
-	assert.Contains(t, out.Warnings[0], ":10: ClusterQueue main: spec.fairSharing: the model ignores this")
+	assert.Contains(t, out.Warnings[0], ":10: ClusterQueue main: spec.admissionScope: the model ignores this")
 }
 
 func TestBadInputNamesItsPlaceAndCause(t *testing.T) {
