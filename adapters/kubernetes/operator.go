@@ -57,7 +57,7 @@ func newOperator(parts operatorParts) (*Operator, error) {
 		store := stores.New(conn, kind, parts.Settings.Current().Logging.Redaction)
 		own := Ports{
 			Kind: kind.GroupKind(), Quota: parts.Quotas[kind.GroupKind()],
-			Reporter: events.NewReporter(parts.Publisher, kind.GroupVersionKind, parts.Settings),
+			Reporter: store.Reporter(events.NewReporter(parts.Publisher, kind.GroupVersionKind, parts.Settings)),
 		}
 		if kind.Rules() == lifecycle.Cluster {
 			own.ClusterStore, own.Clusters = stores.Clusters{Store: store}, clusters.New(conn, kind, parts.Settings)

@@ -43,7 +43,7 @@ func newQuotas(conn *kube.Connection, served []*kinds.Served, clock ports.Clock,
 	workloads := cache(conn, kube.Source[*kueuev1.Workload]{
 		Name:  "workloads",
 		Trim:  func(workload *kueuev1.Workload) { trim(workload, served) },
-		Group: func(workload *kueuev1.Workload) string { return markOf(workload).Of },
+		Group: func(workload *kueuev1.Workload) string { return groupOf(workload, served) },
 		Holds: func(workload *kueuev1.Workload) bool { return len(workload.Finalizers) > 0 }, // Those of others are trimmed.
 		OnChange: func(change kube.Change[*kueuev1.Workload]) {
 			for _, kind := range served {

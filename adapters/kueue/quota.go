@@ -40,6 +40,7 @@ func (q *Quota) Claim(ctx context.Context, resource ports.Resource, freshness po
 	if workload != nil {
 		claim = claimOf(workload)
 	}
+	claim.Foreign = q.foreign(resource)
 	if claim.Extensions, err = q.extensions(ctx, resource, freshness); err != nil {
 		return quota.Claim{}, err
 	}

@@ -1,6 +1,7 @@
 package kueue
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -23,7 +24,7 @@ import (
 
 // workloadName is the Java operator's name for a Workload, shortened only where that is too long.
 func workloadName(kind *kinds.Kind, owner string) string {
-	name := strings.ToLower(kind.Kind) + "-" + owner
+	name := cmp.Or(kind.WorkloadPrefix, strings.ToLower(kind.Kind)) + "-" + owner
 	if len(name) <= validation.DNS1123SubdomainMaxLength {
 		return name
 	}

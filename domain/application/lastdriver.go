@@ -45,11 +45,13 @@ func (d *decision) sparingDriver(order release.Order) release.Order {
 // keptDriver looks after an application that has ended and holds nothing but that driver.
 func (d *decision) keptDriver() plan.Plan {
 	why, order := d.stopped(), d.order()
-	if driver, found := d.driver(); found && len(exited(driver)) > 0 {
+	driver, found := d.driver()
+	if order.KeepEnded = true; len(exited(driver)) > 0 {
 		order.Keep = driver.UID
 	}
-	order.KeepEnded = true
-	if d.Stored.Current().State.Terminal() {
+	// Another operator's driver is no late request of ours, even if that operator was wrong about its end.
+	foreign := found && driver.Metadata != nil && driver.Metadata.Attempt == nil
+	if d.Stored.Current().State.Terminal() && !foreign {
 		if next, ok := d.ClearLateArrivals(order, why); !ok {
 			return next
 		}

@@ -84,10 +84,10 @@ func (d *decision) forgetEnd() (plan.Plan, bool) {
 	return next, false
 }
 
-// recoverSubmission takes up the driver of a submission that another operator gave up on, as it
-// does when it finds that driver after its own restart. A retry would run the job a second time.
+// recoverSubmission takes up a driver that another operator gave up on, as that does when it finds one
+// after its own restart, or misses one in its cache. A retry would run the job a second time.
 func (d *decision) recoverSubmission() (plan.Plan, bool) {
-	if !d.takenOver() || d.State() != lifecycle.SchedulingFailure {
+	if !d.takenOver() || !d.State().Failure() {
 		return plan.Plan{}, true
 	}
 	if next, ok := d.LookAtPods(true, plan.ReconcileError); !ok {
@@ -97,6 +97,12 @@ func (d *decision) recoverSubmission() (plan.Plan, bool) {
 	driver, found := d.driver()
 	if !found || driver.Deletion != nil {
 		return plan.Plan{}, true
+	}
+	if outcome, _ := d.outcome(driver); d.Status.Tally.Executed {
+		if outcome.State.Failure() {
+			return plan.Plan{}, true
+		}
+		d.Status.Tally.Executions--
 	}
 	d.Status.History = lifecycle.History{{Key: d.Status.Current().Key + 1, State: lifecycle.Submitted, At: driver.CreatedAt}}
 	d.Status.SubmissionID, d.Status.Tally.Submissions = "", max(d.Status.Tally.Submissions-1, 0)

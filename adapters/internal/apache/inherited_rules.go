@@ -14,6 +14,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/specjson"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/platform"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
+	"github.com/firesteel-operator/firesteel/domain/application"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 )
 
@@ -75,6 +76,18 @@ func (app *SparkApplication) rules() platform.Rules {
 	}
 	inherited.ActiveDeadlineSeconds = &stored.ActiveDeadlineSeconds
 	return inheritRules(&app.Spec, inherited)
+}
+
+// InheritLimits gives a policy of another API the deadline, the time to live and the start timeout of the defaults that its attempt used.
+func InheritLimits(policy *application.Policy, defaults *v1.InheritedDefaults) {
+	if defaults == nil {
+		return
+	}
+	inherited := (&SparkApplication{Status: v1.ApplicationStatus{Defaults: defaults}}).rules()
+	tolerations := orZero(inherited.ApplicationTolerations)
+	policy.Deadline = Seconds(inherited.ActiveDeadlineSeconds)
+	policy.Retention.Resource = cmp.Or(duration(tolerations.TTLAfterStopMillis), policy.Retention.Resource)
+	policy.Timeouts.DriverStart = limit(orZero(tolerations.ApplicationTimeoutConfig).DriverStartTimeoutMillis, policy.Timeouts.DriverStart)
 }
 
 // Seconds saturates at about 292 years. Less than 0 is 0.

@@ -22,6 +22,7 @@ import (
 	"github.com/firesteel-operator/firesteel/domain/application"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/ownership"
+	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/ports"
 )
 
@@ -34,6 +35,8 @@ type Kind struct {
 	NameLabel string
 	// ScheduleLabel is the label by which a run names its schedule. It is empty if the kind has no schedules.
 	ScheduleLabel string
+	// WorkloadPrefix starts the names of its Workloads, in place of the kind's name. A kind needs one if Kueue can queue it by itself.
+	WorkloadPrefix string
 	// New returns an empty resource: an [Application] or a [Cluster].
 	New func() Resource
 	// Salvage reads a resource that does not fit its type. Without it, such a resource is left alone.
@@ -68,6 +71,8 @@ type Summary struct {
 	Slots        lifecycle.SlotCounts
 	// SecretDefaults is the digest of the attempt's defaults, if they hold a secret.
 	SecretDefaults string
+	// AboutSpec is the digest of the spec that the status is about, if an edit reruns the resource.
+	AboutSpec string
 }
 
 // Application is a resource that runs one Spark job, by the rules of package application.
@@ -84,6 +89,12 @@ type Cluster interface {
 	Resource
 	Render(Options) (Rendering, error)
 	Suspended() bool
+}
+
+// Announcer is a resource whose API has its own events for changes of state.
+type Announcer interface {
+	// Announce returns those for the step from the version before.
+	Announce(before Resource) []plan.Event
 }
 
 // Trimmer is a resource that can drop, in place, what a cache need not hold.

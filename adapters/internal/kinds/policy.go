@@ -32,6 +32,7 @@ type Findings struct {
 	DynamicAllocation                 bool
 	RequestedExecutors, KeptExecutors int32
 	Companions                        []lifecycle.Companion
+	Exposes                           bool
 }
 
 // Inspect renders a resource, and keeps what the rules need of it.
@@ -39,7 +40,7 @@ func Inspect(resource Resource, options Options) Findings {
 	rendering, err := Render(resource, options)
 	findings := Findings{Digest: resource.SpecDigest(), Demand: rendering.Demand, DynamicAllocation: rendering.DynamicAllocation}
 	findings.RequestedExecutors, findings.KeptExecutors = rendering.RequestedExecutors, rendering.KeptExecutors
-	findings.Companions = rendering.Companions
+	findings.Companions, findings.Exposes = rendering.Companions, rendering.Exposes
 	for _, warning := range rendering.Warnings {
 		findings.Warnings = append(findings.Warnings, warning.String())
 	}
@@ -51,6 +52,15 @@ func Inspect(resource Resource, options Options) Findings {
 		findings.InvalidState = lifecycle.Failed
 	}
 	return findings
+}
+
+// InspectEnded returns all that the rules need of a resource that has ended, unless an edit may rerun it.
+func InspectEnded(resource Resource, options Options) (_ Findings, suffices bool) {
+	if app, is := resource.(Application); !is || !app.Policy(options).RerunsOnEdit {
+		return Findings{}, true
+	}
+	about, digest := resource.Summary().AboutSpec, resource.SpecDigest()
+	return Findings{Digest: digest}, about == "" || about == digest
 }
 
 // Redacted returns the findings as status and events may hold them.
@@ -70,6 +80,7 @@ func (k *Kind) ApplicationPolicy(app Application, findings Findings, options Opt
 	policy.InvalidState, policy.Executors.Dynamic = findings.InvalidState, findings.DynamicAllocation
 	policy.Executors.Requested, policy.Executors.Kept = findings.RequestedExecutors, findings.KeptExecutors
 	_, policy.Scheduled = app.GetLabels()[k.ScheduleLabel]
+	policy.Companions, policy.Exposes = findings.Companions, findings.Exposes
 	_, policy.Unconfirmed = app.GetAnnotations()[application.UnconfirmedAnnotation]
 	_, policy.Killed = app.GetAnnotations()[application.KillAnnotation]
 	_, policy.EndRecorded = app.GetAnnotations()[application.EndAnnotation]

@@ -1,12 +1,15 @@
 package kinds
 
 import (
+	"maps"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/problem"
 	"github.com/firesteel-operator/firesteel/adapters/internal/spark/render"
+	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/wellknown"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/quota"
 	"github.com/firesteel-operator/firesteel/ports"
@@ -47,6 +50,7 @@ type Rendering struct {
 	DynamicAllocation                 bool
 	RequestedExecutors, KeptExecutors int32
 	Companions                        []lifecycle.Companion
+	Exposes                           bool
 	Parts                             []ports.Part
 }
 
@@ -72,17 +76,36 @@ func Render(resource Resource, options Options) (Rendering, error) {
 
 func renderAlone(resource Resource, options Options) (Rendering, error) {
 	rendering, err := renderSpec(resource, options)
+	if leavesQueueing(resource, options) {
+		rendering.Demand.Queue = resource.GetLabels()[wellknown.LabelQueue]
+		return rendering, err
+	}
 	return withQueueing(resource, options, rendering, err)
+}
+
+func leavesQueueing(resource Resource, options Options) bool {
+	app, is := resource.(Application)
+	return is && app.Policy(options).LeavesQueueing
+}
+
+// JobOf returns an application's job. One that another controller queues is rendered as if it had no queue, since none of our rules for one apply.
+func JobOf(app Application, options Options) render.Job {
+	job := app.Job(options)
+	if _, named := job.Labels[wellknown.LabelQueue]; named && leavesQueueing(app, options) {
+		job.Labels = maps.Clone(job.Labels)
+		delete(job.Labels, wellknown.LabelQueue)
+	}
+	return job
 }
 
 func renderSpec(resource Resource, options Options) (Rendering, error) {
 	if cluster, is := resource.(Cluster); is {
 		return cluster.Render(options)
 	}
-	attempt, err := render.Application(resource.(Application).Job(options), resource.ReadStatus().Attempt.ID, nil, options.Options)
+	attempt, err := render.Application(JobOf(resource.(Application), options), resource.ReadStatus().Attempt.ID, nil, options.Options)
 	return Rendering{
 		Objects: attempt.Objects(), Templates: attempt.Templates, Demand: attempt.Demand,
 		Warnings: attempt.Warnings, DynamicAllocation: attempt.DynamicAllocation,
-		RequestedExecutors: attempt.RequestedExecutors, KeptExecutors: attempt.KeptExecutors, Companions: attempt.Companions,
+		RequestedExecutors: attempt.RequestedExecutors, KeptExecutors: attempt.KeptExecutors, Companions: attempt.Companions, Exposes: len(attempt.Beside) > 0,
 	}, err
 }

@@ -19,6 +19,7 @@ var Applications = &kinds.Kind{
 	CRD:              deploy.KubeflowApplicationCRD,
 	NameLabel:        v1beta2.LabelAppName,
 	ScheduleLabel:    v1beta2.LabelSchedule,
+	WorkloadPrefix:   "kubeflow",
 	New:              func() kinds.Resource { return &SparkApplication{} },
 	Enabled:          func(settings config.Settings) bool { return settings.Kubeflow.Enabled },
 	Salvage: func(raw []byte) (_ kinds.Resource, err error) {

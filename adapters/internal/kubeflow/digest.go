@@ -17,6 +17,9 @@ const defaultRetrySeconds = 5
 // SpecDigest implements [kinds.Resource]. A change of it runs the job again, so it must survive a
 // new release, and a client that writes the same spec back in other words.
 func (app *SparkApplication) SpecDigest() string {
+	if app.Spec.Trimmed {
+		return app.Status.Firesteel.SpecDigest
+	}
 	spec := app.Spec.DeepCopy()
 	spec.Suspend, spec.TimeToLiveSeconds, spec.Mode = false, nil, cmp.Or(spec.Mode, "cluster")
 	restart := &spec.RestartPolicy

@@ -22,6 +22,7 @@ func ApplicationPods(labelled []*corev1.Pod, r *redact.Redactor) []lifecycle.Pod
 		result.Metadata = &lifecycle.Metadata{
 			Owners: owners(pod), Finalizer: slices.Contains(pod.Finalizers, wellknown.DriverFinalizer),
 			Attempt: attemptOf(pod), SpecDigest: pod.Annotations[wellknown.AnnotationSpecDigest], AppID: pod.Labels[wellknown.LabelAppID],
+			SubmissionID: pod.Labels[wellknown.LabelSubmissionID],
 		}
 		return result
 	})

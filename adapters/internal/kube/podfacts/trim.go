@@ -13,7 +13,7 @@ import (
 
 // TrimApplicationPod drops all that [ApplicationPods] does not read, for a cache to hold less.
 func TrimApplicationPod(pod *corev1.Pod, nameLabel string) {
-	pod.Labels = only(pod.Labels, nameLabel, wellknown.LabelRole, wellknown.LabelAppID)
+	pod.Labels = only(pod.Labels, nameLabel, wellknown.LabelRole, wellknown.LabelAppID, wellknown.LabelSubmissionID)
 	pod.Annotations = only(pod.Annotations, wellknown.AnnotationAttempt, wellknown.AnnotationSpecDigest, wellknown.AnnotationWorkload, exceptionAnnotation)
 	if trace := pod.Annotations[exceptionAnnotation]; len(trace) > maxExceptionBytes {
 		pod.Annotations[exceptionAnnotation] = problem.Shorten(trace, maxExceptionBytes)

@@ -26,12 +26,21 @@ var (
 	errLeaving  = errors.New("an earlier one of that name is still being deleted")
 )
 
-// ensureBefore creates what the driver needs to start. What an earlier try left is kept if it is unchanged.
+// ensureBefore creates what the driver needs to start, and returns what that is to take over.
+// What an earlier try left is kept if it is unchanged.
 func (l *launch) ensureBefore(ctx context.Context) ([]*metav1.PartialObjectMetadata, error) {
-	for _, object := range l.Before {
+	if _, err := l.ensureAll(ctx, digested(l.Ahead)); err != nil {
+		return nil, err
+	}
+	return l.ensureAll(ctx, digested(l.Before))
+}
+
+// digested marks objects, so that a later try can tell whether they are as it would make them.
+func digested(objects []render.Object) []render.Object {
+	for _, object := range objects {
 		object.SetAnnotations(podspec.Overlay(object.GetAnnotations(), map[string]string{wellknown.AnnotationContentDigest: digest.Of(object)}))
 	}
-	return l.ensureAll(ctx, l.Before)
+	return objects
 }
 
 func (l *launch) ensureAll(ctx context.Context, objects []render.Object) (existing []*metav1.PartialObjectMetadata, err error) {

@@ -124,7 +124,8 @@ func (d *Drivers) FinishLaunch(ctx context.Context, resource ports.Resource, dri
 	l, problems := d.prepare(job, resource, options)
 	// After such an edit nobody knows what the driver needs. If it lacks
 	// something, it does not start, and its timeout says so.
-	if problems != nil || l.DriverName != driver.Name {
+	// What spark-submit launched has objects of other names, which it has made itself.
+	if problems != nil || l.DriverName != driver.Name || l.Driver.Labels[wellknown.LabelSubmissionID] != pod.Labels[wellknown.LabelSubmissionID] && !metav1.HasAnnotation(pod.ObjectMeta, wellknown.AnnotationAttempt) {
 		return nil //nolint:nilerr // The problems are those of the next attempt.
 	}
 	l.driver = types.UID(driver.UID)
@@ -159,7 +160,7 @@ func (d *Drivers) job(resource ports.Resource) (*render.Job, string, error) {
 	if err != nil {
 		err = errNoDefaults
 	}
-	return new(heir.Job(d.kind.Options)), inheritance.Key(), err
+	return new(kinds.JobOf(heir, d.kind.Options)), inheritance.Key(), err
 }
 
 func (d *Drivers) prepare(job *render.Job, resource ports.Resource, options render.Options) (*launch, error) {

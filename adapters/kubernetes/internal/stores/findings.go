@@ -45,7 +45,9 @@ func newFindings(resources *kube.Resources[kinds.Resource], inspect func(kinds.R
 
 func (f *findings) of(object kinds.Resource, resource ports.Resource) kinds.Findings {
 	if resource.Status.Ended(resource.Kind) {
-		return kinds.Findings{}
+		if found, suffices := kinds.InspectEnded(object, f.options); suffices {
+			return found
+		}
 	}
 	key := client.ObjectKeyFromObject(object)
 	var defaults [2]lifecycle.Defaults

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/kubeerr"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/defaults"
@@ -23,6 +21,7 @@ type Applications struct {
 
 var (
 	_ ports.EndRecorder       = Applications{}
+	_ ports.EndForgetter      = Applications{}
 	_ ports.DefaultsConfirmer = Applications{}
 )
 
@@ -54,8 +53,14 @@ func (s Applications) RecordEnd(ctx context.Context, resource ports.Resource, ou
 		return "", err
 	}
 	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"annotations":{%q:%q}}}`, resource.Version, application.EndAnnotation, outcome)
-	version, err := s.patch(ctx, resource, types.MergePatchType, patch)
+	version, err := s.patch(ctx, resource, patch)
 	return version, kubeerr.Wrap(err, "record the end")
+}
+
+// ForgetEnd implements [ports.EndForgetter].
+func (s Applications) ForgetEnd(ctx context.Context, resource ports.Resource) (string, error) {
+	version, err := s.patch(ctx, resource, fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"annotations":{%q:null}}}`, resource.Version, application.EndAnnotation))
+	return version, kubeerr.Wrap(err, "remove the annotation %s", application.EndAnnotation)
 }
 
 // Clusters implements [ports.ClusterStore] for a kind whose resources are [kinds.Cluster].

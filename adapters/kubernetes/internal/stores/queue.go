@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/kubeerr"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/wellknown"
 	"github.com/firesteel-operator/firesteel/ports"
@@ -19,6 +17,6 @@ func (s *Store) LabelQueue(ctx context.Context, resource ports.Resource, queue s
 		return "", err
 	}
 	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"labels":{%q:%q}}}`, resource.Version, wellknown.LabelQueue, queue)
-	version, err := s.patch(ctx, resource, types.MergePatchType, patch)
+	version, err := s.patch(ctx, resource, patch)
 	return version, kubeerr.Wrap(err, "set the label %s", wellknown.LabelQueue)
 }

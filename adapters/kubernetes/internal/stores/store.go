@@ -31,6 +31,8 @@ type Store struct {
 	client    client.Client
 	informers *kube.Informers
 	findings  *findings
+	// announcements is nil unless the kind has its own.
+	announcements ports.Reporter
 }
 
 var (
@@ -81,8 +83,13 @@ func (s *Store) SaveStatus(ctx context.Context, resource ports.Resource, status 
 	if err != nil {
 		return "", err
 	}
-	version, err := s.patch(ctx, resource, types.JSONPatchType, kube.StatusPatch(resource.Version, stored.EncodeStatus(status)), "status")
-	return version, kubeerr.Wrap(err, "save the status")
+	written, err := s.kind.Patch(ctx, client.ObjectKey(resource.Key), types.JSONPatchType, kube.StatusPatch(resource.Version, stored.EncodeStatus(status)), "status")
+	if err != nil {
+		return "", kubeerr.Wrap(err, "save the status")
+	}
+	s.announce(resource, stored, written)
+	s.kind.Record(written)
+	return written.GetResourceVersion(), nil
 }
 
 // SetFinalizer implements [ports.Store].
@@ -98,13 +105,13 @@ func (s *Store) SetFinalizer(ctx context.Context, resource ports.Resource, prese
 		controllerutil.RemoveFinalizer(next, s.kind.Finalizer())
 	}
 	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"finalizers":%s}}`, resource.Version, specjson.Encode(next.Finalizers))
-	version, err := s.patch(ctx, resource, types.MergePatchType, patch)
+	version, err := s.patch(ctx, resource, patch)
 	return version, kubeerr.Wrap(err, "change the finalizers")
 }
 
 // patch lets the next read see the write without waiting for the watch.
-func (s *Store) patch(ctx context.Context, resource ports.Resource, format types.PatchType, patch []byte, subresource ...string) (string, error) {
-	written, err := s.kind.Patch(ctx, client.ObjectKey(resource.Key), format, patch, subresource...)
+func (s *Store) patch(ctx context.Context, resource ports.Resource, patch []byte) (string, error) {
+	written, err := s.kind.Patch(ctx, client.ObjectKey(resource.Key), types.MergePatchType, patch)
 	if err != nil {
 		return "", err
 	}

@@ -124,6 +124,8 @@ type SparkApplicationSpec struct {
 
 	// Unreadable is never stored. The operator notes in it what it had to drop from a spec that did not fit this type.
 	Unreadable string `json:"-"`
+	// Trimmed is never stored. It marks a cached spec that has lost what an ended application does not need.
+	Trimmed bool `json:"-"`
 }
 
 // Dependencies are fetched by the driver. Each list replaces the same list in sparkConf.

@@ -34,7 +34,7 @@ type SparkApplicationStatus struct {
 	// +kubebuilder:validation:Schemaless
 	// +kubebuilder:validation:Type=object
 	// +kubebuilder:pruning:PreserveUnknownFields
-	Firesteel *v1.ApplicationStatus `json:"firesteel,omitempty"`
+	Firesteel *Record `json:"firesteel,omitempty"`
 }
 
 // ApplicationState is a state and its cause.
