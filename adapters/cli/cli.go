@@ -94,7 +94,7 @@ func newRoot(deps Dependencies) *cobra.Command {
 		root.AddCommand(newOperatorCommand(deps.RunOperator))
 	}
 
-	root.AddCommand(newSimulateCommand())
+	root.AddCommand(newSimulateCommand(), newPlanCommand())
 	root.AddCommand(newVersionCommand())
 
 	for _, command := range root.Commands() {

@@ -2,6 +2,7 @@ package simulator_test
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -66,4 +67,25 @@ func TestAWaitThatDoesNotEndInAdmissionIsEndless(t *testing.T) {
 func TestAJobThatAskedForNothingIsNotStarved(t *testing.T) {
 	r := runOf(t, fourCores, pi+"  suspend: true\n", header+"a,0,100,3,team,,\n")
 	assert.Equal(t, tally{Jobs: 2, NeverAdmitted: 1}, r.Total)
+}
+
+func TestAComparisonShowsItsDifferences(t *testing.T) {
+	summary, _, page := everyOutput(t, simulator.Options{
+		Files: files(t, fourCores, instant, header+"a,0,100,3,team,,\nb,10,100,3,team,,\n"), Compare: files(t, cores(t, "8")),
+	})
+	assert.Regexp(t, `1m30s → 0s .*\n  change +-1m30s +-1m30s\n`, summary)
+	assert.Regexp(t, `cpu +4 +8 +\+4\n`, summary)
+	assert.Contains(t, page, `<td class="better">-1m30s</td>`)
+}
+
+func TestAxesShowDatesIfTheInputHasThem(t *testing.T) {
+	for jobs, labels := range map[string]string{
+		"2026-03-25T22:20:00+01:00,5h\n": "Mar 25 22:00.*>23:00<.*>Mar 26<.*>01:00<",
+		"2026-03-25T08:00:00Z,6d\n":      ">Mar 26<.*>Mar 27<.*>Mar 31<",
+		"2026-03-25T08:00:30Z,4m\n":      ">Mar 25 08:01<.*>08:02<",
+		"0,5h\n":                         ">00:00<.*>01:00<.*>05:00<",
+	} {
+		_, _, page := everyOutput(t, simulator.Options{Files: files(t, fourCores, "arrival,duration\n"+jobs)})
+		assert.Regexp(t, labels, page[strings.Index(page, "Jobs waiting"):], jobs)
+	}
 }

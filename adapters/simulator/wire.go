@@ -7,17 +7,14 @@ import (
 
 	"github.com/google/wire"
 
-	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/engine"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/input"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/progress"
 )
 
-func newSimulation(ctx context.Context, options Options) (*simulation, error) {
+func newSimulation(ctx context.Context, options Options, sources input.Sources) (*simulation, error) {
 	panic(wire.Build(
-		sourcesOf, seedOf, terminalOf, wallClock,
-		input.Load, wire.FieldsOf(new(*input.Input), "Workload"),
-		progress.New, wire.Bind(new(engine.Progress), new(*progress.Bar)),
-		engine.New,
+		seedOf, terminalOf, wallClock,
+		input.Load, progress.New,
 		wire.Struct(new(simulation), "*"),
 	))
 }

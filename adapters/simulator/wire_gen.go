@@ -8,29 +8,25 @@ package simulator
 
 import (
 	"context"
-	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/engine"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/input"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/progress"
 )
 
 // Injectors from wire.go:
 
-func newSimulation(ctx context.Context, options Options) (*simulation, error) {
-	sources := sourcesOf(options)
+func newSimulation(ctx context.Context, options Options, sources input.Sources) (*simulation, error) {
 	inputInput, err := input.Load(ctx, sources)
 	if err != nil {
 		return nil, err
 	}
-	workload := inputInput.Workload
 	seed := seedOf(options)
 	terminal := terminalOf(options)
 	passiveClock := wallClock()
 	bar := progress.New(terminal, passiveClock)
-	engineEngine := engine.New(workload, seed, bar)
 	simulatorSimulation := &simulation{
 		Options: options,
 		Input:   inputInput,
-		Engine:  engineEngine,
+		Seed:    seed,
 		Bar:     bar,
 	}
 	return simulatorSimulation, nil

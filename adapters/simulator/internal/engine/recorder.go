@@ -38,6 +38,7 @@ type track struct {
 	// pace is set for a job that grows. grownCores is the CPU time of its extensions in this span.
 	pace       *pace
 	grownCores meter
+	booked     ledger
 }
 
 // A meter sums an amount over time.
@@ -239,6 +240,7 @@ func (t *track) close(at result.Seconds) {
 	case result.Preempted:
 		t.LostCore += int64(float64(t.milliCores)/1000*time.Duration(span.To-span.From).Seconds() + t.grownCores.seconds)
 	}
+	t.account(*span)
 	t.grownCores.seconds = 0
 }
 

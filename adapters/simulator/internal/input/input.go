@@ -46,6 +46,8 @@ type Sources struct {
 type Input struct {
 	Workload *workload.Workload
 	Setups   []*setup.Setup
+	// Kueue holds the objects of the first set-up, for a plan to change.
+	Kueue    []manifest.Document
 	Warnings []string
 }
 
@@ -136,7 +138,7 @@ func Load(ctx context.Context, sources Sources) (*Input, error) {
 	l.checkQueueRule()
 	l.checkQueues()
 	l.warnOfUnknownDemand()
-	return &Input{Workload: load, Setups: l.setups, Warnings: l.found.Warnings()}, l.found.Err()
+	return &Input{Workload: load, Setups: l.setups, Kueue: files.queues, Warnings: l.found.Warnings()}, l.found.Err()
 }
 
 func (l *loader) read(ctx context.Context, paths []string, stdin io.Reader) (files sorted) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"time"
 
 	"k8s.io/utils/clock"
@@ -20,10 +21,11 @@ const (
 // Terminal is where the bar goes. It is nil if nobody watches.
 type Terminal io.Writer
 
-// Bar is one line that is drawn again and again.
+// Bar is one line that is drawn again and again. It is safe for concurrent use.
 type Bar struct {
 	terminal Terminal
 	clock    clock.PassiveClock
+	mutex    sync.Mutex
 	nextDraw time.Time
 	drawn    bool
 }
@@ -35,6 +37,8 @@ func New(terminal Terminal, clock clock.PassiveClock) *Bar {
 
 // Show draws the bar, unless it was drawn a moment ago.
 func (b *Bar) Show(name string, ended, total int) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
 	now := b.clock.Now()
 	if b.terminal == nil || now.Before(b.nextDraw) {
 		return
@@ -46,6 +50,8 @@ func (b *Bar) Show(name string, ended, total int) {
 
 // Erase leaves the line as it was.
 func (b *Bar) Erase() {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
 	if b.drawn {
 		fmt.Fprint(b.terminal, eraseLine)
 		b.drawn = false

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/result"
 )
@@ -94,23 +93,6 @@ func roundStep(rough float64) float64 {
 	}
 }
 
-func xOf(at, end result.Seconds) float64 { return float64(at) / float64(end) * plotWidth }
-
-func timeTicks(end result.Seconds) []tick {
-	const most = 9
-	step := 24 * time.Hour * time.Duration(roundStep(time.Duration(end).Hours()/24/most))
-	for _, minutes := range []time.Duration{720, 360, 180, 120, 60, 30, 15, 10, 5, 2, 1} {
-		if time.Duration(end) <= most*minutes*time.Minute {
-			step = minutes * time.Minute
-		}
-	}
-	var ticks []tick
-	for at := result.Seconds(0); at <= end; at += result.Seconds(step) {
-		ticks = append(ticks, tick{decimal(xOf(at, end)), strings.TrimSuffix(clock(at), ":00")})
-	}
-	return ticks
-}
-
 // A gantt shows jobs from top to bottom in order of arrival.
 type gantt struct {
 	Height int
@@ -130,17 +112,20 @@ type bar struct {
 }
 
 // newGantt draws every job, or every nth if there are too many to see.
-func newGantt(run *result.Run, end result.Seconds) gantt {
-	g := gantt{XTicks: timeTicks(end)}
+func newGantt(run *result.Run, when axis) gantt {
+	g := gantt{XTicks: when.ticks()}
 	stride := ganttStride(run)
 	height := max(rowHeight, min(12, maxRows*rowHeight*stride/max(1, len(run.Jobs))))
 	for i := 0; i < len(run.Jobs); i += stride {
-		job := run.Jobs[i]
+		job, wait := run.Jobs[i], run.Jobs[i].Wait.String()
+		if job.Starved {
+			wait += " in vain"
+		}
 		row := ganttRow{Y: g.Height, Title: fmt.Sprintf("%s/%s in queue %s: arrived %s, waited %s, %s, %s",
-			job.Namespace, job.Name, queueName(job.Queue), clock(job.Arrival), span(job.Wait), count(job.Preemptions, "preemption"), strings.ToLower(job.Outcome))}
+			job.Namespace, job.Name, run.Label(job.QueueKey()), when.moment(job.Arrival), wait, result.Count(job.Preemptions, "preemption"), strings.ToLower(job.Outcome))}
 		for _, s := range job.Spans {
 			if s.To > s.From {
-				row.Bars = append(row.Bars, bar{decimal(xOf(s.From, end)), decimal(max(0.6, xOf(s.To-s.From, end))), s.Phase})
+				row.Bars = append(row.Bars, bar{decimal(when.x(s.From)), decimal(max(0.6, when.x(s.To-s.From))), s.Phase})
 			}
 		}
 		g.Rows, g.Height = append(g.Rows, row), g.Height+height

@@ -31,6 +31,12 @@ type Simulation struct {
 	Runs     []*Run    `json:"runs"`
 }
 
+// The names of the runs that show what elastic quota saves.
+const (
+	ReserveMaxRun = "reserve-max"
+	ElasticRun    = "elastic"
+)
+
 // Run is the result under one set-up.
 type Run struct {
 	Name     string         `json:"name"`
@@ -39,8 +45,10 @@ type Run struct {
 	Total    Tally          `json:"total"`
 	Queues   []Queue        `json:"queues"`
 	Quota    []Quota        `json:"quota"`
-	Timeline []Entry        `json:"timeline,omitempty"`
-	Jobs     []Job          `json:"jobs"`
+	// QuotaCost, like every cost, is set only if there are prices.
+	QuotaCost *QuotaCost `json:"quotaCost,omitempty"`
+	Timeline  []Entry    `json:"timeline,omitempty"`
+	Jobs      []Job      `json:"jobs"`
 }
 
 // Tally sums up a group of jobs. A starved job's wait counts as Endless.
@@ -53,12 +61,21 @@ type Tally struct {
 	WaitMax       Seconds `json:"waitMaxSeconds"`
 	Preemptions   int     `json:"preemptions"`
 	LostCore      int64   `json:"lostCoreSeconds"`
+	// Unfinished counts the jobs that starved, or still ran or waited at the end. Usage and Cost lack their rest.
+	Unfinished int       `json:"unfinished"`
+	Usage      []Usage   `json:"usage"`
+	Cost       *JobsCost `json:"cost,omitempty"`
 }
 
 // QueueKey identifies a LocalQueue. It is zero for jobs outside any queue.
 type QueueKey struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
+}
+
+// Compare orders queues by name.
+func (k QueueKey) Compare(other QueueKey) int {
+	return cmp.Or(cmp.Compare(k.Name, other.Name), cmp.Compare(k.Namespace, other.Namespace))
 }
 
 // Queue sums up the jobs that name one LocalQueue.
@@ -77,7 +94,9 @@ type Quota struct {
 	// Mean has a fraction only for a resource that is counted in devices.
 	Mean float64 `json:"mean"`
 	Peak int64   `json:"peak"`
-	Use  Series  `json:"-"`
+	// Cost is the price of the nominal quota over the period of the run's QuotaCost.
+	Cost *float64 `json:"cost,omitempty"`
+	Use  Series   `json:"-"`
 }
 
 // Job is what happened to one application or cluster.
@@ -96,8 +115,9 @@ type Job struct {
 	LostCore int64  `json:"lostCoreSeconds,omitempty"`
 	Outcome  string `json:"outcome"`
 	// Reason says why a job did not succeed.
-	Reason string `json:"reason,omitempty"`
-	Spans  []Span `json:"spans"`
+	Reason string    `json:"reason,omitempty"`
+	Spans  []Span    `json:"spans"`
+	Pods   []PodTime `json:"-"`
 }
 
 // QueueKey returns the job's LocalQueue.
@@ -108,7 +128,8 @@ func (j *Job) QueueKey() QueueKey {
 	return QueueKey{j.Namespace, j.Queue}
 }
 
-func (j *Job) admitted() bool {
+// WasAdmitted reports whether the job ever had quota, or ran without.
+func (j *Job) WasAdmitted() bool {
 	return slices.ContainsFunc(j.Spans, func(s Span) bool { return s.Phase != Queued })
 }
 
@@ -168,12 +189,9 @@ func (r *Run) Summarize(lengths map[QueueKey]*Series) {
 		key := all[i].QueueKey()
 		byQueue[key] = append(byQueue[key], all[i])
 	}
-	r.Total = TallyOf(all)
-	byName := func(a, b QueueKey) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace))
-	}
-	for _, key := range slices.SortedFunc(maps.Keys(byQueue), byName) {
-		r.Queues = append(r.Queues, Queue{QueueKey: key, Tally: TallyOf(byQueue[key]), Length: *cmp.Or(lengths[key], &Series{})})
+	r.Total = tally(all)
+	for _, key := range slices.SortedFunc(maps.Keys(byQueue), QueueKey.Compare) {
+		r.Queues = append(r.Queues, Queue{QueueKey: key, Tally: tally(byQueue[key]), Length: *cmp.Or(lengths[key], &Series{})})
 	}
 	for i := range r.Quota {
 		q := &r.Quota[i]
@@ -181,25 +199,27 @@ func (r *Run) Summarize(lengths map[QueueKey]*Series) {
 		if _, size := Unit(q.Resource); size > 1 {
 			q.Mean = math.Round(q.Mean)
 		} else {
-			q.Mean = math.Round(q.Mean*1e6) / 1e6
+			q.Mean = Round(q.Mean)
 		}
 	}
 }
 
-// TallyOf sums up some jobs of a run.
-func TallyOf(jobs []*Job) Tally {
-	t := Tally{Jobs: len(jobs)}
+func tally(jobs []*Job) Tally {
+	t := Tally{Jobs: len(jobs), Usage: usageOf(jobs)}
 	var waits []Seconds
 	for _, job := range jobs {
 		t.Preemptions += job.Preemptions
 		t.LostCore += job.LostCore
-		if !job.admitted() {
+		if !job.WasAdmitted() {
 			t.NeverAdmitted++
+		}
+		if job.Starved || job.Outcome == Running || job.Outcome == Waiting {
+			t.Unfinished++
 		}
 		if job.Starved {
 			t.Starved++
 			waits = append(waits, Endless)
-		} else if job.admitted() {
+		} else if job.WasAdmitted() {
 			waits = append(waits, job.Wait)
 		}
 	}
