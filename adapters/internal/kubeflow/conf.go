@@ -13,15 +13,22 @@ import (
 )
 
 const (
-	kubernetesPrefix = "spark.kubernetes."
-	keyImage         = kubernetesPrefix + "container.image"
-	keyPackages      = "spark.jars.packages"
+	kubernetesPrefix  = "spark.kubernetes."
+	keyImage          = kubernetesPrefix + "container.image"
+	keyPullPolicy     = keyImage + ".pullPolicy"
+	keyPullSecrets    = keyImage + ".pullSecrets"
+	keyOverheadFactor = kubernetesPrefix + "memoryOverheadFactor"
+	keyPythonVersion  = kubernetesPrefix + "pyspark.pythonVersion"
+	keyJars           = "spark.jars"
+	keyPackages       = "spark.jars.packages"
 )
 
 var roles = []string{quota.Driver, quota.Executor}
 
 // roleKey returns spark.kubernetes.ROLE.name.
 func roleKey(role, name string) string { return kubernetesPrefix + role + "." + name }
+
+func javaOptionsKey(role string) string { return "spark." + role + ".extraJavaOptions" }
 
 func accountKey(role string) string {
 	return kubernetesPrefix + "authenticate." + role + ".serviceAccountName"
@@ -72,7 +79,7 @@ func (c *Conf) SetDependencies(deps v1beta2.Dependencies) {
 	list := func(key, field string, items []string) {
 		c.Set(key, strings.Join(items, ","), specField("deps", field))
 	}
-	list("spark.jars", "jars", deps.Jars)
+	list(keyJars, "jars", deps.Jars)
 	list("spark.files", "files", deps.Files)
 	list("spark.archives", "archives", deps.Archives)
 	list("spark.submit.pyFiles", "pyFiles", deps.PyFiles)
@@ -80,7 +87,7 @@ func (c *Conf) SetDependencies(deps v1beta2.Dependencies) {
 	list("spark.jars.excludes", "excludePackages", deps.ExcludePackages)
 	list("spark.jars.repositories", "repositories", deps.Repositories)
 	// The driver resolves the packages, and the user of Spark's images has no home folder to keep them in.
-	if c.Values[keyPackages] != "" && c.Values["spark.jars.ivySettings"] == "" && !strings.Contains(c.Values["spark.driver.extraJavaOptions"], "-Divy.") {
+	if c.Values[keyPackages] != "" && c.Values["spark.jars.ivySettings"] == "" && !strings.Contains(c.Values[javaOptionsKey(quota.Driver)], "-Divy.") {
 		c.SetDefault("spark.jars.ivy", "/tmp/.ivy2", specField("deps", "packages"))
 	}
 }

@@ -2,6 +2,7 @@ package kubeflow
 
 import (
 	"cmp"
+	"encoding/json"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -9,10 +10,15 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/digest"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/problem"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/specjson"
+	"github.com/firesteel-operator/firesteel/adapters/internal/spark/render"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/kubeflow/v1beta2"
 )
 
-const defaultRetrySeconds = 5
+const (
+	defaultRetrySeconds = 5
+	// largestDecoded bounds the memory of a digest, which no limit precedes. Longer JSON counts as it is written.
+	largestDecoded = 64 << 10
+)
 
 // SpecDigest implements [kinds.Resource]. A change of it runs the job again, so it must survive a
 // new release, and a client that writes the same spec back in other words.
@@ -20,12 +26,14 @@ func (app *SparkApplication) SpecDigest() string {
 	if app.Spec.Trimmed {
 		return app.Status.Firesteel.SpecDigest
 	}
-	spec := app.Spec.DeepCopy()
+	spec := &v1beta2.SparkApplicationSpec{}
+	_ = json.Unmarshal(app.EncodeSpec(), spec) // A copy, in which empty lists and maps are absent.
 	spec.Suspend, spec.TimeToLiveSeconds, spec.Mode = false, nil, cmp.Or(spec.Mode, "cluster")
 	restart := &spec.RestartPolicy
 	restart.Type = cmp.Or(restart.Type, "Never")
 	restart.OnFailureRetryInterval = cmp.Or(restart.OnFailureRetryInterval, new(int64(defaultRetrySeconds)))
 	restart.OnSubmissionFailureRetryInterval = cmp.Or(restart.OnSubmissionFailureRetryInterval, new(int64(defaultRetrySeconds)))
+	spec.DriverPodDisruptionBudget = cmp.Or(spec.DriverPodDisruptionBudget, new(false))
 	defaultSizes(spec)
 
 	digestEach[corev1.Volume](spec.Volumes)
@@ -48,7 +56,7 @@ func defaultSizes(spec *v1beta2.SparkApplicationSpec) {
 			pod.Memory = cmp.Or(pod.Memory, "1g")
 		}
 	}
-	dynamic := spec.DynamicAllocation != nil && spec.DynamicAllocation.Enabled || spec.SparkConf["spark.dynamicAllocation.enabled"] == "true"
+	dynamic := spec.DynamicAllocation != nil && spec.DynamicAllocation.Enabled || render.DynamicAllocation(spec.SparkConf)
 	if !dynamic && lacks("spark.executor.instances") {
 		spec.Executor.Instances = cmp.Or(spec.Executor.Instances, new(int32(1)))
 	}
@@ -72,7 +80,7 @@ func digestEmbedded(pod *v1beta2.PodFields) {
 
 // digestOne puts the digest of what the JSON means in its place. Fields that a later library adds do not count.
 func digestOne[T any](raw *runtime.RawExtension) {
-	if raw != nil {
+	if raw != nil && len(raw.Raw) <= largestDecoded {
 		value, _ := specjson.Decode[T](raw.Raw, nil, &problem.Report{})
 		raw.Raw = specjson.Encode(digest.OfLive(value))
 	}

@@ -894,7 +894,7 @@ spec:
                     description: The Service's labels.
                     type: object
                   servicePort:
-                    description: The Service's port. The default is spark.ui.port.
+                    description: The Service's port. The default is 4040.
                     format: int32
                     type: integer
                   servicePortName:

@@ -93,11 +93,22 @@ func Application(job Job, attempt int64, placement quota.Placement, options Opti
 // the Spark application ID, so they take the driver's, whoever chose it.
 func Launched(job Job, attempt int64, appID string, placement quota.Placement, options Options) (*Attempt, error) {
 	r := &rendering{job: &job, attempt: attempt, launchedID: appID, options: options, namespace: cmp.Or(job.Namespace, "default")}
+	result := r.render(placement)
+	result.Warnings = job.inOwnWords(r.report.Warnings, len(r.checked.Warnings))
+	if len(r.report.Problems) > 0 {
+		return result, job.inOwnWords(r.report.Problems, len(r.checked.Problems))
+	}
+	return result, nil
+}
+
+func (r *rendering) render(placement quota.Placement) *Attempt {
+	job, options := r.job, r.options
 	if !r.withinLimits() {
 		return r.oversized()
 	}
 	if job.Check != nil {
 		job.Check(&r.report)
+		r.checked = r.report
 	}
 	in := r.input()
 	built := submit.Build(in, &r.report)
@@ -109,12 +120,13 @@ func Launched(job Job, attempt int64, appID string, placement quota.Placement, o
 
 	result := &Attempt{
 		AppID: in.AppID, DriverName: built.Pod.Name,
-		DynamicAllocation: dynamicAllocation(in.Conf), Demand: r.queue(in, built),
+		DynamicAllocation: DynamicAllocation(in.Conf), Demand: r.queue(in, built),
 	}
 	if executors := built.Executors; executors != nil {
 		result.RequestedExecutors, result.KeptExecutors = executors.Initial, executors.Min
 	}
 	r.preflight(in, built)
+	built = r.amend(&in, built)
 	templates, sets := r.podSets(in, built)
 	if result.Demand.Queue != "" && !options.Unqueued {
 		CheckWorkloadSize(templates, r.templateField, &r.report)
@@ -123,7 +135,7 @@ func Launched(job Job, attempt int64, appID string, placement quota.Placement, o
 	restricted := r.restrictExecutors(&in, built)
 	placed := r.placeExecutors(&in, built.Executors, placement)
 	if r.keepExecutorLogTail(&in, built.Executors) || placed || restricted {
-		built = submit.Build(in, &r.report)
+		built = r.rebuild(in)
 	}
 	keepDriverLogTail(built.Pod)
 	r.claims, r.before, r.after = built.Claims, built.Before, built.After
@@ -134,18 +146,19 @@ func Launched(job Job, attempt int64, appID string, placement quota.Placement, o
 	r.protect(built.Pod)
 	r.own(built.Pod)
 	r.placeDriver(built.Pod, placement)
+	r.surround(result, built)
 
-	result.Warnings = r.report.Warnings
-	if err := r.report.Err(); err != nil {
+	if len(r.report.Problems) > 0 {
 		// An edit, or a newer operator, may refuse a job that runs. Its pod sets still say when it is ready.
 		if job.Launched {
 			result.Demand.PodSets = sets
 		}
-		return result, err
+		return result
 	}
+	result.Ahead, result.Beside = r.ahead, r.beside
 	result.Claims, result.Before, result.Driver, result.After = r.claims, r.before, built.Pod, r.after
 	result.Templates, result.Demand.PodSets = templates, sets
-	return result, nil
+	return result
 }
 
 type rendering struct {
@@ -154,13 +167,22 @@ type rendering struct {
 	namespace string
 	options   Options
 	report    problem.Report
+	// checked is the start of the report, which the job itself has found.
+	checked problem.Report
 
 	// launchedID is the application ID of the attempt's driver, if that exists.
 	launchedID string
 	// stem is what the objects' names are made from: the user's ID, or the name and the attempt.
 	stem string
 
-	claims, before, after []Object
+	// submissionID is set for a submission.
+	submissionID string
+	// sidecars counts the containers that the driver has from its amendment.
+	sidecars int
+	// writtenExecutor is the executors' template without their amendment.
+	writtenExecutor *submit.Template
+
+	claims, before, after, ahead, beside []Object
 	// inRoute is set while a Gateway API route is rendered.
 	inRoute bool
 	// executorJSON is the executor template as a Pod in JSON, with the fields that our types lack.

@@ -130,17 +130,17 @@ func (c *Confidential) WarnOfHandlers(pod *corev1.PodSpec, at problem.Path, repo
 }
 
 // warnOfTemplate reports whether a template holds a secret.
-func (r *rendering) warnOfTemplate(confidential *Confidential, template *submit.Template) bool {
+func warnOfTemplate(confidential *Confidential, template *submit.Template, report *problem.Report) bool {
 	if template == nil {
 		return false
 	}
 	pod, at := &template.Pod.Spec, template.At.Child("spec")
-	found := confidential.WarnOfArguments(pod, at, &r.report)
-	found = confidential.WarnOfHandlers(pod, at, &r.report) || found
+	found := confidential.WarnOfArguments(pod, at, report)
+	found = confidential.WarnOfHandlers(pod, at, report) || found
 	for container, at := range containersOf(pod, at) {
 		for i, variable := range container.Env {
 			if confidential.Reveals(variable.Name, variable.Value) {
-				r.report.Warn(at.Child("env").Index(i), "", readableInPods, "keep it in a Secret, and use valueFrom.secretKeyRef")
+				report.Warn(at.Child("env").Index(i), "", readableInPods, "keep it in a Secret, and use valueFrom.secretKeyRef")
 				found = true
 			}
 		}
@@ -157,7 +157,11 @@ func (r *rendering) conceal(in submit.Input, driver *corev1.Pod) {
 	confidential := ConfidentialIn(in.Conf)
 	confidential.InArguments(in.Entry.Args)
 	confidential.Learn("", in.Entry.Resource)
-	for _, template := range []*submit.Template{in.Driver, in.Executor} {
+	written := []*submit.Template{in.Driver, in.Executor}
+	if submission := r.job.Submission; submission != nil {
+		written = []*submit.Template{in.Driver, &submission.Driver.Template, r.writtenExecutor, &submission.Executor.Template}
+	}
+	for _, template := range written {
 		if template != nil {
 			confidential.LearnPod(&template.Pod.Spec)
 		}
@@ -171,8 +175,10 @@ func (r *rendering) conceal(in submit.Input, driver *corev1.Pod) {
 	if confidential.inLine(in.Entry.Args) {
 		r.report.Warn(r.job.Arguments, "", readableInPods, useAVariable)
 	}
-	r.warnOfTemplate(confidential, in.Driver)
-	if r.warnOfTemplate(confidential, in.Executor) {
+	for _, template := range written {
+		warnOfTemplate(confidential, template, &r.report)
+	}
+	if warnOfTemplate(confidential, in.Executor, &problem.Report{}) {
 		r.mountAsSecret(driver, submit.TemplateVolume)
 	}
 }

@@ -34,9 +34,14 @@ func (r *rendering) input() submit.Input {
 		skipFiles(in.Conf)
 	}
 	name := r.name()
-	r.identify(&in, name)
+	if r.job.Submission == nil {
+		r.identify(&in, name)
+		r.defaultSettings(in.Conf)
+	} else {
+		r.identifySubmission(&in, name)
+		r.submitSettings(&in, name)
+	}
 	r.forceSettings(in.Conf, name)
-	r.defaultSettings(in.Conf)
 	for key, implied := range r.job.Implied {
 		if setDefault(in.Conf, key, implied.Value) {
 			in.Origins[key] = implied.At
@@ -65,30 +70,35 @@ func withEntryFiles(list, files string, entry submit.Entry) string {
 	return strings.Join(missing, ",")
 }
 
+var labelPrefixes = []string{sparkPrefix + "driver.label.", sparkPrefix + "driver.service.label.", sparkPrefix + "executor.label."}
+
 func (r *rendering) forceSettings(conf map[string]string, name string) {
-	force := func(key, value string) {
-		if written, ok := conf[key]; ok && written != value {
-			r.report.Warn(problem.Conf(key), written, "has no effect, because the operator sets it to "+value, "remove it")
-		}
-		conf[key] = value
-	}
-	force(submit.KeyNamespace, r.namespace)
-	for _, labels := range []string{sparkPrefix + "driver.label.", sparkPrefix + "driver.service.label.", sparkPrefix + "executor.label."} {
-		force(labels+wellknown.LabelOperatorName, cmp.Or(r.options.OperatorName, wellknown.DefaultOperatorName))
-		force(labels+r.job.NameLabel, name)
+	r.force(conf, submit.KeyNamespace, r.namespace)
+	for _, labels := range labelPrefixes {
+		r.force(conf, labels+wellknown.LabelOperatorName, cmp.Or(r.options.OperatorName, wellknown.DefaultOperatorName))
+		r.force(conf, labels+r.job.NameLabel, name)
 	}
 	if _, ok := conf[keyAppName]; ok {
-		force(keyAppName, name)
+		r.force(conf, keyAppName, name)
 	}
 }
+
+func (r *rendering) force(conf map[string]string, key, value string) {
+	if written, ok := conf[key]; ok && written != value {
+		r.report.Warn(problem.Conf(key), written, "has no effect, because the operator sets it to "+value, "remove it")
+	}
+	conf[key] = value
+}
+
+// apiServer is a stand-in. Inside a pod Spark asks its own environment for the address, and ignores this one.
+const apiServer = "https://$KUBERNETES_SERVICE_HOST:$KUBERNETES_SERVICE_PORT"
 
 func (r *rendering) defaultSettings(conf map[string]string) {
 	masterPrefix, ok := conf["spark.master.url.prefix"]
 	if !ok {
 		masterPrefix = "k8s://"
 	}
-	// Inside a pod Spark asks its own environment for the address, and ignores this one.
-	setDefault(conf, "spark.master", masterPrefix+"https://$KUBERNETES_SERVICE_HOST:$KUBERNETES_SERVICE_PORT")
+	setDefault(conf, "spark.master", masterPrefix+apiServer)
 	// Spark makes up a secret on Kubernetes. For a standalone master it refuses to start without one.
 	if _, hasSecret := conf["spark.authenticate.secret"]; hasSecret || !strings.HasPrefix(strings.TrimSpace(conf["spark.master"]), "spark://") {
 		setDefault(conf, "spark.authenticate", "true")
@@ -96,7 +106,7 @@ func (r *rendering) defaultSettings(conf map[string]string) {
 	setDefault(conf, "spark.io.encryption.enabled", "true")
 	setDefault(conf, sparkPrefix+"driver.annotateExitException", "true")
 	setDefault(conf, sparkPrefix+"executor.useDriverPodIP", "true")
-	if !dynamicAllocation(conf) && !r.job.Restarts {
+	if !DynamicAllocation(conf) && !r.job.Restarts {
 		// The executors go with the driver pod, which saves the driver its deletes.
 		setDefault(conf, sparkPrefix+"executor.deleteOnTermination", "false")
 	}
@@ -110,9 +120,10 @@ func setDefault(conf map[string]string, key, value string) bool {
 	return !present
 }
 
-func dynamicAllocation(conf map[string]string) bool {
-	return strings.EqualFold(strings.TrimSpace(conf[submit.KeyDynamic]), "true")
-}
+// DynamicAllocation reports whether settings turn it on.
+func DynamicAllocation(conf map[string]string) bool { return isTrue(conf[submit.KeyDynamic]) }
+
+func isTrue(setting string) bool { return strings.EqualFold(strings.TrimSpace(setting), "true") }
 
 // addFiles adds the job's files to spark.files. Manifests from when the field had no
 // effect may list local paths, so those are passed over and not refused.

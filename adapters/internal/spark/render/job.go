@@ -34,6 +34,8 @@ type Job struct {
 	// Conf is spec.sparkConf. It wins over Implied, the settings that other fields stand for.
 	Conf    map[string]string
 	Implied map[string]Field
+	// Origins names the fields of the entries of Conf that are not from sparkConf.
+	Origins map[string]problem.Path
 	// Files is a comma-separated list to add to spark.files.
 	Files Field
 
@@ -52,8 +54,13 @@ type Job struct {
 	// Launched says that it has been launched before.
 	Launched bool
 
+	// Submission is set for a job that runs as spark-submit would launch it.
+	Submission *Submission
+
 	// Check adds the findings of the API's own rules. Optional.
 	Check func(*problem.Report)
+	// Reword puts a finding in the API's own terms. It is optional, unless there are Origins.
+	Reword func(problem.Problem) problem.Problem
 }
 
 // Field is a text and its place in the resource.

@@ -62,7 +62,7 @@ type meter struct {
 	containers map[string]int
 }
 
-var containerLists = []string{"containers", "initContainers", "ephemeralContainers"}
+var containerLists = []string{"containers", "initContainers", "ephemeralContainers", "sidecars"}
 
 type amount struct{ values, bytes int }
 
@@ -135,10 +135,8 @@ func (r *rendering) withinLimits() bool {
 
 // oversized is the result for a spec past a limit. It keeps what the rules need
 // of an attempt that already runs, so that the limit does not disturb it.
-func (r *rendering) oversized() (*Attempt, error) {
-	return &Attempt{
-		DynamicAllocation: dynamicAllocation(r.job.Conf), Demand: Queue(r.job.Labels, &problem.Report{}), Warnings: r.report.Warnings,
-	}, r.report.Err()
+func (r *rendering) oversized() *Attempt {
+	return &Attempt{DynamicAllocation: DynamicAllocation(r.job.Conf), Demand: Queue(r.job.Labels, &problem.Report{})}
 }
 
 // objectsFit must come before the objects are made and given the driver's labels.

@@ -70,7 +70,7 @@ func (r *rendering) lintKeys() {
 		if r.report.Warnings.Full() {
 			return
 		}
-		if slices.Contains(commonKeys, key) || slices.Contains(lookalikes, key) ||
+		if r.job.Origins[key] != nil || slices.Contains(commonKeys, key) || slices.Contains(lookalikes, key) ||
 			slices.ContainsFunc(families, func(family string) bool { return strings.HasPrefix(key, family) }) {
 			continue
 		}

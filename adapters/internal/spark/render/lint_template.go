@@ -14,7 +14,10 @@ import (
 	"github.com/firesteel-operator/firesteel/domain/quota"
 )
 
-const overwrittenBySpark = "has no effect, because Spark overwrites it"
+const (
+	overwrittenBySpark = "has no effect, because Spark overwrites it"
+	decommissionFix    = "put the commands in the script that " + sparkPrefix + "decommission.script names"
+)
 
 // templateLint compares a role's template with the pod that Spark makes of it.
 type templateLint struct {
@@ -103,7 +106,7 @@ func (l templateLint) compareContainer(at problem.Path, written, built *corev1.C
 			strconv.FormatBool(*built.SecurityContext.AllowPrivilegeEscalation), "set "+l.key(submit.EscalationSetting))
 	}
 	if written.Lifecycle != nil && !reflect.DeepEqual(written.Lifecycle, built.Lifecycle) {
-		l.report.Warn(at.Child("lifecycle"), "", overwrittenBySpark+" when "+submit.KeyDecommission+" is true", "put the commands in the script that "+sparkPrefix+"decommission.script names")
+		l.report.Warn(at.Child("lifecycle"), "", overwrittenBySpark+" when "+submit.KeyDecommission+" is true", decommissionFix)
 	}
 	l.compareVariables(at.Child("env"), written.Env, built.Env[len(written.Env):])
 }

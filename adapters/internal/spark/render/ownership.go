@@ -34,9 +34,11 @@ func controlledBy(apiVersion, kind, name string, uid types.UID) []metav1.OwnerRe
 
 // own gives every object the driver's labels, and all but the named claims an owner and an attempt.
 func (r *rendering) own(driver *corev1.Pod) {
-	attempt := map[string]string{wellknown.AnnotationAttempt: strconv.FormatInt(r.attempt, 10)}
-	inherited := maps.Clone(driver.Labels)
+	attempt, inherited := r.attemptAnnotation(), maps.Clone(driver.Labels)
 	delete(inherited, wellknown.LabelQueue)
+	if r.job.Submission != nil {
+		inherited = r.marks(driver)
+	}
 	for _, object := range slices.Concat(r.before, r.after) {
 		object.SetLabels(podspec.Overlay(object.GetLabels(), inherited))
 		object.SetAnnotations(podspec.Overlay(object.GetAnnotations(), attempt))
@@ -47,15 +49,25 @@ func (r *rendering) own(driver *corev1.Pod) {
 		claim.SetLabels(labels)
 	}
 	for _, object := range append([]Object{driver}, r.before...) {
-		object.SetOwnerReferences(controlledBy(r.job.Kind.GroupVersion().String(), r.job.Kind.Kind, r.job.Name, r.job.UID))
+		object.SetOwnerReferences(r.jobReference())
 	}
 	for _, object := range r.after {
 		object.SetOwnerReferences(controlledBy("v1", "Pod", driver.Name, ""))
 	}
 	driver.Namespace, driver.Annotations = r.namespace, podspec.Overlay(driver.Annotations, attempt)
-	podspec.ForbidEscalation(driver.Spec.InitContainers)
-	podspec.ForbidEscalation(driver.Spec.Containers)
+	if r.job.Submission == nil {
+		podspec.ForbidEscalation(driver.Spec.InitContainers)
+		podspec.ForbidEscalation(driver.Spec.Containers)
+	}
 	r.restrictDriver(driver)
+}
+
+func (r *rendering) attemptAnnotation() map[string]string {
+	return map[string]string{wellknown.AnnotationAttempt: strconv.FormatInt(r.attempt, 10)}
+}
+
+func (r *rendering) jobReference() []metav1.OwnerReference {
+	return controlledBy(r.job.Kind.GroupVersion().String(), r.job.Kind.Kind, r.job.Name, r.job.UID)
 }
 
 func (r *rendering) addConfigMaps() {

@@ -17,6 +17,11 @@ import (
 
 func (r *rendering) locator(role string) podspec.Locator {
 	return func(setting, key string, field ...string) problem.Path {
+		if amendment := r.job.amendment(role); amendment != nil && setting == "node.selector." {
+			if _, ok := amendment.Pod.Spec.NodeSelector[key]; ok {
+				return amendment.At.Child(field...).Child(key)
+			}
+		}
 		conf := r.job.Conf
 		for _, candidate := range []string{sparkPrefix + role + "." + setting + key, sparkPrefix + setting + key} {
 			if _, ok := conf[candidate]; ok {

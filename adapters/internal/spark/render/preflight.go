@@ -34,7 +34,7 @@ func (r *rendering) reject(at problem.Path, value, reason, fix string) {
 // preflight finds the usual faults of that kind before anything is created. It is
 // not the API server's whole validation.
 func (r *rendering) preflight(in submit.Input, built submit.Output) {
-	if version, at := in.SparkVersion, r.job.SparkVersion.At; version == "" {
+	if version, at := in.SparkVersion, r.job.SparkVersion.At; version == "" && r.job.Submission == nil {
 		r.report.Refuse(at, "", "required", "write the version of Spark in the image, such as 4.1.2")
 	} else if len(validation.IsValidLabelValue(version)) > 0 {
 		r.reject(at, version, "not a valid label value", labelValueFix)
@@ -47,21 +47,26 @@ func (r *rendering) preflight(in submit.Input, built submit.Output) {
 		fields := r.job.EntryFields
 		r.reject(specField(fields[:min(1, len(fields))]...), "", "the driver has nothing to run", "set "+cmp.Or(problem.OneOf(fields), "its main class or file"))
 	}
-	r.preflightPod(quota.Driver, in.Driver, corev1.PodTemplateSpec{ObjectMeta: built.Pod.ObjectMeta, Spec: built.Pod.Spec})
-	r.preflightVolumes(quota.Driver, in.Conf, in.Driver, &built.Pod.Spec)
+	r.preflightRole(quota.Driver, in.Conf, in.Driver, corev1.PodTemplateSpec{ObjectMeta: built.Pod.ObjectMeta, Spec: built.Pod.Spec})
 	for _, object := range built.After {
 		if service, ok := object.(*corev1.Service); ok {
 			r.preflightService(service)
 		}
 	}
 	if executors := built.Executors; executors != nil {
-		r.preflightPod(quota.Executor, in.Executor, executors.Pod)
-		r.preflightVolumes(quota.Executor, in.Conf, in.Executor, &executors.Pod.Spec)
+		r.preflightRole(quota.Executor, in.Conf, in.Executor, executors.Pod)
 		if executors.Initial > executors.Max {
 			r.reject(problem.Conf(submit.KeyMaxExecutors), in.Conf[submit.KeyMaxExecutors],
 				"below the "+strconv.Itoa(int(executors.Initial))+" executors that Spark starts with", "raise it, or lower minExecutors, initialExecutors and "+submit.KeyInstances)
 		}
 	}
+}
+
+func (r *rendering) preflightRole(role string, conf map[string]string, template *submit.Template, built corev1.PodTemplateSpec) {
+	amended := r.amended(role, &built.Spec)
+	r.preflightPod(role, template, built)
+	r.preflightAmendment(role, template, &built.Spec, amended)
+	r.preflightVolumes(role, conf, template, amended)
 }
 
 func (r *rendering) preflightPod(role string, template *submit.Template, pod corev1.PodTemplateSpec) {
@@ -161,6 +166,14 @@ func (r *rendering) checkKeys(annotations map[string]string, at func(key string)
 	for _, key := range failing(annotations, func(key, _ string) bool { return len(validation.IsQualifiedName(strings.ToLower(key))) > 0 }) {
 		r.reject(at(key), "", "not a valid annotation name", labelValueFix)
 	}
+}
+
+// CheckMetadata refuses the labels and annotations, written at the given fields, that no object can have.
+func CheckMetadata(labels map[string]string, labelsAt problem.Path, annotations map[string]string, annotationsAt problem.Path, report *problem.Report) {
+	r := rendering{job: &Job{}, report: *report}
+	r.checkLabels(labels, func(key string) problem.Path { return labelsAt.Child(key) })
+	r.checkKeys(annotations, func(key string) problem.Path { return annotationsAt.Child(key) })
+	*report = r.report
 }
 
 // failing returns the keys of the entries that are bad, sorted so that messages stay the same.

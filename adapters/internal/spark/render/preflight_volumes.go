@@ -21,10 +21,12 @@ type volumeCheck struct {
 	role string
 	// settings holds the first setting that gives the pod each of its volumes.
 	settings func() map[string]string
+	// amended holds the fields of those from an amendment.
+	amended map[string]Volume
 }
 
 func (r *rendering) preflightVolumes(role string, conf map[string]string, template *submit.Template, pod *corev1.PodSpec) {
-	c := volumeCheck{r, role, sync.OnceValue(func() map[string]string { return volumeSettings(conf, role) })}
+	c := volumeCheck{r, role, sync.OnceValue(func() map[string]string { return volumeSettings(conf, role) }), r.job.amendment(role).volumeFields()}
 	sparkMounts := map[string]bool{}
 	if template != nil && len(template.Pod.Spec.Containers) > 0 {
 		for _, mount := range template.Pod.Spec.Containers[template.SparkContainer(sparkContainer(pod).Name)].VolumeMounts {
@@ -43,6 +45,9 @@ func (r *rendering) preflightVolumes(role string, conf map[string]string, templa
 			r.reject(c.at(name, ""), name, "the pod has two volumes of this name, counting those that Spark adds", "rename one")
 		}
 		volumes[volume.Name] = true
+		if at := c.amended[volume.Name].At; at != nil {
+			place{r, at}.volume(&volume.VolumeSource)
+		}
 		c.checkSource(volume)
 	}
 	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
@@ -52,6 +57,12 @@ func (r *rendering) preflightVolumes(role string, conf map[string]string, templa
 
 // at returns where a volume was written: the given option if settings describe it.
 func (c volumeCheck) at(volume, option string) problem.Path {
+	if fields, found := c.amended[volume]; found {
+		if strings.HasPrefix(option, "options.") && fields.At != nil {
+			return fields.At
+		}
+		return fields.MountAt
+	}
 	key, found := c.settings()[volume]
 	if !found {
 		return c.templateField(c.role).Child("spec", "volumes")
@@ -93,7 +104,7 @@ func (c volumeCheck) checkMounts(container corev1.Container, volumes map[string]
 			c.reject(c.at(mount.Name, ""), "", name+" is mounted at no path", "give it one")
 		} else if taken {
 			blamed := mount.Name
-			if c.settings()[other] != "" {
+			if c.settings()[other] != "" || c.amended[other].MountAt != nil {
 				blamed, other = other, blamed
 			}
 			c.reject(c.at(blamed, ""), mount.MountPath, "two volumes are mounted there, this one and "+problem.Shorten(other, maxQuotedName),

@@ -33,8 +33,10 @@ func (b *builder) basics() {
 	for _, port := range c.driverPorts(c.first(keyDriverBlockPort, keyBlockPort)) {
 		pod.main.Ports = append(pod.main.Ports, corev1.ContainerPort{Name: port.name, ContainerPort: port.number, Protocol: corev1.ProtocolTCP})
 	}
-	if key := pod.setEscalation(c, driver); c.has(key) {
-		c.warn(key, "has no effect on the driver, whose container is privileged", "remove one of the two")
+	if !b.in.SparkSubmit || c.has(c.escalationKey(driver)) {
+		if key := pod.setEscalation(c, driver); c.has(key) {
+			c.warn(key, "has no effect on the driver, whose container is privileged", "remove one of the two")
+		}
 	}
 	pod.setEnv("SPARK_USER", b.sparkUser())
 	pod.setEnv("SPARK_APPLICATION_ID", b.in.AppID)
@@ -51,7 +53,7 @@ func (b *builder) basics() {
 	b.added[keySharedFactor] = formatDouble(defaults.OverheadFactor)
 	for _, key := range []string{"spark.jars", "spark.files", "spark.archives", "spark.submit.pyFiles"} {
 		for _, uri := range c.list(key) {
-			b.refuseUpload(c.at(key), uri)
+			RefuseUpload(c.at(key), uri, b.report)
 		}
 	}
 }
@@ -72,7 +74,7 @@ func (b *builder) command() {
 			resource = NoResource
 		}
 	case Python:
-		b.refuseUpload(entry.At, resource)
+		RefuseUpload(entry.At, resource, b.report)
 		const python = "spark.pyspark.python"
 		if value, ok := b.conf.lookup(python); ok {
 			pod.setEnv("PYSPARK_PYTHON", value)
@@ -104,7 +106,8 @@ func NeedsUpload(uri string) bool {
 	return uri != NoResource && (strings.HasPrefix(uri, "file:") || !absoluteURI.MatchString(uri) || badHierarchy.MatchString(uri))
 }
 
-func (b *builder) refuseUpload(at problem.Path, uri string) {
+// RefuseUpload refuses a file that [NeedsUpload].
+func RefuseUpload(at problem.Path, uri string, report *problem.Report) {
 	if !NeedsUpload(uri) {
 		return
 	}
@@ -112,5 +115,5 @@ func (b *builder) refuseUpload(at problem.Path, uri string) {
 	if strings.Contains(uri, "://") && !strings.HasPrefix(uri, "file:") {
 		reason, fix = "not a valid URI, so Spark would look for a local file", "percent-encode spaces and other special characters"
 	}
-	b.report.Refuse(at, uri, reason, fix)
+	report.Refuse(at, uri, reason, fix)
 }

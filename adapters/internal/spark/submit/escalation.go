@@ -12,10 +12,14 @@ import (
 // EscalationSetting ends the keys that set allowPrivilegeEscalation, for one role or for both.
 const EscalationSetting = "securityContext.allowPrivilegeEscalation"
 
+func (c *conf) escalationKey(r role) string {
+	return c.first(r.key(EscalationSetting), prefix+EscalationSetting)
+}
+
 // setEscalation sets allowPrivilegeEscalation on Spark's container, unless the API server would
 // reject the result. It then returns the setting that is false, whether written or by default.
 func (p *sparkPod) setEscalation(c *conf, r role) (conflict string) {
-	key := c.first(r.key(EscalationSetting), prefix+EscalationSetting)
+	key := c.escalationKey(r)
 	if !c.supports(sizing.EscalationSetting, key, "set allowPrivilegeEscalation in the pod template") {
 		return ""
 	}

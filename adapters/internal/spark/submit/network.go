@@ -94,6 +94,9 @@ func (b *builder) service() {
 
 // networkPolicy lets only the application's own pods reach its executors.
 func (b *builder) networkPolicy() {
+	if version, declared := sizing.ParseVersion(b.in.SparkVersion); b.in.SparkSubmit && (!declared || !version.AtLeast(4, 2)) {
+		return
+	}
 	policy := &networkingv1.NetworkPolicy{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "networking.k8s.io/v1", Kind: "NetworkPolicy"},
 		ObjectMeta: b.meta(b.in.Prefix + "-policy"),

@@ -1,6 +1,7 @@
 package submit
 
 import (
+	"encoding/hex"
 	"strconv"
 	"strings"
 
@@ -22,16 +23,17 @@ const (
 )
 
 func (b *builder) mountProperties(properties *conf) {
-	name := b.in.Prefix + confMapSuffix
+	name, mode := b.in.Prefix+confMapSuffix, new(int32(0o644))
+	items := []corev1.KeyToPath{{Key: KeyNamespace, Path: KeyNamespace, Mode: mode}, {Key: propertiesFile, Path: propertiesFile, Mode: mode}}
+	if b.in.SparkSubmit {
+		name, items = "spark-drv-"+hex.EncodeToString(b.in.Seed[8:])+"-conf-map", items[1:]
+	}
 	text := writeProperties(properties)
 	if size := len(text) + len(b.in.Namespace); size > corev1.MaxSecretSize {
 		b.report.Refuse(problem.At("spec", "sparkConf"), "", "takes "+strconv.Itoa(size)+" bytes, and a ConfigMap holds 1 MiB", "move large values into files")
 	}
 	b.addConfigMap(name, map[string]string{propertiesFile: text, KeyNamespace: b.in.Namespace})
-	mode := new(int32(0o644))
-	b.pod.mount(corev1.VolumeMount{Name: PropertiesVolume, MountPath: confFolder}, configMapSource(name,
-		corev1.KeyToPath{Key: KeyNamespace, Path: KeyNamespace, Mode: mode},
-		corev1.KeyToPath{Key: propertiesFile, Path: propertiesFile, Mode: mode}))
+	b.pod.mount(corev1.VolumeMount{Name: PropertiesVolume, MountPath: confFolder}, configMapSource(name, items...))
 	b.pod.setEnv("SPARK_CONF_DIR", confFolder)
 }
 

@@ -64,6 +64,8 @@ type Input struct {
 	Namespace, SparkVersion string
 	Entry                   Entry
 	Conf                    map[string]string
+	// SparkSubmit gives the objects of spark-submit, where those of Apache's operator differ.
+	SparkSubmit bool
 	// Origins names the fields of conf entries that did not come from sparkConf.
 	Origins map[string]problem.Path
 	// Driver and Executor are nil without a template. Build does not load the

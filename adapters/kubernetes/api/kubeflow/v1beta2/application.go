@@ -105,7 +105,7 @@ type SparkApplicationSpec struct {
 	// Further ports of the driver, each with a Service and an Ingress.
 	DriverIngressOptions []DriverIngress `json:"driverIngressOptions,omitempty"`
 	// Keeps drains from evicting the driver, if the operator's settings allow that.
-	DriverPodDisruptionBudget bool `json:"driverPodDisruptionBudget,omitempty"`
+	DriverPodDisruptionBudget *bool `json:"driverPodDisruptionBudget,omitempty"`
 
 	// Whether and when the job runs again.
 	RestartPolicy RestartPolicy `json:"restartPolicy,omitzero,omitempty"`
@@ -126,6 +126,8 @@ type SparkApplicationSpec struct {
 	Unreadable string `json:"-"`
 	// Trimmed is never stored. It marks a cached spec that has lost what an ended application does not need.
 	Trimmed bool `json:"-"`
+	// InheritedKeys is never stored either. It lists the keys that a copy's sparkConf has from SparkDefaults.
+	InheritedKeys []string `json:"-"`
 }
 
 // Dependencies are fetched by the driver. Each list replaces the same list in sparkConf.
@@ -354,7 +356,7 @@ type Prometheus struct {
 type UIOptions struct {
 	Exposure `json:",inline"`
 
-	// The Service's port. The default is spark.ui.port.
+	// The Service's port. The default is 4040.
 	ServicePort *int32 `json:"servicePort,omitempty"`
 	// That port's name. The default is spark-driver-ui-port.
 	ServicePortName string `json:"servicePortName,omitempty"`

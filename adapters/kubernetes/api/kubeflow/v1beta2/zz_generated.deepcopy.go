@@ -869,6 +869,11 @@ func (in *SparkApplicationSpec) DeepCopyInto(out *SparkApplicationSpec) {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
 	}
+	if in.DriverPodDisruptionBudget != nil {
+		in, out := &in.DriverPodDisruptionBudget, &out.DriverPodDisruptionBudget
+		*out = new(bool)
+		**out = **in
+	}
 	in.RestartPolicy.DeepCopyInto(&out.RestartPolicy)
 	if in.FailureRetries != nil {
 		in, out := &in.FailureRetries, &out.FailureRetries
@@ -884,6 +889,11 @@ func (in *SparkApplicationSpec) DeepCopyInto(out *SparkApplicationSpec) {
 		in, out := &in.TimeToLiveSeconds, &out.TimeToLiveSeconds
 		*out = new(int64)
 		**out = **in
+	}
+	if in.InheritedKeys != nil {
+		in, out := &in.InheritedKeys, &out.InheritedKeys
+		*out = make([]string, len(*in))
+		copy(*out, *in)
 	}
 }
 
