@@ -147,6 +147,17 @@ var mutants = []mutant{
 		"domain/application/waiting.go", `d.Spec.Invalid != "" && !d.Spec.AwaitsDefaults`, `d.Spec.Invalid != ""`,
 		"a fault of its defaults"},
 
+	// Kubeflow's policies.
+	{"a bad edit replaces an outcome",
+		"domain/application/rerun.go", `(d.Spec.Invalid == "" || d.Spec.AwaitsDefaults)`, "true",
+		"a bad edit has replaced"},
+	{"a launch spends a submission retry",
+		"domain/restart/linear.go", "outcome == lifecycle.SchedulingFailure && !status.Tally.Executed", "outcome.Failure()",
+		"the counters are"},
+	{"a driver's Service outlives it",
+		"domain/application/companions.go", "	for _, companion := range d.policy.Companions {", "	for _, companion := range d.policy.Companions[:0] {",
+		"its driver has stopped, yet"},
+
 	// Quota follows the pods.
 	{"a pod is ungated without a slot",
 		"domain/slots/ledger.go", "p.taken < p.Held", "p.taken <= p.Held",

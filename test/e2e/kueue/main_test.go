@@ -43,7 +43,7 @@ var (
 
 func TestMain(m *testing.M) {
 	cluster.Main(m, func(t cluster.TB) {
-		plane = queued.StartPlane(t, cluster.Options{Controllers: true})
+		plane = queued.StartPlane(t, cluster.Options{Controllers: true, KubeflowCRDs: true})
 		installKueue = sync.OnceFunc(func() { plane.InstallKueue(t) })
 	})
 }

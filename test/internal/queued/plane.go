@@ -8,6 +8,7 @@ import (
 	"context"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/stretchr/testify/require"
@@ -34,7 +35,8 @@ func StartPlane(t cluster.TB, options cluster.Options) *Plane {
 	options.Schemes = append(options.Schemes, kueue.AddToScheme)
 	p := &Plane{Cluster: cluster.Start(t, options)}
 	chart, err := exec.Command(cluster.Program(t, "helm"), "template", cluster.Path("deploy", "helm", "firesteel"),
-		"--set", "operatorRbac.kueue.enabled=true", "--show-only", "templates/operator-rbac.yaml").Output()
+		"--set", "operatorRbac.kueue.enabled=true", "--set", "kubeflow.enabled="+strconv.FormatBool(options.KubeflowCRDs),
+		"--show-only", "templates/operator-rbac.yaml").Output()
 	require.NoError(t, err, "render the chart")
 	for document := range strings.SplitSeq(string(chart), "\n---\n") {
 		var role rbacv1.ClusterRole
