@@ -120,7 +120,9 @@ func (r *Round) Launched(action plan.Action, onFailure string) (plan.Plan, bool)
 		marker.Denied = true
 		r.Status.Launch = &marker
 		r.WakeIn(deniedPause)
-	case errors.Is(err, plan.ErrDenied) || errors.Is(err, plan.ErrRejected) || r.FailsOnRefusal && action == plan.LaunchDriver && errors.Is(err, plan.ErrRefused):
+	case errors.Is(err, plan.ErrDenied) || errors.Is(err, plan.ErrRejected):
+		return r.Reject(lifecycle.SchedulingFailure, err.Error()), false
+	case errors.Is(err, plan.ErrRefused) && r.FailsOnRefusal && action == plan.LaunchDriver:
 		return r.Reject(lifecycle.SchedulingFailure, err.Error()), false
 	}
 	return r.failStart(onFailure, err), false
