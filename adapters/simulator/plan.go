@@ -66,7 +66,7 @@ func FindPlan(ctx context.Context, options PlanOptions) (*Plan, error) {
 		if plan.ReserveMax, err = s.plan(ctx, s.Input.Workload.ReservingMaximum(), options.Targets, false); err != nil {
 			return nil, err
 		}
-		runs = slices.Concat(runs, plan.ReserveMax.Runs)
+		runs = slices.Concat(runs, plan.ReserveMax.Runs[1:])
 	}
 	plan.Warnings = append(plan.Warnings, price.List(options.Prices).Apply(runs...)...)
 	return plan, nil

@@ -181,6 +181,20 @@ func TestAPlanStarvesNoJobThatItsPercentileWouldPassOver(t *testing.T) {
 	assert.Equal(t, []int{1, 0}, []int{plan.Runs[0].Total.Starved, plan.Runs[1].Total.Starved})
 }
 
+func TestAPlanThatLeavesABacklogSaysSo(t *testing.T) {
+	jobs := header + strings.Repeat("batch,0,1h,3,team,1,\n", 4) + "urgent,0,1m,3,team,9,\n"
+	assert.Regexp(t, "The last job ends 3h0.m later", planOf(t, planning(t, within("max", 9*time.Hour), jobs, fourCores)).Notes)
+}
+
+func TestAPlanThatItsBudgetDoesNotSettleSaysHowFarItGot(t *testing.T) {
+	// No job's mean need hints at its peak, so the search begins far off.
+	spike := instant + "  jobs: [{name: pi, duration: 10000, executors: [{at: 0, count: 1}, {at: 100, count: 150}, {at: 200, count: 1}]}]\n"
+	plan := planOf(t, planning(t, within("max", 70*time.Second), fourCores, unbounded+"    spark.executor.cores: \"4\"\n", spike))
+	assert.Equal(t, 15, plan.Simulations)
+	assert.LessOrEqual(t, plan.Targets[0].Plan, plan.Targets[0].Limit)
+	assert.Regexp(t, fmt.Sprintf(`The least cpu in flavor standard is from \d+ to the plan's %d\.`, units(plan)[0]), plan.Notes)
+}
+
 func TestJobsOutsideAnyQueueDoNotDiluteATarget(t *testing.T) {
 	jobs := "arrival,duration,size,queue\n" + strings.Repeat("0,1h,1,team\n", 4) + strings.Repeat("0,1h,1,\n", 9)
 	assert.EqualValues(t, 4, units(planOf(t, planning(t, within("p50", 0), jobs, fourCores, otherTeam)))[0])

@@ -50,8 +50,9 @@ type packing struct {
 	lent             []int64
 	stopDelay, until result.Seconds
 
-	now  result.Seconds
-	free []int64
+	// cleared is when the last victims have gone.
+	now, cleared result.Seconds
+	free         []int64
 	// line is in the order of service. The others are in the order of their next change.
 	line, running, pausing []*parcel
 	// held is what the running jobs of each priority have.
@@ -213,11 +214,11 @@ func (p *packing) serve() {
 		}
 		copy(p.line[1:], p.line[:i]) // The front is the short side.
 		p.line, reach = p.line[1:], nil
-		start := p.now
 		if !fits(job.needs, p.free) {
 			p.preempt(job)
-			start += p.stopDelay
+			p.cleared = p.now + p.stopDelay
 		}
+		start := max(p.now, p.cleared)
 		p.hold(job, +1)
 		p.tickets++
 		job.turn, job.sum = p.tickets, job.sum+max(0, start-job.since)

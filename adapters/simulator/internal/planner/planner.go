@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/engine"
@@ -77,6 +78,15 @@ func impossible(unlimited *trial, goals []goal) error {
 	return fmt.Errorf("%w; even with no limit on it:\n%s", ErrNoQuota, strings.Join(reasons, "\n"))
 }
 
+// lagging warns of a plan that may only catch up because the input ends.
+func lagging(planned, unlimited *result.Run) []string {
+	lag := planned.Duration - unlimited.Duration
+	if lag <= max(unlimited.Duration/10, result.Seconds(2*time.Hour)) {
+		return nil
+	}
+	return []string{fmt.Sprintf("The last job ends %s later than with unlimited quota. If jobs keep coming, such a backlog grows; plan with a longer history, or add a target for max.", lag)}
+}
+
 func (s *search) plan(today *trial) (*result.Plan, error) {
 	best := s.best
 	// The search counts in whole units, and must not round up a quota that is enough.
@@ -98,7 +108,7 @@ func (s *search) plan(today *trial) (*result.Plan, error) {
 	for _, t := range s.asked {
 		p.Trials = append(p.Trials, t.Trial)
 	}
-	p.Notes = slices.Concat(s.notes, s.unsettled(), overshadowed(s.goals, &after))
+	p.Notes = slices.Concat(s.notes, s.unsettled(), overshadowed(s.goals, &after), lagging(&after, s.unlimited))
 	var err error
 	p.Manifests, err = s.yaml(best.Nominal)
 	return p, err

@@ -3,6 +3,8 @@ package planner
 import (
 	"fmt"
 	"slices"
+
+	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/result"
 )
 
 // A search lowers quota from a point that holds, and never leaves such points.
@@ -50,7 +52,7 @@ func (s *search) fromPeaks(peaks point) {
 func (s *search) fromEstimate(peaks point) {
 	guess, expected := s.estimate(peaks)
 	missed := s.climb(guess, peaks)
-	if missed == nil && slices.Equal(s.best.Waits, expected) {
+	if missed == nil && slices.EqualFunc(s.best.Waits, expected, near) {
 		s.tryAll(s.neighbours(s.indexes()))
 		return
 	}
@@ -61,6 +63,8 @@ func (s *search) fromEstimate(peaks point) {
 		return s.best.at[i] / 64
 	}))
 }
+
+func near(a, b result.Seconds) bool { return max(a, b)-min(a, b) <= max(a, b)/10 }
 
 // climb finds a point that holds, in growing steps from a guess to the peaks and beyond. Peaks can be too
 // little if a job holds its quota for no time at all. It returns the last point that missed, if any did.

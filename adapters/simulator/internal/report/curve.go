@@ -28,9 +28,11 @@ type curve struct {
 }
 
 type dot struct {
-	X, Y, Class, Label, Anchor string
-	quota                      float64
-	wait                       result.Seconds
+	X, Y, Class, Label string
+	// Left puts the label on that side.
+	Left  bool
+	quota float64
+	wait  result.Seconds
 }
 
 // curves has a row for each target, with a curve for each resource.
@@ -72,16 +74,18 @@ func newCurve(plan *result.Plan, target int, resource string) curve {
 	for _, trial := range plan.Trials {
 		tried = append(tried, at("trial", trial.Waits[target], trial.Starved, func(i int) int64 { return trial.Nominal[i] }))
 	}
-	slices.SortStableFunc(tried, func(a, b dot) int { return cmp.Or(cmp.Compare(a.quota, b.quota), cmp.Compare(a.wait, b.wait)) })
-	for _, d := range tried {
-		if n := len(c.Dots); n == 0 || d.quota > c.Dots[n-1].quota && (d.wait <= c.Dots[n-1].wait) {
-			c.Dots = append(c.Dots, d)
-		}
-	}
 	if !plan.Proposed {
 		c.Marks = append(c.Marks, at("today", t.Today, plan.Runs[0].Total.Starved, func(i int) int64 { return plan.Quota[i].Today }))
 	}
 	c.Marks = append(c.Marks, at("plan", t.Plan, 0, func(i int) int64 { return plan.Quota[i].Plan }))
+	// The trials far above both would only squeeze the part that matters.
+	widest := 2 * max(c.Marks[0].quota, c.Marks[len(c.Marks)-1].quota)
+	slices.SortStableFunc(tried, func(a, b dot) int { return cmp.Or(cmp.Compare(a.quota, b.quota), cmp.Compare(a.wait, b.wait)) })
+	for _, d := range tried {
+		if n := len(c.Dots); n == 0 || d.quota <= widest && d.quota > c.Dots[n-1].quota && d.wait <= c.Dots[n-1].wait {
+			c.Dots = append(c.Dots, d)
+		}
+	}
 	c.draw(t.Limit)
 	return c
 }
@@ -117,9 +121,7 @@ func (c *curve) draw(limit result.Seconds) {
 	for _, dots := range [][]dot{c.Dots, c.Marks} {
 		for i, d := range dots {
 			across := x(d.quota / float64(size))
-			if dots[i].X, dots[i].Y, dots[i].Anchor = decimal(across), y(d.wait), "start"; across > plotWidth*0.75 {
-				dots[i].Anchor = "end"
-			}
+			dots[i].X, dots[i].Y, dots[i].Left = decimal(across), y(d.wait), across > plotWidth*0.75
 		}
 	}
 	var points []string
