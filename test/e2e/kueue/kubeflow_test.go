@@ -47,7 +47,7 @@ func TestKubeflowsKindQueuesGrowsAndGivesItsQuotaBack(t *testing.T) {
 	q.WaitForCPUs(4)
 
 	q.submitKubeflow("next", "executor: {sidecars: [{name: proxy, image: busybox, resources: {requests: {cpu: 1}}}]}")
-	assert.Equal(t, "SUBMITTED", q.waitsBecause(kubeflowApp, "next", "insufficient").ApplicationState.State)
+	assert.Equal(t, "SUBMITTED", q.waitsBecause(kubeflowApp, "next", "insufficient").Current.Name)
 	q.Set(t, "pi-driver", cluster.Succeed)
 	q.WaitForCurrentState(t, kubeflowApp, "pi", "COMPLETED")
 	q.Workload("Kubeflow", "next", admitted, podsReady)
