@@ -41,8 +41,8 @@ type view struct {
 	applying string
 	fields   plan.Fields
 	// foreignQueue is the queue that it names, if the operator leaves that to another controller.
-	foreignQueue string
-	delegated    bool
+	foreignQueue            string
+	delegated, rerunsOnEdit bool
 }
 
 // Application reports on an application, given the pods that carry its name.
@@ -56,7 +56,8 @@ func Application(facts Facts, policy application.Policy, pods []lifecycle.Pod) R
 	}
 	policy.SparingFinalizer = false
 	v := view{Facts: facts, kind: lifecycle.Application, spec: policy.Spec, podsName: "its pods", applying: application.Applying(policy, facts.Status)}
-	if v.fields, v.delegated = policy.Fields, policy.Delegated; policy.LeavesQueueing {
+	v.fields, v.delegated, v.rerunsOnEdit = policy.Fields, policy.Delegated, policy.RerunsOnEdit
+	if policy.LeavesQueueing {
 		v.foreignQueue = policy.Demand.Queue
 	}
 	v.pods, _ = ownership.Application{Name: facts.Name, UID: facts.UID}.Pods(facts.Status, pods)

@@ -84,6 +84,8 @@ func (v view) failedExecutor(why plan.Explanation) string {
 func (v view) operatorLag() string {
 	switch due := v.next.Status.Current().State; {
 	case len(v.Status.History) == 0 || v.delegated:
+	case v.rerunsOnEdit && v.Status.SpecDigest == "":
+		return "Its status is that of Kubeflow's operator. This answer tells what Firesteel does once it serves it."
 	case v.spec.Managed && v.Status.Copied(): // Its generation is the copy's.
 	case due != v.Status.Current().State:
 		return fmt.Sprintf("The operator has yet to move it to %s. If this lasts, check that the operator runs.", due)

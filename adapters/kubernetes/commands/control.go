@@ -7,7 +7,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/wellknown"
 	"github.com/firesteel-operator/firesteel/domain/application"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 )
 
 // Suspend sets spec.suspend, and reports whether that was a change.
@@ -20,6 +22,9 @@ func (c *Client) Suspend(ctx context.Context, o *Object, suspend bool) (changed 
 	case o.suspended() == suspend:
 		return false, nil
 	}
+	if queue := o.GetLabels()[wellknown.LabelQueue]; queue != "" && o.status.Queue == "" && o.policy().LeavesQueueing {
+		c.notef(o.within(ctx), "warning: %s names queue %s. If Kueue's own integration queues it, that sets spec.suspend back: set spec.active on its Workload instead.", o, queue)
+	}
 	return true, c.patch(ctx, o, fmt.Sprintf(`{"metadata":{"uid":%q},"spec":{"suspend":%t}}`, o.GetUID(), suspend))
 }
 
@@ -30,6 +35,11 @@ func (c *Client) Kill(ctx context.Context, o *Object) (changed bool, _ error) {
 		return false, fmt.Errorf("%s is no job, so it cannot be killed: suspend it, or delete it", o)
 	case o.Outcome() != "":
 		return false, nil
+	case o.policy().Delegated:
+		return false, fmt.Errorf("%s is run by the controller that its spec.managedBy names: kill it on its worker cluster, with --context, or delete it", o)
+	}
+	if _, ours := o.status.Condition(lifecycle.ConditionReady); !ours && len(o.status.History) > 0 {
+		c.notef(ctx, "warning: the status of %s is another operator's, and it runs on until Firesteel serves it.", o)
 	}
 	return true, c.patch(ctx, o, fmt.Sprintf(`{"metadata":{"uid":%q,"annotations":{%q:"true"}}}`, o.GetUID(), application.KillAnnotation))
 }

@@ -16,7 +16,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/podfacts"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/quota"
@@ -37,7 +36,7 @@ func (c *Client) Follow(ctx context.Context, o *Object, options LogOptions, out 
 	defer cancel(nil)
 	options.Follow = true
 	logs := &driverLogs{client: c, of: o, options: options, out: out, fail: cancel, seen: map[types.UID]bool{}}
-	if kinds.Managed(o.typed) {
+	if o.elsewhere() {
 		c.note("It runs on a worker cluster, so its log is not here.")
 	}
 	finish := logs.start(ctx)

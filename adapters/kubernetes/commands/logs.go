@@ -11,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/problem"
 )
 
@@ -108,7 +107,7 @@ func (c *Client) storedCause(ctx context.Context, o *Object, executor string, pr
 		return fmt.Errorf("%s has no %s pods, and its status holds nothing on %[2]s %[3]s. %s", o, follower, executor, o.Cause())
 	case o.Outcome() != "" || o.status.Current().State.Stopping():
 		cause = o.Cause()
-	case kinds.Managed(o.typed):
+	case o.elsewhere():
 		return fmt.Errorf("%s has its pods on a worker cluster: ask that one, with --context. %s", o, o.Cause())
 	case previous != "":
 		cause = because(previous, how)

@@ -16,6 +16,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 	"github.com/firesteel-operator/firesteel/adapters/internal/scheduled"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/readers"
+	"github.com/firesteel-operator/firesteel/domain/application"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 )
 
@@ -134,6 +135,17 @@ func (o *Object) text(path ...string) string {
 	value, _, _ := unstructured.NestedString(o.Object, path...)
 	return value
 }
+
+// policy is an application's as far as its spec tells, and zero for anything else.
+func (o *Object) policy() application.Policy {
+	if app, is := o.typed.(kinds.Application); is {
+		return app.Policy(kinds.Options{})
+	}
+	return application.Policy{}
+}
+
+// elsewhere reports whether its pods are on a worker cluster.
+func (o *Object) elsewhere() bool { return kinds.Managed(o.typed) || o.policy().Delegated }
 
 func (o *Object) suspended() bool {
 	suspend, _, _ := unstructured.NestedBool(o.Object, "spec", "suspend")

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/firesteel-operator/firesteel/adapters/internal/spark/submit"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/wellknown"
 	"github.com/firesteel-operator/firesteel/domain/application"
 )
@@ -59,6 +60,11 @@ func copyOf(o *Object) *unstructured.Unstructured {
 	next.SetAnnotations(withoutBookkeeping(o.GetAnnotations()))
 	// It may have been killed while it was suspended.
 	unstructured.RemoveNestedField(next.Object, "spec", "suspend")
+	// The old driver is kept, and holds its name.
+	if o.policy().Retention.When == application.RetainLast {
+		unstructured.RemoveNestedField(next.Object, "spec", "driver", "podName")
+		unstructured.RemoveNestedField(next.Object, "spec", "sparkConf", submit.KeyPodName)
+	}
 	return next
 }
 

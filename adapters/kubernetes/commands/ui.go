@@ -14,18 +14,26 @@ import (
 	"k8s.io/client-go/tools/portforward"
 	"k8s.io/client-go/transport/spdy"
 	"k8s.io/streaming/pkg/httpstream"
+
+	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/wellknown"
 )
 
 // loopback is the only address that is listened on: Spark's UI has no login, and can kill jobs.
 const loopback = "127.0.0.1"
 
-// UIURL returns status.uiURL.
+// UIURL returns status.uiURL, or else the address of a running driver's Ingress.
 func (o *Object) UIURL() (string, error) {
 	switch {
 	case o.Type.Class == Schedules:
 		return "", fmt.Errorf("%s has no UI: ask for one of its runs, which have the label %s=%s", o, o.Type.schedules.Runs.ScheduleLabel, o.GetName())
+	case o.status.UIURL == "" && o.status.Exposure.URL != "" && o.status.Current().State.Running():
+		return o.safe(o.status.Exposure.URL), nil
 	case o.status.UIURL == "":
-		return "", fmt.Errorf("%s has no status.uiURL, which the operator makes from the URL templates in its settings once a driver has started", o)
+		field := "status.uiURL"
+		if o.Type.Group == wellknown.KubeflowGroup {
+			field = "status.firesteel.uiURL"
+		}
+		return "", fmt.Errorf("%s has no %s, which the operator makes from the URL templates in its settings once a driver has started", o, field)
 	}
 	return o.safe(o.status.UIURL), nil
 }

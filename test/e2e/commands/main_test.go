@@ -30,10 +30,11 @@ var (
 
 func TestMain(m *testing.M) {
 	cluster.Main(m, func(t cluster.TB) {
-		plane = cluster.Start(t, cluster.Options{Controllers: true})
+		plane = cluster.Start(t, cluster.Options{Controllers: true, KubeflowCRDs: true})
 		kubelet = plane.StartKubeletAPI(t)
 		plane.StartOperator(t, cluster.OperatorOptions{Settings: map[string]string{
 			"reconciler.labelSelector": "!unserved",
+			"kubeflow.enabled":         "true",
 			"ui.historyUrl":            "https://history.example/{{APP_ID}}",
 		}})
 	})
