@@ -123,6 +123,9 @@ func (v view) report() Report {
 		State: v.Status.Current().State, Since: v.Status.Current().At.UTC(), Outcome: v.Status.Outcome,
 		Reason: why.Reason, Message: strings.TrimSpace(why.Message), Next: why.Next, NextAt: why.NextAt.UTC(), Advice: why.Advice,
 	}
+	if report.Outcome == "" && v.Status.Ended(v.kind) {
+		report.Outcome = v.Status.Verdict() // Other operators store none.
+	}
 	if why.Reason == plan.Sentinel {
 		return report
 	}
