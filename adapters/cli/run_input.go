@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
+	"regexp"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -66,10 +66,13 @@ func (in *runInput) read(command *cobra.Command, defaults []json.RawMessage) err
 	return nil
 }
 
+// sparkImage matches the settings and the fields that name Spark's image.
+var sparkImage = regexp.MustCompile(`\.container\.image\]$|^spec\.(driver\.|executor\.)?image$`)
+
 // printForRun only warns of a missing image, since the operator's defaults cannot be seen from here.
 func printForRun(findings *findingPrinter, document manifest.Document, result inspect.Result) {
 	for _, finding := range result.Findings {
-		if field := finding.Field; !finding.Warning && finding.Value == "" && len(field) > 0 && strings.HasSuffix(field[len(field)-1], ".container.image") {
+		if !finding.Warning && finding.Value == "" && sparkImage.MatchString(finding.Field.String()) {
 			finding.Warning, finding.Reason, finding.Fix = true, "is not set, so the operator's defaults must give the image", ""
 		}
 		findings.print(fmt.Sprintf("%s:%d: ", document.File, finding.Line), finding.Warning, subject(document)+finding.String())

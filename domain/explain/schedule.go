@@ -18,9 +18,7 @@ func Schedule(facts Facts, status schedule.Status, generation int64) Report {
 	var notes []string
 	switch why.Reason {
 	case "":
-		if why = facts.unseen(); !status.Next.IsZero() {
-			why.Message, why.Next, why.NextAt = "Its status is another operator's.", "Whichever serves it starts a run.", status.Next
-		}
+		why = facts.unseen()
 	case schedule.Suspended:
 		why.Next, why.Advice = "Nothing, until it is resumed.", "Set spec.suspend to false."
 	case schedule.AwaitingEarlierRun:
@@ -36,7 +34,7 @@ func Schedule(facts Facts, status schedule.Status, generation int64) Report {
 			notes = append(notes, "The operator has yet to start that run. Check that it runs.")
 		}
 	}
-	if status.Ready.Reason != "" && status.ObservedGeneration < generation {
+	if status.ObservedGeneration > 0 && status.ObservedGeneration < generation {
 		notes = append(notes, specUnseen)
 	}
 	if status.Last.Name != "" {

@@ -10,8 +10,12 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/specjson"
 	"github.com/firesteel-operator/firesteel/adapters/internal/scheduled"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/kubeflow/v1beta2"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/schedule"
 )
+
+const failedValidation = "FailedValidation"
 
 // ReadStatus implements [scheduled.Schedule]. Of one that Kubeflow's operator stored, it gives what the rules take over.
 func (s *Schedule) ReadStatus() schedule.Status {
@@ -26,7 +30,23 @@ func (s *Schedule) ReadStatus() schedule.Status {
 	if len(stored.PastFailedRunNames) > 0 {
 		status.PastFailed = stored.PastFailedRunNames
 	}
+	if stored.Firesteel == nil && stored.ScheduleState != "" {
+		status.Ready = s.readyForKubeflow()
+	}
 	return status
+}
+
+// readyForKubeflow is the condition that a status of Kubeflow's operator amounts to.
+func (s *Schedule) readyForKubeflow() lifecycle.Condition {
+	ready := lifecycle.Condition{
+		Type: lifecycle.ConditionReady, True: true, Reason: schedule.Scheduled, Message: "Kubeflow's operator has scheduled it.", Since: s.CreationTimestamp.UTC(),
+	}
+	if s.Status.ScheduleState == failedValidation {
+		ready.True, ready.Reason, ready.Message = false, plan.InvalidSpec, "Kubeflow's operator has refused it: "+s.Status.Reason
+	} else if s.Spec.Suspend {
+		ready.Reason = schedule.Suspended
+	}
+	return ready
 }
 
 // EncodeStatus implements [scheduled.Schedule].
@@ -42,7 +62,7 @@ func (s *Schedule) EncodeStatus(status schedule.Status, _ labels.Selector) json.
 		stored.Reason = status.Ready.Message
 		// Kubeflow's operator never leaves this state, so it is not for what only we refuse.
 		if times, _ := s.times(&problem.Report{}); times == nil {
-			stored.ScheduleState = "FailedValidation"
+			stored.ScheduleState = failedValidation
 		}
 	}
 	return specjson.Encode(stored)

@@ -65,6 +65,11 @@ func TestRunFollowsKubeflowsDriversOfOneName(t *testing.T) {
 	assert.Regexp(t, `^https://history.example/spark-\w+\n$`, succeeds(t, ns, "ui", "job"))
 }
 
+func TestRunLeavesTheImageOfKubeflowsJobToTheOperator(t *testing.T) {
+	stderr := fails(t, start(t), "run", "-f", file(t, strings.Replace(kubeflowJob("name: job", "driver: {}"), "image: spark, ", "", 1)))
+	assert.Regexp(t, `(?s)warning: .*image: is not set.* created\n.* failed\n`, stderr)
+}
+
 func TestKubeflowsJobIsSuspendedKilledAndRerun(t *testing.T) {
 	ns := start(t, kubeflowJob("name: job, labels: {team: ml, sparkoperator.k8s.io/scheduled-app-name: gone}", "driver: {podName: fixed}"),
 		kubeflowJob("name: queued, labels: {kueue.x-k8s.io/queue-name: batch}", "driver: {}, suspend: true"))
@@ -157,7 +162,7 @@ func TestWhatKubeflowsOperatorStoredIsReadOnAClusterOfItsKindsAlone(t *testing.T
 		return got
 	}
 
-	assert.Regexp(t, `(?s)\nfailed +SparkApplication +Failed .* 5m .*\nrunning +SparkApplication +DriverStarted .*\nrare +ScheduledSparkApplication`, ask("list").stdout)
+	assert.Regexp(t, `(?s)\nfailed +SparkApplication +Failed .* 5m .*\nrunning +SparkApplication +DriverStarted .*\nrare +ScheduledSparkApplication +Ready`, ask("list").stdout)
 	assert.Contains(t, ask("list", "sparkapp").stdout, "running")
 	assert.Regexp(t, `(?s): Failed, .*Why .*ExitCode: 1, <redacted>`, ask("explain", "sparkapp/failed").stdout)
 	assert.Contains(t, ask("logs", "sparkapp/failed").stdout, "ExitCode: 1")
