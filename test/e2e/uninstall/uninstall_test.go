@@ -5,11 +5,6 @@
 package uninstall_test
 
 import (
-	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -36,39 +31,6 @@ func TestMain(m *testing.M) {
 		plane = queued.StartPlane(t, cluster.Options{Controllers: true})
 		plane.InstallKueue(t)
 	})
-}
-
-var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
-
-// documented returns the blocks of commands under a heading of a page.
-func documented(t *testing.T, page, heading string) (blocks []string) {
-	t.Helper()
-	content, err := os.ReadFile(cluster.Path("docs", page))
-	require.NoError(t, err)
-	_, section, found := strings.Cut(string(content), "\n## "+heading+"\n")
-	require.True(t, found, "%s has no heading %q", page, heading)
-	section, _, _ = strings.Cut(section, "\n## ")
-	for _, match := range shellBlock.FindAllStringSubmatch(section, -1) {
-		blocks = append(blocks, match[1])
-	}
-	return blocks
-}
-
-func shellEnv(t *testing.T) []string {
-	t.Helper()
-	return []string{
-		"HOME=" + t.TempDir(), "KUBECONFIG=" + plane.Admin.Kubeconfig,
-		"PATH=" + filepath.Dir(cluster.Program(t, "kubectl")) + string(filepath.ListSeparator) + os.Getenv("PATH"),
-	}
-}
-
-// run runs blocks of commands as the administrator. Every command must succeed.
-func run(t *testing.T, blocks ...string) {
-	t.Helper()
-	shell := exec.CommandContext(t.Context(), "bash", "-eu", "-o", "pipefail", "-c", strings.Join(blocks, ""))
-	shell.Env = shellEnv(t)
-	output, err := shell.CombinedOutput()
-	require.NoError(t, err, "%s", output)
 }
 
 // stoppedOperator leaves a namespace with applications in several states, whose operator has stopped.
@@ -126,7 +88,7 @@ func TestUninstallingLeavesNoPodStuck(t *testing.T) {
 	installed.WaitForPods(t, "spark-role=operator", 1)
 	ours, other := stoppedOperator(t, nil), stoppedOperator(t, map[string]string{"name": "other"})
 
-	run(t, documented(t, "install.md", "Uninstall")...)
+	plane.Shell(t, cluster.Documented(t, "install.md", "Uninstall")...)
 	assert.Empty(t, installed.Pods(t, ""), "an operator that still runs would put the finalizers back")
 	assertFreed(t, ours)
 	assert.Equal(t, guarded, finalizers(t, other))
@@ -139,8 +101,8 @@ func TestGoingBackLeavesNoPodOrWorkloadStuck(t *testing.T) {
   spec: {podSets: [{name: main, count: 1, template: {spec: {containers: [{name: main}]}}}]}}`)
 
 	// The first block needs the Java operator's chart and release.
-	blocks := documented(t, "migrate.md", "Go back")[1:]
-	run(t, blocks...)
+	blocks := cluster.Documented(t, "migrate.md", "Go back")[1:]
+	plane.Shell(t, blocks...)
 	assertFreed(t, ours)
 	assert.Equal(t, guarded, finalizers(t, other))
 	assert.Equal(t, []string{othersFinalizer}, ours.Workload(app, "queued").Finalizers)
@@ -149,7 +111,7 @@ func TestGoingBackLeavesNoPodOrWorkloadStuck(t *testing.T) {
 	assert.NotEmpty(t, foreign.Finalizers)
 
 	// Whoever was interrupted starts again.
-	run(t, blocks...)
+	plane.Shell(t, blocks...)
 	assert.Equal(t, []string{othersFinalizer}, ours.Workload(app, "queued").Finalizers)
 }
 
@@ -167,12 +129,12 @@ func TestWithoutTheOperatorNoPodStaysGated(t *testing.T) {
 	require.NoError(t, driver.Add())
 	require.NotEmpty(t, driver.Executors[0].Spec.SchedulingGates)
 
-	blocks := documented(t, "elastic-quota.md", "Without the operator")
-	run(t, blocks[0])
+	blocks := cluster.Documented(t, "elastic-quota.md", "Without the operator")
+	plane.Shell(t, blocks[0])
 	var workers appsv1.StatefulSet
 	require.NoError(t, q.Get("shared-worker", &workers))
 	assert.Empty(t, workers.Spec.Template.Spec.SchedulingGates)
-	cluster.StartProcess(t, "bash", []string{"-c", blocks[1]}, shellEnv(t)...)
+	cluster.StartProcess(t, "bash", []string{"-c", blocks[1]}, plane.ShellEnv(t)...)
 	for range 2 {
 		require.NoError(t, driver.Add())
 		for _, executor := range driver.Executors {
@@ -201,14 +163,14 @@ func TestWithoutTheOperatorEachExtensionGoesAfterItsPods(t *testing.T) {
 	q.WaitFor(t, second.Name, second, func() bool { return len(workloads()) == 3 })
 	q.Operator.Stop(t)
 
-	release := documented(t, "elastic-quota.md", "Without the operator")[2]
-	run(t, release)
+	release := cluster.Documented(t, "elastic-quota.md", "Without the operator")[2]
+	plane.Shell(t, release)
 	assert.Len(t, workloads(), 2, "only the one that waited has gone")
 	q.KeepsCPUs(3)
 
 	require.NoError(t, driver.Scale(0))
 	q.WaitForPods(t, "spark-role=executor", 0)
-	run(t, release)
+	plane.Shell(t, release)
 	require.Len(t, workloads(), 1)
 	assert.Equal(t, queued.WorkloadName(app, "pi"), workloads()[0].Name)
 	q.WaitForCPUs(2)

@@ -1,0 +1,2 @@
+controller: {replicas: 1}
+spark: {jobNamespaces: [], serviceAccount: {annotations: {}}, rbac: {annotations: {}}}
