@@ -9,15 +9,6 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/kubeflow/v1beta2"
 )
 
-// States of Kubeflow's applications and executors.
-const (
-	stateRunning          = "RUNNING"
-	stateUnknown          = "UNKNOWN"
-	stateCompleted        = "COMPLETED"
-	stateFailed           = "FAILED"
-	stateSubmissionFailed = "SUBMISSION_FAILED"
-)
-
 // record counts only what a change adds. What an application did before it was first seen has been counted by another process.
 func (k *kubeflowMetrics) record(change kube.Change[kinds.Resource], now time.Time) {
 	old, wasSeen := change.Old.(*kubeflow.SparkApplication)
@@ -49,9 +40,9 @@ func (k *kubeflowMetrics) record(change kube.Change[kinds.Resource], now time.Ti
 type running struct{ applications, executors float64 }
 
 func (r running) plus(status *v1beta2.SparkApplicationStatus, sign float64) running {
-	r.applications += sign * oneIf(status.ApplicationState.State == stateRunning)
+	r.applications += sign * oneIf(status.ApplicationState.State == v1beta2.StateRunning)
 	for _, state := range status.ExecutorState {
-		r.executors += sign * oneIf(state == stateRunning)
+		r.executors += sign * oneIf(state == v1beta2.StateRunning)
 	}
 	return r
 }
@@ -61,23 +52,22 @@ func (s *kubeflowSeries) countApplication(before, after *v1beta2.SparkApplicatio
 	if left == "" && state != "" {
 		s.created.Inc()
 	}
-	// The state does not tell of a launch: a job is SUBMITTED while it is queued, too.
+	// The state tells of neither: a queued job is SUBMITTED before its launch, and SUBMISSION_FAILED may be skipped.
 	if after.ExecutionAttempts > before.ExecutionAttempts {
 		s.submitted.Inc()
 		if after.SubmissionAttempts == 1 {
 			s.submitLatency.observe(age)
 		}
-	}
-	if state == stateSubmissionFailed && (left != state || after.SubmissionAttempts > before.SubmissionAttempts) {
+	} else if after.SubmissionAttempts > before.SubmissionAttempts {
 		s.submissionsFailed.Inc()
 	}
 	switch {
 	case state == left:
-	case state == stateRunning && left != stateUnknown && after.ExecutionAttempts == 1:
+	case state == v1beta2.StateRunning && left != v1beta2.StateUnknown && after.ExecutionAttempts == 1:
 		s.startLatency.observe(age)
-	case state == stateCompleted:
+	case state == v1beta2.StateCompleted:
 		s.succeeded.count(after)
-	case state == stateFailed:
+	case state == v1beta2.StateFailed:
 		s.failed.count(after)
 	}
 }
@@ -95,10 +85,10 @@ func (s *kubeflowSeries) countExecutors(before, after map[string]string) {
 	for name, state := range after {
 		switch left := before[name]; {
 		// One that has vanished takes the job's outcome, which is not its own.
-		case left == stateCompleted || left == stateFailed || left == stateUnknown:
-		case state == stateCompleted:
+		case left == v1beta2.StateCompleted || left == v1beta2.StateFailed || left == v1beta2.StateUnknown:
+		case state == v1beta2.StateCompleted:
 			s.executorsSucceeded.Inc()
-		case state == stateFailed:
+		case state == v1beta2.StateFailed:
 			s.executorsFailed.Inc()
 		}
 	}

@@ -66,7 +66,7 @@ func TestKubeflowsMetricsCountEachTransitionOnce(t *testing.T) {
 		job(t, "FAILING", first+"executorState: {a: FAILED, b: FAILED}"),
 		job(t, "SUBMISSION_FAILED", "submissionAttempts: 2, executionAttempts: 1"),
 		job(t, "SUBMISSION_FAILED", "submissionAttempts: 2, executionAttempts: 1"),
-		job(t, "SUBMISSION_FAILED", "submissionAttempts: 3, executionAttempts: 1"),
+		job(t, "PENDING_RERUN", "submissionAttempts: 3, executionAttempts: 1"),
 		job(t, "RUNNING", second+"executorState: {c: RUNNING}"),
 		job(t, "COMPLETED", ended+", executorState: {c: COMPLETED}"), job(t, "COMPLETED", ended+", executorState: {c: COMPLETED}"))
 	assert.ElementsMatch(t, []string{
