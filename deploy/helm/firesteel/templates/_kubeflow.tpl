@@ -49,7 +49,7 @@ spark.kubernetes.operator.kubeflow.{{ $key }}={{ $value | replace `\` `\\` | rep
 - apiGroups: [sparkoperator.k8s.io]
   resources: [sparkapplications/finalizers, scheduledsparkapplications/finalizers, sparkconnects/finalizers]
   verbs: [update]
-{{- include "firesteel.podGroupRules" (list . "get, create, patch, delete") }}
+{{- include "firesteel.podGroupRules" (list . "get, create, patch, delete" "get, delete") }}
 {{- end }}
 
 {{- define "firesteel.kubeflowCleanupRules" }}
@@ -65,14 +65,20 @@ spark.kubernetes.operator.kubeflow.{{ $key }}={{ $value | replace `\` `\\` | rep
 - apiGroups: [networking.k8s.io]
   resources: [ingresses]
   verbs: [get]
-{{- include "firesteel.podGroupRules" (list . "get") }}
+{{- include "firesteel.podGroupRules" (list . "get" "get") }}
 {{- end }}
 
-{{/* Takes (list root verbs). */}}
+{{/* Takes (list root verbs verbsForWhatIsLeft). */}}
 {{- define "firesteel.podGroupRules" }}
-{{- if include "firesteel.on" (list (first .) "kubeflow.batchScheduler.enable") }}
-- apiGroups: [scheduling.volcano.sh{{ if include "firesteel.setting" (list (first .) "kubeflow.batchScheduler.kubeSchedulerNames") }}, scheduling.x-k8s.io{{ end }}]
+{{- $root := first . }}
+{{- $batch := include "firesteel.on" (list $root "kubeflow.batchScheduler.enable") }}
+{{- $named := include "firesteel.setting" (list $root "kubeflow.batchScheduler.kubeSchedulerNames") }}
+{{- range $api, $used := dict "scheduling.volcano.sh/v1beta1" $batch "scheduling.x-k8s.io/v1alpha1" (and $batch $named) }}
+{{- /* The upgrade may have turned a scheduler off, and a job that runs must still be able to end. */}}
+{{- if or $used (and $root.Release.IsUpgrade $root.Values.operatorRbac.clusterRole.create ($root.Capabilities.APIVersions.Has $api)) }}
+- apiGroups: [{{ dir $api }}]
   resources: [podgroups]
-  verbs: [{{ last . }}]
+  verbs: [{{ if $used }}{{ index $ 1 }}{{ else }}{{ index $ 2 }}{{ end }}]
+{{- end }}
 {{- end }}
 {{- end }}
