@@ -115,6 +115,12 @@ func TestQueueByGivesEachKindOfJobAQueue(t *testing.T) {
 	assert.EqualValues(t, 60, out.Runs[0].Total.WaitMaxSeconds)
 }
 
+func TestATeamsNameKeepsItsLettersInItsQueue(t *testing.T) {
+	out := simulate(t, simulator.Options{Files: files(t, "arrival,duration,team\n0,1,Données\n0,1,Donne\u0301es\n0,1,ＭＬ\n"), QueueBy: "label:team"})
+	assert.Equal(t, []string{"default/donnees", "default/ml"}, queuesOf(out))
+	assert.NotRegexp(t, "in one queue", out.Warnings)
+}
+
 func TestARuleOrAMappingThatFindsNothingIsRefused(t *testing.T) {
 	for message, options := range map[string]simulator.Options{
 		"write namespace, or label:KEY":                      {QueueBy: "team"},

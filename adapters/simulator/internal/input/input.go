@@ -2,13 +2,11 @@
 package input
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"io"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -57,8 +55,13 @@ type job struct {
 	file    string
 	line    int
 	arrival spelling.Moment
-	// fromTable is set for a CSV row, whose restart policy follows from its outcomes.
-	fromTable bool
+	// specless is set for a CSV row or a record of Spark's, whose restart policy follows from its outcomes.
+	specless bool
+	// ended is when an exported application did, and recalled counts its attempts in Spark's history.
+	ended    time.Time
+	recalled int
+	// namedQueue is set for a resource that has a queue label of its own.
+	namedQueue bool
 	// unbounded is set for dynamic allocation without a maximum.
 	unbounded bool
 }
@@ -88,12 +91,6 @@ type loader struct {
 	untemplated []*job
 }
 
-// sorted holds the input by what it is.
-type sorted struct {
-	tables                                 []manifest.File
-	queues, defaults, resources, scenarios []manifest.Document
-}
-
 // Load reads and checks all files. Its error lists every problem with its file and line.
 func Load(ctx context.Context, sources Sources) (*Input, error) {
 	queueBy, ruleErr := parseQueueRule(sources.QueueBy)
@@ -105,11 +102,11 @@ func Load(ctx context.Context, sources Sources) (*Input, error) {
 		reserveMax: sources.ReserveMax, proposesQueues: sources.ProposesQueues, queueBy: queueBy, queueValues: map[string]string{},
 		byRef: map[memory.Ref]*job{}, repeats: map[memory.Ref]int{}, policies: map[shape]*application.Policy{},
 	}
-	files := l.read(ctx, sources.Files, sources.Stdin)
+	files := gather(ctx, &l.found, sources.Files, sources.Compare, sources.Stdin)
 	l.setups = []*setup.Setup{setup.Build("baseline", &l.found, files.queues)}
 	if len(sources.Compare) > 0 {
-		other := l.read(ctx, sources.Compare, sources.Stdin)
-		if len(other.queues) == 0 || len(other.tables)+len(other.defaults)+len(other.resources)+len(other.scenarios) > 0 {
+		other := gather(ctx, &l.found, sources.Compare, nil, sources.Stdin)
+		if !other.holdsOnlyQueues() {
 			l.found.Refuse("--compare %s: must hold Kueue objects and no jobs, since both set-ups run the workload of -f", strings.Join(sources.Compare, " "))
 		}
 		name := filepath.Base(sources.Compare[0])
@@ -122,11 +119,15 @@ func Load(ctx context.Context, sources Sources) (*Input, error) {
 		}
 	}
 	l.tables(files.tables, mappings)
+	// Spark's records complete each other, so one that is unreadable would make the rest look wrong.
+	if l.found.Err() == nil {
+		l.history(files.history.Applications())
+	}
 	if err := cmp.Or(ctx.Err(), l.found.Err()); err != nil {
 		return nil, err
 	}
 	if len(l.jobs) == 0 {
-		l.found.Refuse("the input has no jobs; give -f a CSV file, or %s manifests of spark.apache.org", registry.Names())
+		l.found.Refuse("the input has no jobs; give -f a CSV file, event logs of Spark, or %s manifests", registry.Names())
 		for _, passedOver := range l.found.Warnings() {
 			l.found.Refuse("%s", passedOver)
 		}
@@ -139,64 +140,6 @@ func Load(ctx context.Context, sources Sources) (*Input, error) {
 	l.checkQueues()
 	l.warnOfUnknownDemand()
 	return &Input{Workload: load, Setups: l.setups, Kueue: files.queues, Warnings: l.found.Warnings()}, l.found.Err()
-}
-
-func (l *loader) read(ctx context.Context, paths []string, stdin io.Reader) (files sorted) {
-	for file, err := range manifest.Read(paths, stdin, ".csv", ".tsv") {
-		if err != nil {
-			l.found.Refuse("%v", err)
-			continue
-		}
-		if len(bytes.TrimSpace(file.Text)) == 0 {
-			l.found.Refuse("%s: is empty; write it again, or leave it out", file.Name)
-			continue
-		}
-		if isTable(file) {
-			files.tables = append(files.tables, file)
-			continue
-		}
-		for doc, err := range file.Documents() {
-			switch {
-			case ctx.Err() != nil:
-				return files
-			case err != nil:
-				l.found.Refuse("%v", err)
-			case setup.Takes(doc):
-				l.noteRepeatedKeys(doc)
-				files.queues = append(files.queues, doc)
-			case inspect.IsDefaults(doc):
-				files.defaults = append(files.defaults, doc)
-			case registry.Find(doc.APIVersion, doc.Kind) != nil:
-				files.resources = append(files.resources, doc)
-			case doc.Kind == scenarioKind || doc.APIVersion == scenarioVersion:
-				l.noteRepeatedKeys(doc)
-				files.scenarios = append(files.scenarios, doc)
-			default:
-				l.found.Warn("%s: is passed over, as the simulator does not read kind %q of %q", findings.At(doc, ""), doc.Kind, doc.APIVersion)
-			}
-		}
-	}
-	return files
-}
-
-func (l *loader) noteRepeatedKeys(doc manifest.Document) {
-	for _, lost := range doc.Overwrites() {
-		l.found.Warn("%s:%d: %s has no effect, because line %d sets it too; keep one, or part two objects with ---",
-			doc.File, lost.Line, strings.Join(lost.Path, "."), lost.WinningLine)
-	}
-}
-
-var manifestMark = regexp.MustCompile(`\b(?:apiVersion|kind)["']?\s*:`)
-
-// isTable goes by the file's ending, and for standard input and other endings by its content.
-func isTable(file manifest.File) bool {
-	switch strings.ToLower(filepath.Ext(file.Name)) {
-	case ".csv", ".tsv":
-		return true
-	case ".yaml", ".yml", ".json":
-		return false
-	}
-	return !manifestMark.Match(file.Text)
 }
 
 func (l *loader) add(j *job) {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
@@ -24,7 +25,10 @@ func parseQueueRule(text string) (queueRule, error) {
 	return queueRule{namespace: text != ""}, nil
 }
 
-var notInNames = regexp.MustCompile(`[^a-z0-9]+`)
+var (
+	accents    = regexp.MustCompile(`\p{Mn}`)
+	notInNames = regexp.MustCompile(`[^a-z0-9]+`)
+)
 
 // queueFor returns the queue of a job that names none. Its label is asked for only if the rule needs it.
 func (l *loader) queueFor(j *job, namespace string, label func(key string) string) string {
@@ -42,14 +46,14 @@ func (l *loader) queueFor(j *job, namespace string, label func(key string) strin
 	// A label or a cell may hold what the name of a queue may not.
 	name := strings.ToLower(value)
 	if len(validation.IsDNS1123Subdomain(name)) > 0 {
-		name = strings.Trim(notInNames.ReplaceAllString(name, "-"), "-")
+		name = strings.Trim(notInNames.ReplaceAllString(accents.ReplaceAllString(strings.ToLower(norm.NFKD.String(value)), ""), "-"), "-")
 	}
 	if name == "" || len(name) > validation.LabelValueMaxLength {
 		l.found.Refuse("%s:%d: %.70q cannot name a queue; write up to 63 letters from a to z, digits and dashes", j.file, j.line, value)
 	}
 	if first, taken := l.queueValues[name]; !taken {
 		l.queueValues[name] = value
-	} else if !strings.EqualFold(first, value) {
+	} else if !strings.EqualFold(norm.NFKD.String(first), norm.NFKD.String(value)) {
 		l.found.Warn("--queue-by puts %.70q and %.70q in one queue, %s", first, value, name)
 	}
 	return name

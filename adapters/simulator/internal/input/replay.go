@@ -74,6 +74,9 @@ func (l *loader) replay(j *job, status lifecycle.Status) {
 	if last := status.Current().At; last.After(l.exported) {
 		l.exported = last
 	}
+	if now := status.Current(); now.State.Terminal() {
+		j.ended = now.At
+	}
 	if since := j.readRuns(history); !since.IsZero() {
 		j.Runs = append(j.Runs, workload.Run{})
 		l.unended = append(l.unended, unendedRun{j, since})

@@ -47,7 +47,7 @@ func (l *loader) resource(doc manifest.Document) {
 		return
 	}
 	var options kinds.Options
-	options.ReserveMax = l.reserveMax
+	options.ReserveMax, options.Kubeflow = l.reserveMax, l.inspector.Settings.Kubeflow
 	var rendering kinds.Rendering
 	switch resource := resource.(type) {
 	case kinds.Application:
@@ -72,7 +72,11 @@ func (l *loader) resource(doc manifest.Document) {
 		if exported {
 			l.found.OneOf(doc, "spec.applicationTolerations.restartConfig.restartPolicy", string(j.Policy.Restart.When), restartPolicies...)
 		}
-		l.replay(j, status)
+		if stored, foreign := kubeflowStatus(doc); foreign {
+			l.replayKubeflow(j, doc, resource, stored)
+		} else {
+			l.replay(j, status)
+		}
 	case kinds.Cluster:
 		l.joinQueue(j, resource, options)
 		rendering, _ = resource.Render(options)
@@ -82,6 +86,9 @@ func (l *loader) resource(doc manifest.Document) {
 			l.found.Warn("%s: is left out, because it has failed", findings.At(doc, ""))
 			return
 		}
+	default:
+		l.found.Warn("%s: is passed over, as the simulator runs only applications and clusters", findings.At(doc, ""))
+		return
 	}
 	j.Policy.Sentinel = false // It has run, so its label came too late.
 	if invalid := strings.ReplaceAll(j.Policy.Invalid, "\n", "; "); invalid != "" && !exported {
@@ -104,7 +111,7 @@ func (l *loader) resource(doc manifest.Document) {
 // joinQueue labels a resource that names no queue, as its team would. The rule's label may also be on its first pod.
 func (l *loader) joinQueue(j *job, resource kinds.Resource, options kinds.Options) {
 	own := resource.GetLabels()
-	if own[wellknown.LabelQueue] != "" {
+	if j.namedQueue = own[wellknown.LabelQueue] != ""; j.namedQueue {
 		return
 	}
 	queue := l.queueFor(j, resource.GetNamespace(), func(key string) string {
@@ -121,7 +128,7 @@ func (l *loader) joinQueue(j *job, resource kinds.Resource, options kinds.Option
 
 // isExported reports whether a resource has been through the API server, so that its user cannot mend it.
 func isExported(doc manifest.Document) bool {
-	if bytes.Contains(doc.JSON, []byte(`"currentStateSummary"`)) {
+	if bytes.Contains(doc.JSON, []byte(`"currentStateSummary"`)) || bytes.Contains(doc.JSON, []byte(`"applicationState"`)) {
 		return true
 	}
 	var object metav1.PartialObjectMetadata
@@ -131,6 +138,7 @@ func isExported(doc manifest.Document) bool {
 func (l *loader) learnDefaults(docs []manifest.Document) {
 	l.inspector.Settings = config.Defaults()
 	l.inspector.Settings.KueueEnabled, l.inspector.Settings.Kueue.Growth = true, !l.reserveMax
+	l.inspector.Settings.Kubeflow.Enabled, l.inspector.Settings.Kubeflow.Queueing = true, true
 	for _, doc := range docs {
 		l.inspector.Learn(doc)
 	}
@@ -142,7 +150,7 @@ func (l *loader) learnDefaults(docs []manifest.Document) {
 
 // validate checks a manifest as "firesteel validate" does.
 func (l *loader) validate(doc manifest.Document) bool {
-	l.noteRepeatedKeys(doc)
+	noteRepeatedKeys(&l.found, doc)
 	inspector := l.inspector // A copy forgets the names, which the loader compares itself.
 	result := inspector.Inspect(doc)
 	for _, finding := range result.Findings {

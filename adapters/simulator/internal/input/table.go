@@ -33,13 +33,15 @@ func (l *loader) tables(files []manifest.File, mappings []jobcsv.Mapping) {
 		table, err := jobcsv.Read(file.Name, file.Text, jobcsv.Options{Mappings: mappings, Label: l.queueBy.label})
 		if err != nil {
 			l.found.Refuse("%v", err)
-			unused = nil
 		}
 		for _, warning := range table.Warnings {
 			l.found.Warn("%s", warning)
 		}
 		unused = slices.DeleteFunc(unused, func(m jobcsv.Mapping) bool { return slices.Contains(table.Mapped, m) })
 		l.rows(file.Name, table.Rows)
+	}
+	if l.found.Err() != nil {
+		return // A file that could not be read may have the titles.
 	}
 	for _, mapping := range unused {
 		l.found.Refuse("--column: no table has the title %.60q", mapping.Title)
@@ -48,7 +50,7 @@ func (l *loader) tables(files []manifest.File, mappings []jobcsv.Mapping) {
 
 func (l *loader) rows(file string, rows []jobcsv.Row) {
 	for _, row := range rows {
-		j := &job{file: file, line: row.Line, arrival: row.Arrival, fromTable: true}
+		j := &job{file: file, line: row.Line, arrival: row.Arrival, specless: true}
 		if row.Queue == "" {
 			row.Queue = cmp.Or(l.queueFor(j, row.Namespace, func(string) string { return row.Label }), l.onlyQueue())
 		}

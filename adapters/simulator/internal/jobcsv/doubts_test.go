@@ -46,6 +46,14 @@ func TestATitleSettlesTheUnit(t *testing.T) {
 	assert.Equal(t, Size{Executors: -1, MemoryMiB: 4096, MilliCores: 500}, table.Rows[0].Size)
 }
 
+func TestMillionsShowWhichMarkGroupsThousands(t *testing.T) {
+	for _, text := range []string{"arrival;duration_ms\n0;60,000\n0;1,830,250\n", "arrival;duration_ms\n0;60.000\n0;1.830.250\n"} {
+		table, err := Read("jobs.csv", []byte(text), Options{})
+		require.NoError(t, err, text)
+		assert.Equal(t, time.Minute, table.Rows[0].Duration, text)
+	}
+}
+
 func TestASoundTableDrawsNoWarning(t *testing.T) {
 	for _, text := range []string{
 		"arrival,duration\n0,300\n60,754321\n",

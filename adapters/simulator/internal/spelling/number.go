@@ -32,6 +32,10 @@ func (l *Locale) Learn(cell string) {
 	if l.Decimal == 0 {
 		if m := decimalMark.FindStringSubmatch(cell); m != nil {
 			l.Decimal = (m[1] + m[2] + m[3])[0]
+		} else if grouped.MatchString(cell) && strings.Count(cell, ",") > 1 {
+			l.Decimal = '.'
+		} else if grouped.MatchString(cell) && strings.Count(cell, ".") > 1 {
+			l.Decimal = ','
 		}
 	}
 	_, rest := cutWeekday(cell)
