@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,7 +12,6 @@ import (
 
 	networkingv1 "k8s.io/api/networking/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
 )
 
@@ -149,16 +147,9 @@ func allowedConfKeys(v string) ([]string, error) {
 	return names, nil
 }
 
-var ingressPlaceholder = regexp.MustCompile(`\{\{\s*\$app(Name|Namespace|Id)\s*\}\}`)
-
 func ingressURLFormat(v string) (string, error) {
-	filled := ingressPlaceholder.ReplaceAllString(v, "a")
-	if !strings.Contains(filled, "://") {
-		filled = "http://" + filled
-	}
-	parsed, err := url.Parse(filled)
-	if err != nil || strings.ContainsAny(filled, "{}") || parsed.Host != "" && len(validation.IsDNS1123Subdomain(parsed.Hostname())) > 0 {
-		return "", errors.New("write a host or URL such as spark.example.com/{{$appNamespace}}/{{$appName}}, with no other placeholders than those and {{$appId}}")
+	if IngressURL(v, "a", "a", "a") == nil {
+		return "", errors.New(IngressURLFix)
 	}
 	return v, nil
 }

@@ -47,6 +47,10 @@ func (s source) AdviceOnList(at problem.Path) string {
 		return "write the main file here, and join the others with commas in spec.files"
 	case field == "spec.files":
 		return commas
+	case field == "spec.mainApplicationFile":
+		return "write the main file here, and list the others in spec.deps"
+	case strings.HasSuffix(field, ".javaOptions"):
+		return "join the options with spaces"
 	case !strings.HasPrefix(field, "spec.sparkConf"):
 		return ""
 	case strings.HasSuffix(field, "JavaOptions]"):

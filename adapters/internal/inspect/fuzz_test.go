@@ -26,7 +26,9 @@ func FuzzManifest(f *testing.F) {
 	examples, err := filepath.Glob("../../../examples/*.yaml")
 	require.NoError(f, err)
 	require.NotEmpty(f, examples)
-	for _, name := range examples {
+	ofKubeflow, err := filepath.Glob("../../../examples/kubeflow/*.yaml")
+	require.NoError(f, err)
+	for _, name := range append(examples, ofKubeflow...) {
 		text, err := os.ReadFile(name)
 		require.NoError(f, err)
 		f.Add(string(text), uint16(0), uint8(0), uint16(0))

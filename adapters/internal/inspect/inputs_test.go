@@ -12,6 +12,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/apache"
 	"github.com/firesteel-operator/firesteel/adapters/internal/inspect"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
+	"github.com/firesteel-operator/firesteel/adapters/internal/kubeflow"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest"
 	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
@@ -38,6 +39,12 @@ func application(conf, spec string) string {
 
 func cluster(conf, spec string) string {
 	return resource(v1.ClusterKind, conf, `"clusterTolerations":{"instanceConfig":{"initWorkers":2,"minWorkers":2,"maxWorkers":2}}`+more(spec))
+}
+
+// kubeflowApplication returns a valid application of Kubeflow's API, with more fields in its spec and in both roles.
+func kubeflowApplication(spec, role string) string {
+	return `{"apiVersion":"sparkoperator.k8s.io/v1beta2","kind":"SparkApplication","metadata":{"name":"job","namespace":"jobs"},"spec":{"type":"Scala",` +
+		`"sparkVersion":"4.1.2","image":"spark","mainClass":"Main","mainApplicationFile":"local:///a.jar","driver":{` + role + `},"executor":{` + role + `}` + more(spec) + `}}`
 }
 
 func resource(kind, conf, spec string) string {
@@ -96,6 +103,8 @@ func operate(settings config.Settings, stored string) string {
 	kind := apache.Applications
 	if strings.Contains(stored, `"kind":"`+v1.ClusterKind+`"`) {
 		kind = apache.Clusters
+	} else if strings.Contains(stored, kubeflow.Applications.GroupVersion().String()) {
+		kind = kubeflow.Applications
 	}
 	resource := kind.New()
 	if err := json.Unmarshal([]byte(stored), resource); err != nil {

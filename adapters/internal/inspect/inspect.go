@@ -13,6 +13,7 @@ import (
 
 	"github.com/firesteel-operator/firesteel/adapters/config"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
+	"github.com/firesteel-operator/firesteel/adapters/internal/kubeflow"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/problem"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/specjson"
@@ -109,7 +110,8 @@ func (i *Inspector) inspect(document manifest.Document, kind *kinds.Kind, root *
 
 	rendering, err := i.render(kind, specjson.Encode(map[string]json.RawMessage{"metadata": specjson.Encode(meta), "spec": specjson.Encode(object["spec"])}), report)
 	result.Objects, result.Demand = rendering.Objects, rendering.Demand
-	if result.Demand.Queue != "" && !i.Settings.KueueEnabled {
+	// Kueue's own integration reads the label on Kubeflow's applications.
+	if result.Demand.Queue != "" && !i.Settings.KueueEnabled && kind.GroupVersion() != kubeflow.Applications.GroupVersion() {
 		report.Warn(problem.At("metadata", "labels", wellknown.LabelQueue), result.Demand.Queue, "has no effect, because these settings leave Kueue off",
 			"set spark.kubernetes.operator.kueue.enabled to true")
 	}

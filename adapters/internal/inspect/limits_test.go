@@ -73,6 +73,12 @@ func costlyManifests() []costly {
 		{"secret references", application(setting("spark.a", rep("pwd=$(A) ", 100_000)), ""), ``},
 		{"a cluster's secret references", cluster(setting("spark.a", rep("pwd=$(A) ", 160_000)), ""), `sparkConf: is over 128 KiB`},
 		{"secret arguments", cluster("", workers(`"containers":[{"name":"worker","command":["`+rep("a=1 ", 250_000)+`"],"args":["--token","a"]}]`)), ``},
+		{"Kubeflow's empty sidecars", kubeflowApplication("", `"sidecars":[`+times(240_000, "{}")+`]`), `sidecars"?: takes the \w+ past the limit of \d+ (values|containers)`},
+		{"Kubeflow's most sidecars", kubeflowApplication("", `"sidecars":[`+times(1000, `{"name":"c#","image":"i"}`)+`]`), ``},
+		{"Kubeflow's ConfigMaps", kubeflowApplication("", `"configMaps":[`+times(4000, `{"name":"c#","path":"/#"}`)+`]`), ``},
+		{"Kubeflow's variables", kubeflowApplication("", `"envVars":{`+times(3000, `"V#":"v"`)+`},"env":[`+times(3000, `{"name":"W#","value":"$(V#)"}`)+`]`), ``},
+		{"Kubeflow's versions", kubeflowApplication("", `"image":"`+rep(version, 40_000)+`"`), `image: .*placeholders.* limit is 5000`},
+		{"Kubeflow's labels", strings.Replace(kubeflowApplication("", ""), `"name"`, `"labels":{`+times(30_000, `"l#":""`)+`},"name"`, 1), `metadata.labels: .*the limit is 1000`},
 		{"secrets", application(times(10_000, setting("spark.s#.password", "secret-value-#"))+","+times(200, setting(k+"driver.label.!#", rep("v", 2000))), ""), `not a valid label`},
 	}
 }

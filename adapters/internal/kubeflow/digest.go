@@ -16,8 +16,8 @@ import (
 
 const (
 	defaultRetrySeconds = 5
-	// largestDecoded bounds the memory of a digest, which no limit precedes. Longer JSON counts as it is written.
-	largestDecoded = 64 << 10
+	// largestDecoded bounds the work of a digest, which no limit precedes. In a longer spec, embedded JSON counts as it is written.
+	largestDecoded = 128 << 10
 )
 
 // SpecDigest implements [kinds.Resource]. A change of it runs the job again, so it must survive a
@@ -26,16 +26,19 @@ func (app *SparkApplication) SpecDigest() string {
 	if app.Spec.Trimmed {
 		return app.Status.Firesteel.SpecDigest
 	}
-	spec := &v1beta2.SparkApplicationSpec{}
-	_ = json.Unmarshal(app.EncodeSpec(), spec) // A copy, in which empty lists and maps are absent.
-	spec.Suspend, spec.TimeToLiveSeconds, spec.Mode = false, nil, cmp.Or(spec.Mode, "cluster")
+	shaping, spec := app.Spec, &v1beta2.SparkApplicationSpec{}
+	shaping.Suspend, shaping.TimeToLiveSeconds, shaping.Mode = false, nil, cmp.Or(shaping.Mode, "cluster")
+	text := specjson.Encode(&shaping)
+	_ = json.Unmarshal(text, spec) // A copy, in which empty lists and maps are absent.
 	restart := &spec.RestartPolicy
 	restart.Type = cmp.Or(restart.Type, "Never")
 	restart.OnFailureRetryInterval = cmp.Or(restart.OnFailureRetryInterval, new(int64(defaultRetrySeconds)))
 	restart.OnSubmissionFailureRetryInterval = cmp.Or(restart.OnSubmissionFailureRetryInterval, new(int64(defaultRetrySeconds)))
 	spec.DriverPodDisruptionBudget = cmp.Or(spec.DriverPodDisruptionBudget, new(false))
 	defaultSizes(spec)
-
+	if len(text) > largestDecoded {
+		return digest.Of(spec)
+	}
 	digestEach[corev1.Volume](spec.Volumes)
 	digestEmbedded(&spec.Driver.PodFields)
 	digestEmbedded(&spec.Executor.PodFields)
@@ -80,7 +83,7 @@ func digestEmbedded(pod *v1beta2.PodFields) {
 
 // digestOne puts the digest of what the JSON means in its place. Fields that a later library adds do not count.
 func digestOne[T any](raw *runtime.RawExtension) {
-	if raw != nil && len(raw.Raw) <= largestDecoded {
+	if raw != nil {
 		value, _ := specjson.Decode[T](raw.Raw, nil, &problem.Report{})
 		raw.Raw = specjson.Encode(digest.OfLive(value))
 	}

@@ -2,6 +2,7 @@ package kubeflow
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -37,6 +38,8 @@ type translation struct {
 	conf     *Conf
 	// volumes is spec.volumes.
 	volumes []render.Volume
+	// mounted holds the role and the name of each ConfigMap's volume.
+	mounted map[[2]string]bool
 	report  problem.Report
 }
 
@@ -50,7 +53,7 @@ func (app *SparkApplication) Job(options kinds.Options) render.Job {
 	if len(validation.IsValidLabelValue(spec.SparkVersion)) > 0 { // It is free text here.
 		job.SparkVersion.Value = submit.Slug(spec.SparkVersion)
 	}
-	t := &translation{app: app, spec: spec, settings: options.Kubeflow, conf: NewConf(spec.SparkConf)}
+	t := &translation{app: app, spec: spec, settings: options.Kubeflow, conf: NewConf(spec.SparkConf), mounted: map[[2]string]bool{}}
 	t.check()
 	t.readVolumes()
 	t.setJobFields()
@@ -147,9 +150,7 @@ func (t *translation) setPodFields(role string) {
 	conf.Set(javaOptionsKey(role), pod.JavaOptions, at.Child("javaOptions"))
 	conf.Set(accountKey(role), pod.ServiceAccount, at.Child("serviceAccount"))
 
-	labels := maps.Clone(t.app.Labels)
-	maps.DeleteFunc(labels, func(key, _ string) bool { return strings.HasPrefix(key, "kueue.x-k8s.io/") })
-	conf.SetAll(roleKey(role, "label."), labels, problem.At("metadata", "labels"))
+	conf.SetAll(roleKey(role, "label."), t.podLabels(), problem.At("metadata", "labels"))
 	conf.SetAll(roleKey(role, "label."), pod.Labels, at.Child("labels"))
 	conf.Set(roleKey(role, "label."+v1beta2.LabelLaunched), "true", at)
 	conf.SetAll(roleKey(role, "annotation."), pod.Annotations, at.Child("annotations"))
@@ -169,6 +170,20 @@ func (t *translation) setPodFields(role string) {
 			conf.Set(variables+variable[0], path.Join(secret.Path, variable[1]), at)
 		}
 	}
+}
+
+// maxLabels bounds the application's own, which the limits of a spec do not count.
+const maxLabels = 1000
+
+// podLabels leaves out Kueue's, by which it would queue each pod too.
+func (t *translation) podLabels() map[string]string {
+	if count := len(t.app.Labels); count > maxLabels {
+		t.report.Refuse(problem.At("metadata", "labels"), "", fmt.Sprintf("has %d entries, which every pod gets, and the limit is %d", count, maxLabels), "remove some")
+		return nil
+	}
+	labels := maps.Clone(t.app.Labels)
+	maps.DeleteFunc(labels, func(key, _ string) bool { return strings.HasPrefix(key, "kueue.x-k8s.io/") })
+	return labels
 }
 
 // image fills in the version as it is written, which the pods' label may not be. An image has room for few placeholders.

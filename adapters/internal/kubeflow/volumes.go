@@ -66,11 +66,9 @@ func (t *translation) mountConfigMap(a *render.Amendment, configMap, volume, fol
 		return
 	}
 	main := sparkContainer(a)
-	mounted := slices.ContainsFunc(a.Volumes, func(other render.Volume) bool {
-		return other.Name == volume && other.ConfigMap != nil && other.ConfigMap.Name == configMap
-	})
 	main.VolumeMounts = append(main.VolumeMounts, corev1.VolumeMount{Name: volume, MountPath: folder, ReadOnly: true})
-	if !mounted {
+	if key := [2]string{a.At[1], volume}; !t.mounted[key] {
+		t.mounted[key] = true
 		source := corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: configMap}}}
 		a.Volumes = append(a.Volumes, render.Volume{Volume: corev1.Volume{Name: volume, VolumeSource: source}, At: at, MountAt: at})
 	}

@@ -34,8 +34,8 @@ var plane *cluster.Cluster
 
 func TestMain(m *testing.M) {
 	cluster.Main(m, func(t cluster.TB) {
-		plane = cluster.Start(t, cluster.Options{Pods: cluster.RealPods})
-		plane.InstallChart(t, "firesteel", "workloadResources.namespaces.data={*}")
+		plane = cluster.Start(t, cluster.Options{Pods: cluster.RealPods, KubeflowCRDs: true})
+		plane.InstallChart(t, "firesteel", "workloadResources.namespaces.data={*}", "kubeflow.enabled=true", "kubeflow.serviceAccount.create=false")
 	})
 }
 

@@ -91,7 +91,7 @@ func (r *rendering) keepVariables(conf map[string]string, more *corev1.Container
 				copies = append(copies, source)
 				defined.Insert(used)
 			default:
-				r.report.Warn(at, name, reference+" stays unexpanded, because Spark sets that variable later", "take the value from a fieldRef, or read it in the program")
+				r.report.Warn(at, name, problem.Shorten(reference, maxQuotedName)+" stays unexpanded, because Spark sets that variable later", "take the value from a fieldRef, or read it in the program")
 			}
 		}
 		defined.Insert(name)
