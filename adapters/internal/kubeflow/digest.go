@@ -26,19 +26,20 @@ func (app *SparkApplication) SpecDigest() string {
 	if app.Spec.Trimmed {
 		return app.Status.Firesteel.SpecDigest
 	}
-	shaping, spec := app.Spec, &v1beta2.SparkApplicationSpec{}
-	shaping.Suspend, shaping.TimeToLiveSeconds, shaping.Mode = false, nil, cmp.Or(shaping.Mode, "cluster")
-	text := specjson.Encode(&shaping)
-	_ = json.Unmarshal(text, spec) // A copy, in which empty lists and maps are absent.
+	spec := new(app.Spec)
+	spec.Suspend, spec.TimeToLiveSeconds, spec.Mode = false, nil, cmp.Or(spec.Mode, "cluster")
 	restart := &spec.RestartPolicy
 	restart.Type = cmp.Or(restart.Type, "Never")
 	restart.OnFailureRetryInterval = cmp.Or(restart.OnFailureRetryInterval, new(int64(defaultRetrySeconds)))
 	restart.OnSubmissionFailureRetryInterval = cmp.Or(restart.OnSubmissionFailureRetryInterval, new(int64(defaultRetrySeconds)))
 	spec.DriverPodDisruptionBudget = cmp.Or(spec.DriverPodDisruptionBudget, new(false))
 	defaultSizes(spec)
+	text := specjson.Encode(spec)
 	if len(text) > largestDecoded {
 		return digest.Of(spec)
 	}
+	spec = &v1beta2.SparkApplicationSpec{}
+	_ = json.Unmarshal(text, spec) // A deep copy, in which empty lists and maps are absent.
 	digestEach[corev1.Volume](spec.Volumes)
 	digestEmbedded(&spec.Driver.PodFields)
 	digestEmbedded(&spec.Executor.PodFields)

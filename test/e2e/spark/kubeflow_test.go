@@ -29,12 +29,12 @@ func runKubeflowPi(t *testing.T, path, name string, replacements ...string) *cor
 	require.NoError(t, err)
 	ns.Apply(t, strings.NewReplacer(replacements...).Replace(string(text)))
 	status := ns.WaitForStatus(t, cluster.KubeflowApplication, name, "an end", func(status cluster.Status) bool {
-		return status.ApplicationState.State == "COMPLETED" || status.ApplicationState.State == "FAILED"
+		return status.Kubeflow.ApplicationState.State == "COMPLETED" || status.Kubeflow.ApplicationState.State == "FAILED"
 	})
-	require.Equal(t, "COMPLETED", status.ApplicationState.State, status.ApplicationState.ErrorMessage)
+	require.Equal(t, "COMPLETED", status.Kubeflow.ApplicationState.State, status.Kubeflow.ApplicationState.ErrorMessage)
 	requirePi(t, pods.Logs(t, drivers)[0])
 	require.Contains(t, pods.Logs(t, executors)[0], taskDone)
-	assert.Equal(t, status.SubmissionID, executor.Load().Labels["sparkoperator.k8s.io/submission-id"])
+	assert.Equal(t, status.Kubeflow.SubmissionID, executor.Load().Labels["sparkoperator.k8s.io/submission-id"])
 	return executor.Load()
 }
 
