@@ -85,10 +85,17 @@ func playSchedule(seed uint64, transcript bool) *run {
 func (s *scheduled) template() memory.Template {
 	r, policy := s.run, application.DefaultPolicy()
 	policy.Demand.PodSets = []quota.PodSet{{Name: quota.Driver, Count: 1}}
+	if r.chance(0.4) {
+		story.AsKubeflow(&policy)
+		policy.Digest, policy.Timeouts.DriverStart = "template", 5*time.Minute
+	}
 	policy.Retention.Resource = pick(r, nil, new(time.Duration(0)))
 	job := memory.Run{Duration: r.upTo(pick(r, 5*time.Second, 8*time.Minute)), ExitCode: pick[int32](r, 0, 1)}
 	if r.chance(0.2) {
-		job.Stall, policy.Timeouts.DriverReady, policy.Retention.When = memory.DriverUnready, time.Minute, application.RetainOnFailure
+		job.Stall, policy.Timeouts.DriverReady = memory.DriverUnready, time.Minute
+		if policy.Retention.When != application.RetainLast {
+			policy.Retention.When = application.RetainOnFailure
+		}
 	}
 	return memory.Template{
 		Policy: policy, Script: memory.Script{StartDelay: time.Second, StopDelay: r.upTo(40 * time.Second), Runs: []memory.Run{job}},
