@@ -42,8 +42,7 @@ func TestKubeflowsKindQueuesGrowsAndGivesItsQuotaBack(t *testing.T) {
 	assert.Equal(t, map[string]int32{"driver": 1, "executor": 1}, counts(q.Workload("Kubeflow", "pi", admitted, podsReady)))
 	driver, err := plane.PlayDriver(q.WaitForPod(t, "pi-driver"))
 	require.NoError(t, err)
-	require.NoError(t, driver.Add())
-	require.NoError(t, driver.Add())
+	require.NoError(t, driver.Scale(3))
 	q.WaitForCPUs(4)
 
 	q.submitKubeflow("next", "executor: {sidecars: [{name: proxy, image: busybox, resources: {requests: {cpu: 1}}}]}")

@@ -167,6 +167,8 @@ func (seen *record) restore(status lifecycle.Status) {
 	open := (state == "" || state.Waiting() || state.Running()) && seen.attempt.verdict == "" && was.Previous == nil
 	seen.status, seen.attempt = status, attempt{restored: !open}
 	seen.ran, seen.succeeded, seen.retryAt = map[int64]bool{}, false, time.Time{}
+	// The backup was taken after an edit had overtaken the end, and before its record was removed.
+	seen.ended = seen.ended && (status.SpecDigest == "" || state != lifecycle.Suspended)
 	seen.everRestored, seen.runTime, seen.runningSince = true, status.RunTime, status.RunningSince()
 	for _, entry := range status.History.Attempt() {
 		if entry.State == lifecycle.DriverRequested {
