@@ -15,7 +15,9 @@ var (
 
 func (d drivers) Expose(_ context.Context, resource ports.Resource) (exposure lifecycle.Exposure, err error) {
 	o := d.w.ownerOf(resource)
-	err = d.w.call(writing("Drivers.Expose", resource), func() error {
+	call := writing("Drivers.Expose", resource)
+	call.Write = !resource.Status.Exposure.Done // A server's is repeated, and then only reads.
+	err = d.w.call(call, func() error {
 		r, err := o.specOf(resource)
 		if err != nil {
 			return err

@@ -23,7 +23,8 @@ func (d *decision) noteCompanions() {
 // expose creates what stands in front of a driver that exists.
 func (d *decision) expose() (plan.Plan, bool) {
 	// After an edit, the objects would be those of the next attempt.
-	if !d.policy.Exposes || d.Status.Exposure.Done || d.Edited() {
+	repairs := d.policy.Server && d.Spec.Invalid == ""
+	if !d.policy.Exposes || d.Status.Exposure.Done && !repairs || d.Edited() {
 		return plan.Plan{}, true
 	}
 	if d.Stored.Launch == nil {

@@ -57,7 +57,7 @@ func Decide(policy Policy, status lifecycle.Status, observed Observed, now time.
 		Results: observed.Results, Remains: release.Remains{Pods: own},
 		HasDefaultQueue: observed.HasDefaultQueue, Claim: observed.Claim, Placement: observed.Placement,
 		RunsAgain: policy.Restart.When == restart.Always, EndRecorded: policy.EndRecorded, Killed: policy.Killed,
-		RerunsOnEdit: policy.RerunsOnEdit, FailsOnRefusal: policy.FailsOnRefusal, SparingFinalizer: policy.SparingFinalizer, Tallies: policy.Restart.Linear,
+		RerunsOnEdit: policy.RerunsOnEdit, FailsOnRefusal: policy.FailsOnRefusal, SparingFinalizer: policy.SparingFinalizer, Tallies: policy.Restart.Linear, Server: policy.Server,
 		Poll: max(policy.Timeouts.TerminationPoll, minPoll), StartTimeout: policy.Timeouts.DriverStart, Now: now,
 	})}
 	d.sighted, d.lastSighting, d.log = sightedExecutors(app, status, observed), observed.Sightings.LastAt, observed.Log
@@ -124,6 +124,7 @@ func (d *decision) order() release.Order {
 }
 
 func (d *decision) suspended() plan.Plan {
+	d.unstall()
 	if entry, found := d.lateReport(); found {
 		driver, _ := d.driver()
 		if next, ok := d.readLog(driver, entry); !ok {

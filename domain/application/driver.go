@@ -40,6 +40,9 @@ func (d *decision) outcome(driver lifecycle.Pod) (lifecycle.Entry, bool) {
 	if cause.Kind == "" {
 		cause = exitVerdict(driver)
 	}
+	if d.recovers(driver, cause) {
+		cause = lifecycle.Cause{}
+	}
 	if cause.Exit.Code != 0 {
 		cause = quote(cause, driver, d.log)
 	}

@@ -40,6 +40,9 @@ type Policy struct {
 	SparingFinalizer bool
 	// LeavesQueueing makes no claim: if it names a queue, another controller sets and clears Suspend.
 	LeavesQueueing bool
+	// Server runs until it is deleted. It has a Status.Roster.Census, the condition Stalled
+	// while it is broken, and what stands in front of it is put back if it goes.
+	Server bool
 	// Delegated leaves it to another controller altogether.
 	Delegated bool
 	// ListExecutors is the most executors in Status.Roster. Nil keeps no roster.

@@ -14,18 +14,18 @@ const rosterPeriod = 2 * time.Second
 
 // listPods brings the roster in line with the pods, if the status is written anyway or a write is due.
 func (d *decision) listPods(driver lifecycle.Pod) {
-	if d.policy.ListExecutors == nil {
+	if d.policy.ListExecutors == nil && !d.policy.Server {
 		return
 	}
 	last := d.Status.Roster
-	next := lifecycle.Roster{Driver: last.Driver, Executors: d.listedExecutors(), At: d.Now}
+	next := lifecycle.Roster{Driver: last.Driver, Executors: d.listedExecutors(), Census: d.census(driver), At: d.Now}
 	if driver.Phase != lifecycle.PodPending && !driver.Ended() {
 		next.Driver = cmp.Or(driver.Phase, last.Driver)
 	}
 	switch due := last.At.Add(rosterPeriod); {
 	case next.Driver != last.Driver:
 		d.Status.Roster = next
-	case slices.Equal(next.Executors, last.Executors):
+	case slices.Equal(next.Executors, last.Executors) && next.Census == last.Census:
 	case d.Now.Before(due) && d.Status.Current().Key == d.Stored.Current().Key:
 		d.WakeBy(due)
 	default:
@@ -34,6 +34,9 @@ func (d *decision) listPods(driver lifecycle.Pod) {
 }
 
 func (d *decision) listedExecutors() []lifecycle.ListedPod {
+	if d.policy.ListExecutors == nil {
+		return nil
+	}
 	phases := map[string]lifecycle.Phase{}
 	for _, listed := range d.Status.Roster.Executors {
 		if phases[listed.Name] = lifecycle.PodUnknown; over(listed.Phase) {
@@ -90,8 +93,8 @@ func (d *decision) closeRoster() {
 			closed[i].Phase = phase
 		}
 	}
-	if !slices.Equal(closed, d.Status.Roster.Executors) {
-		d.Status.Roster.Executors, d.Status.Roster.At = closed, d.Now
+	if roster := &d.Status.Roster; !slices.Equal(closed, roster.Executors) || roster.Census != (lifecycle.Census{}) {
+		roster.Executors, roster.Census, roster.At = closed, lifecycle.Census{}, d.Now
 	}
 }
 

@@ -73,6 +73,7 @@ func (d *decision) keepRunning(driver lifecycle.Pod, ready map[string]int32) pla
 	d.rememberExecutorFailure(false)
 	d.describeEdit()
 	d.listPods(driver)
+	d.tendServer(driver)
 	why := d.progress(d.trouble(driver))
 	if serving && !driver.Ready {
 		why = unready(driver, why)

@@ -20,6 +20,7 @@ func (d *decision) stop(entry lifecycle.Entry, driver lifecycle.Pod) plan.Plan {
 	}
 	d.Enter(entry)
 	d.listPods(driver)
+	d.judgeServerExit(entry.Cause)
 	d.noteInterruption(driver)
 	return d.stopping()
 }
@@ -28,6 +29,9 @@ func (d *decision) stop(entry lifecycle.Entry, driver lifecycle.Pod) plan.Plan {
 func (d *decision) stopping() plan.Plan {
 	if entry, found := d.lateReport(); found {
 		d.Enter(entry)
+	}
+	if d.State().StartFailure() {
+		d.stall()
 	}
 	if d.rerunDue() {
 		if d.Stored.Current().Key != d.Status.Current().Key {

@@ -45,6 +45,8 @@ type Pod struct {
 
 	// The rest is read for drivers only.
 
+	// IP is empty until the pod has an address.
+	IP string
 	// Exception is the stack trace that Spark left on the pod, bounded and free of secrets.
 	Exception string
 	// Status is copied into Entry.DriverStatus. Keep it under 4 KiB, and free

@@ -12,8 +12,31 @@ type Roster struct {
 	Driver Phase
 	// Executors are oldest first.
 	Executors []ListedPod
+	// Census is kept for a server.
+	Census Census
 	// At is when it last changed.
 	At time.Time
+}
+
+// Census describes the pods that exist: where the driver is, and how many executors are in each phase.
+type Census struct {
+	DriverIP                                     string
+	Pending, Running, Succeeded, Failed, Unknown int64
+}
+
+// Count points at the number for a phase.
+func (c *Census) Count(phase Phase) *int64 {
+	switch phase {
+	case PodPending, "":
+		return &c.Pending
+	case PodRunning:
+		return &c.Running
+	case PodSucceeded:
+		return &c.Succeeded
+	case PodFailed:
+		return &c.Failed
+	}
+	return &c.Unknown
 }
 
 // ListedPod is a pod's last known phase. One that has vanished is PodUnknown until the attempt has its outcome.

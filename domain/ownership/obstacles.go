@@ -114,15 +114,24 @@ type Cluster struct {
 
 // Judge decides about an object that has one of the cluster's names.
 func (c Cluster) Judge(object Object) Verdict {
+	return judgeLasting(lifecycle.Cluster, c.Name, c.UID, object)
+}
+
+// JudgeLasting decides about an object that has a name which the application keeps through all its attempts.
+func (a Application) JudgeLasting(object Object) Verdict {
+	return judgeLasting(lifecycle.Application, a.Name, a.UID, object)
+}
+
+func judgeLasting(kind lifecycle.Kind, name, uid string, object Object) Verdict {
 	switch {
 	case object.Deleting:
 		return Await
-	case names(object.Owners, c.UID):
+	case names(object.Owners, uid):
 		return Use
-	case len(object.Owners) == 0 && object.Resource == c.Name:
+	case len(object.Owners) == 0 && object.Resource == name:
 		return Adopt
 	case slices.ContainsFunc(object.Owners, func(owner lifecycle.Owner) bool {
-		return owner.Kind == string(lifecycle.Cluster) && owner.Name == c.Name
+		return owner.Kind == string(kind) && owner.Name == name
 	}):
 		return Await
 	}

@@ -8,6 +8,9 @@ import (
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 )
 
+// longestEndlessWait is the longest that a kubelet waits to restart a container.
+const longestEndlessWait = 5 * time.Minute
+
 // Resumed is the package's Resumed under this policy.
 func (p Policy) Resumed(attempt lifecycle.Attempt) lifecycle.Attempt {
 	next := Resumed(attempt)
@@ -43,6 +46,9 @@ func (p Policy) dueLinear(status lifecycle.Status) time.Time {
 	interval, tally := p.Backoff, status.Tally
 	if unsubmitted(status, outcome) && p.BackoffForSchedulingFailure != nil {
 		interval = *p.BackoffForSchedulingFailure
+	}
+	if p.Endless && interval > 0 {
+		return tally.At.Add(min(interval*time.Duration(min(tally.Submissions, int64(longestEndlessWait/interval)+1)), longestEndlessWait))
 	}
 	if !outcome.Failure() || interval <= 0 {
 		return tally.At

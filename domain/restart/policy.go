@@ -37,4 +37,6 @@ type Policy struct {
 	// and any other failure only toward MaxOnFailure. The wait is the backoff times the submissions so far, from the
 	// last of those, and a success has none. MaxAttempts, ResetAfter and BackoffForFailure do not apply.
 	Linear bool
+	// Endless, with Linear, is for what should never exit: a success waits as a failure does, and no wait exceeds five minutes.
+	Endless bool
 }

@@ -98,7 +98,8 @@ func (r *Round) describe(why plan.Explanation) {
 		r.Set(lifecycle.ConditionReady, r.Ready, why.Reason, why.Message)
 	}
 
-	if r.Status.Outcome != "" || r.Kind == lifecycle.Cluster && r.Ready {
+	stalled, _ := r.Status.Condition(lifecycle.ConditionStalled)
+	if r.Status.Outcome != "" || (r.Kind == lifecycle.Cluster || r.Server) && (r.Ready || stalled.True) {
 		r.Status.DropCondition(lifecycle.ConditionReconciling)
 	} else {
 		r.Set(lifecycle.ConditionReconciling, true, string(current.State), "")

@@ -33,6 +33,8 @@ type Input struct {
 	// RunsAgain is set if an application restarts after a success, and the others are as in its policy.
 	RunsAgain, EndRecorded, Killed                 bool
 	RerunsOnEdit, FailsOnRefusal, SparingFinalizer bool
+	// Server is set for an application that has nothing more to reach once it is ready.
+	Server bool
 	// Tallies is whether Status.Tally is kept.
 	Tallies bool
 	// Poll is the pause between looks at pods that are being removed.

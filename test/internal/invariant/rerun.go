@@ -56,7 +56,9 @@ func (c *Checker) checkLinearRestart(seen *record, now memory.Snapshot) {
 	if policy.When == restart.Never || limit != nil && count > *limit || outcome == lifecycle.Succeeded && policy.When != restart.Always {
 		c.Failf(ref, "it restarted after %s past its limits, with %+v", outcome, got)
 	}
-	if tally := seen.status.Tally; outcome != lifecycle.Succeeded {
+	if tally := seen.status.Tally; policy.Endless {
+		seen.retryAt = tally.At.Add(min(policy.Backoff*time.Duration(tally.Submissions), 5*time.Minute))
+	} else if outcome != lifecycle.Succeeded {
 		seen.retryAt = tally.At.Add(policy.Backoff * time.Duration(tally.Submissions))
 	}
 }

@@ -184,7 +184,7 @@ func (s *Stage) States() map[string][]lifecycle.State {
 
 // All returns every story.
 func All() []Story {
-	return slices.Concat(applications, endings, causes, recoveries, restarts, suspensions, clusters, admissions, dispatches, queueing, growth, halts, reruns, surroundings)
+	return slices.Concat(applications, endings, causes, recoveries, restarts, suspensions, clusters, admissions, dispatches, queueing, growth, halts, reruns, servers, surroundings)
 }
 
 func runs(played ...memory.Run) memory.Script {

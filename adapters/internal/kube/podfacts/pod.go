@@ -65,7 +65,7 @@ func Pod(pod *corev1.Pod, r *redact.Redactor) lifecycle.Pod {
 		result.Containers, result.SparkContainer = containers(pod, r), sparkContainer(pod)
 	}
 	if result.Role == quota.Driver {
-		result.Exception = r.Output(pod.Annotations[exceptionAnnotation])
+		result.IP, result.Exception = pod.Status.PodIP, r.Output(pod.Annotations[exceptionAnnotation])
 		result.Status = driverStatus(&pod.Status, r, true)
 		if slices.ContainsFunc(result.Containers, func(c lifecycle.Container) bool { return c.Exit != nil && c.Exit.Message != "" }) {
 			result.StatusWithoutOutput = driverStatus(&pod.Status, r, false)
