@@ -63,4 +63,4 @@ $(SHELLCHECK_STAMP):
 .PHONY: lint-shell
 lint: lint-shell
 lint-shell: $(SHELLCHECK_STAMP)
-	"$(<D)/bin/shellcheck" test/internal/guest/*.sh
+	"$(<D)/bin/shellcheck" test/internal/guest/*.sh adapters/internal/spark/submit/*.sh

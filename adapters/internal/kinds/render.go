@@ -106,6 +106,6 @@ func renderSpec(resource Resource, options Options) (Rendering, error) {
 	return Rendering{
 		Objects: attempt.Objects(), Templates: attempt.Templates, Demand: attempt.Demand,
 		Warnings: attempt.Warnings, DynamicAllocation: attempt.DynamicAllocation,
-		RequestedExecutors: attempt.RequestedExecutors, KeptExecutors: attempt.KeptExecutors, Companions: attempt.Companions, Exposes: len(attempt.Beside) > 0,
+		RequestedExecutors: attempt.RequestedExecutors, KeptExecutors: attempt.KeptExecutors, Companions: attempt.Companions, Exposes: len(attempt.Beside) > 0 || attempt.Address != nil,
 	}, err
 }

@@ -123,7 +123,7 @@ func (r *rendering) amended(role string, built *corev1.PodSpec) *corev1.PodSpec 
 // amend returns what was built with the amendments, and changes the input so that the executors get theirs.
 func (r *rendering) amend(in *submit.Input, built submit.Output) submit.Output {
 	switch r.writtenExecutor = in.Executor; {
-	case r.job.Submission == nil:
+	case r.job.amendment(quota.Driver) == nil:
 	case built.Executors != nil && r.amendExecutors(in, &built.Executors.Pod.Spec):
 		return r.rebuild(*in)
 	default:

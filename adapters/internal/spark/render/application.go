@@ -64,6 +64,8 @@ type Attempt struct {
 	After []Object
 	// Ahead is created before the driver, and Beside once that exists. The application owns both for good.
 	Ahead, Beside []Object
+	// Address is a Service that is created before the first driver, and then only changed in place.
+	Address *corev1.Service
 	// Companions names the objects of any of these lists that are deleted once the driver has stopped.
 	Companions []lifecycle.Companion
 	// Exposure describes the UI's objects in Beside. It lacks the address, which the API server chooses.
@@ -80,7 +82,11 @@ func (a *Attempt) Objects() []Object {
 	if a.Driver == nil {
 		return nil
 	}
-	return slices.Concat(a.Claims, a.Ahead, a.Before, []Object{a.Driver}, a.After, a.Beside)
+	var address []Object
+	if a.Address != nil {
+		address = []Object{a.Address}
+	}
+	return slices.Concat(a.Claims, address, a.Ahead, a.Before, []Object{a.Driver}, a.After, a.Beside)
 }
 
 // Application renders an attempt. The Attempt is never nil, and the error is a
@@ -146,7 +152,7 @@ func (r *rendering) render(placement quota.Placement) *Attempt {
 	r.protect(built.Pod)
 	r.own(built.Pod)
 	r.placeDriver(built.Pod, placement)
-	r.surround(result, built)
+	r.surround(result, built, in.Driver)
 
 	if len(r.report.Problems) > 0 {
 		// An edit, or a newer operator, may refuse a job that runs. Its pod sets still say when it is ready.
@@ -155,7 +161,7 @@ func (r *rendering) render(placement quota.Placement) *Attempt {
 		}
 		return result
 	}
-	result.Ahead, result.Beside = r.ahead, r.beside
+	result.Ahead, result.Beside, result.Address = r.ahead, r.beside, r.address
 	result.Claims, result.Before, result.Driver, result.After = r.claims, r.before, built.Pod, r.after
 	result.Templates, result.Demand.PodSets = templates, sets
 	return result
@@ -183,6 +189,7 @@ type rendering struct {
 	writtenExecutor *submit.Template
 
 	claims, before, after, ahead, beside []Object
+	address                              *corev1.Service
 	// inRoute is set while a Gateway API route is rendered.
 	inRoute bool
 	// executorJSON is the executor template as a Pod in JSON, with the fields that our types lack.

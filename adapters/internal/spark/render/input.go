@@ -79,7 +79,7 @@ func (r *rendering) forceSettings(conf map[string]string, name string) {
 		r.force(conf, labels+r.job.NameLabel, name)
 	}
 	if _, ok := conf[keyAppName]; ok {
-		r.force(conf, keyAppName, name)
+		r.force(conf, keyAppName, r.appName(name))
 	}
 }
 

@@ -22,7 +22,9 @@ func (r *rendering) lint(in submit.Input, built submit.Output) {
 		r.report.Warn(in.Entry.At, in.Entry.Resource, "the whole list is taken as the name of the main file", "name one file, and list them all in spark.jars or spark.submit.pyFiles")
 	}
 	r.lintKeys()
-	r.lintTemplate(in.Conf, quota.Driver, in.Driver, corev1.PodTemplateSpec{ObjectMeta: built.Pod.ObjectMeta, Spec: built.Pod.Spec})
+	if !r.job.isServer() { // Spark overwrites nothing of that.
+		r.lintTemplate(in.Conf, quota.Driver, in.Driver, corev1.PodTemplateSpec{ObjectMeta: built.Pod.ObjectMeta, Spec: built.Pod.Spec})
+	}
 	if built.Executors != nil {
 		r.lintTemplate(in.Conf, quota.Executor, in.Executor, built.Executors.Pod)
 	}

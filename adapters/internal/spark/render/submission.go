@@ -30,6 +30,8 @@ type Submission struct {
 	Driver, Executor Amendment
 	// MetricsPort is open to all in the executors' NetworkPolicy, unless it is 0.
 	MetricsPort int32
+	// Server makes the driver a Connect server in client mode. Its pods take no amendments.
+	Server *submit.Server
 	// Surround returns what else an attempt has.
 	Surround func(Pods, *problem.Report) Surroundings
 }
@@ -40,11 +42,14 @@ type Pods struct {
 	Driver *corev1.Pod
 	// Executors is nil when they are not pods.
 	Executors *submit.Executors
+	// Ports holds those of a Connect server, by name.
+	Ports map[string]int32
 }
 
 // Surroundings become the fields of the same names in an [Attempt], which gives the objects their namespace, owner and marks.
 type Surroundings struct {
 	Ahead, Beside []Object
+	Address       *corev1.Service
 	Exposure      lifecycle.Exposure
 	// These go to the driver, and to its disruption budget.
 	DriverAnnotations, BudgetLabels map[string]string
@@ -57,7 +62,7 @@ func (r *rendering) identifySubmission(in *submit.Input, name string) {
 	if launched := r.options.Launched; launched != nil {
 		r.submissionID = cmp.Or(launched.Labels[wellknown.LabelSubmissionID], r.submissionID)
 	}
-	in.SparkSubmit, in.Seed = true, [16]byte(seed[:16])
+	in.SparkSubmit, in.Server, in.Seed = true, r.job.Submission.Server, [16]byte(seed[:16])
 	in.AppID, in.Prefix, r.stem = cmp.Or(r.launchedID, "spark-"+digits), submit.Slug(name)+"-"+digits[:16], name
 }
 
@@ -66,8 +71,8 @@ func (r *rendering) submitSettings(in *submit.Input, name string) {
 	conf := in.Conf
 	maps.DeleteFunc(conf, func(key, _ string) bool { return !strings.HasPrefix(key, "spark.") })
 	r.force(conf, keyAppID, in.AppID)
-	r.force(conf, keyAppName, name)
-	r.force(conf, "spark.submit.deployMode", "cluster")
+	r.force(conf, keyAppName, r.appName(name))
+	r.force(conf, "spark.submit.deployMode", r.deployMode())
 	for _, prefix := range labelPrefixes {
 		r.force(conf, prefix+wellknown.LabelSubmissionID, r.submissionID)
 	}
@@ -84,14 +89,15 @@ func (r *rendering) marks(driver *corev1.Pod) map[string]string {
 }
 
 // surround adds to a submission's finished pods what the application owns for good.
-func (r *rendering) surround(result *Attempt, built submit.Output) {
+func (r *rendering) surround(result *Attempt, built submit.Output, template *submit.Template) {
 	submission, driver := r.job.Submission, built.Pod
 	if submission == nil {
 		return
 	}
-	around := submission.Surround(Pods{AppID: result.AppID, Driver: driver, Executors: built.Executors}, &r.report)
+	around := submission.Surround(Pods{AppID: result.AppID, Driver: driver, Executors: built.Executors, Ports: built.Ports}, &r.report)
 	maps.Copy(driver.Annotations, around.DriverAnnotations)
 	r.ahead, r.beside, result.Exposure = around.Ahead, around.Beside, around.Exposure
+	r.surroundServer(around.Address, driver, template)
 	if r.job.DisruptionBudget {
 		budget := r.budget(driver, wellknown.LabelRole, r.job.NameLabel)
 		budget.Labels, r.beside = around.BudgetLabels, append(r.beside, budget)
@@ -124,10 +130,10 @@ func companion(object Object) lifecycle.Companion {
 	return lifecycle.Companion{APIVersion: apiVersion, Kind: kind, Name: object.GetName()}
 }
 
-// amendment returns nil for a job that is no submission.
+// amendment returns nil for a job that has none.
 func (j *Job) amendment(role string) *Amendment {
 	switch {
-	case j.Submission == nil:
+	case j.Submission == nil || j.isServer():
 		return nil
 	case role == quota.Driver:
 		return &j.Submission.Driver

@@ -25,6 +25,14 @@ const (
 	keyUIPort          = "spark.ui.port"
 )
 
+// The names of a driver's ports.
+const (
+	PortRPC          = "driver-rpc-port"
+	PortBlockManager = "blockmanager"
+	PortUI           = "spark-ui"
+	PortConnect      = "spark-connect"
+)
+
 type namedPort struct {
 	name   string
 	number int32
@@ -32,10 +40,10 @@ type namedPort struct {
 
 func (c *conf) driverPorts(blockManagerKey string) [4]namedPort {
 	return [4]namedPort{
-		{"driver-rpc-port", c.port(keyDriverPort, 7078)},
-		{"blockmanager", c.port(blockManagerKey, 7079)},
-		{"spark-ui", c.port(keyUIPort, 4040)},
-		{"spark-connect", c.port("spark.connect.grpc.binding.port", 15002)},
+		{PortRPC, c.port(keyDriverPort, 7078)},
+		{PortBlockManager, c.port(blockManagerKey, 7079)},
+		{PortUI, c.port(keyUIPort, 4040)},
+		{PortConnect, c.port("spark.connect.grpc.binding.port", 15002)},
 	}
 }
 
@@ -82,7 +90,7 @@ func (b *builder) service() {
 	service.Spec.Ports = make([]corev1.ServicePort, len(ports))
 	for i, port := range ports {
 		service.Spec.Ports[i] = corev1.ServicePort{Name: port.name, Port: port.number, TargetPort: intstr.FromInt32(port.number)}
-		if port.name == "spark-connect" && b.conf.version.Has(sizing.ConnectProtocol) {
+		if port.name == PortConnect && b.conf.version.Has(sizing.ConnectProtocol) {
 			service.Spec.Ports[i].AppProtocol = new("grpc")
 		}
 	}

@@ -33,6 +33,10 @@ func (b *builder) mountProperties(properties *conf) {
 		b.report.Refuse(problem.At("spec", "sparkConf"), "", "takes "+strconv.Itoa(size)+" bytes, and a ConfigMap holds 1 MiB", "move large values into files")
 	}
 	b.addConfigMap(name, map[string]string{propertiesFile: text, KeyNamespace: b.in.Namespace})
+	if b.in.Server != nil { // It keeps the image's folder of settings.
+		b.pod.mount(corev1.VolumeMount{Name: PropertiesVolume, MountPath: serverFolder}, configMapSource(name, items...))
+		return
+	}
 	b.pod.mount(corev1.VolumeMount{Name: PropertiesVolume, MountPath: confFolder}, configMapSource(name, items...))
 	b.pod.setEnv("SPARK_CONF_DIR", confFolder)
 }

@@ -56,7 +56,7 @@ func (b *builder) checkHeaps() {
 // mayLowerLeastHeap reports whether the driver has a command of its own, or may get Spark's test settings as JVM options.
 func (b *builder) mayLowerLeastHeap() bool {
 	sets := func(value string) bool { return strings.Contains(value, "-D"+keyTesting) }
-	return len(b.pod.main.Command) > 0 || slices.ContainsFunc(b.conf.keys, func(key string) bool { return sets(b.conf.values[key]) }) ||
+	return len(b.pod.main.Command) > 0 && b.in.Server == nil || slices.ContainsFunc(b.conf.keys, func(key string) bool { return sets(b.conf.values[key]) }) ||
 		slices.ContainsFunc(b.pod.main.Env, func(variable corev1.EnvVar) bool { return sets(variable.Value) })
 }
 

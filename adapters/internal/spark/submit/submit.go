@@ -66,6 +66,8 @@ type Input struct {
 	Conf                    map[string]string
 	// SparkSubmit gives the objects of spark-submit, where those of Apache's operator differ.
 	SparkSubmit bool
+	// Server is set if the driver is a Connect server in client mode.
+	Server *Server
 	// Origins names the fields of conf entries that did not come from sparkConf.
 	Origins map[string]problem.Path
 	// Driver and Executor are nil without a template. Build does not load the
@@ -85,6 +87,8 @@ type Output struct {
 	Claims []Object
 	// Executors is nil when the executors are not pods.
 	Executors *Executors
+	// Ports holds those of a Connect server, by name.
+	Ports map[string]int32
 }
 
 // Build runs Spark's feature steps. It reports what Spark would refuse, at
@@ -96,7 +100,11 @@ func Build(in Input, report *problem.Report) Output {
 	b.labels = b.conf.roleLabels(driver, in, "")
 
 	excluded := b.excludedSteps()
-	for _, step := range steps {
+	chosen := steps
+	if in.Server != nil {
+		chosen = serverSteps
+	}
+	for _, step := range chosen {
 		if step.check != nil {
 			step.check(b)
 		}
@@ -104,7 +112,9 @@ func Build(in Input, report *problem.Report) Output {
 			step.apply(b)
 		}
 	}
-	b.customSteps(excluded)
+	if in.Server == nil {
+		b.customSteps(excluded)
+	}
 
 	properties := make(map[string]string, len(in.Conf)+len(b.added))
 	maps.Copy(properties, in.Conf)
@@ -120,7 +130,7 @@ func Build(in Input, report *problem.Report) Output {
 	loaded.checkContext()
 
 	pod := &corev1.Pod{TypeMeta: coreKind("Pod"), ObjectMeta: b.pod.ObjectMeta, Spec: b.pod.finish()}
-	return Output{Pod: pod, Before: b.before, After: b.after, Claims: b.claims, Executors: b.predictExecutors(loaded)}
+	return Output{Pod: pod, Before: b.before, After: b.after, Claims: b.claims, Executors: b.predictExecutors(loaded), Ports: b.serverPorts}
 }
 
 type builder struct {
@@ -136,16 +146,19 @@ type builder struct {
 	before, after []Object
 	claims        []Object
 	claimNames    map[string]bool
+	serverPorts   map[string]int32
 }
 
 const featurePackage = "org.apache.spark.deploy.k8s.features."
 
-// steps are in Spark's order, which decides the order of variables, mounts and
-// objects. Spark runs a step's check even when the step is excluded.
-var steps = []struct {
+type step struct {
 	class        string
 	check, apply func(*builder)
-}{
+}
+
+// steps are in Spark's order, which decides the order of variables, mounts and
+// objects. Spark runs a step's check even when the step is excluded.
+var steps = []step{
 	{basicStep, nil, (*builder).basics},
 	{"DriverKubernetesCredentialsFeatureStep", nil, (*builder).credentials},
 	{"DriverServiceFeatureStep", (*builder).checkService, (*builder).service},

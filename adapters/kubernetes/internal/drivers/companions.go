@@ -34,6 +34,9 @@ func (d *Drivers) Expose(ctx context.Context, resource ports.Resource) (lifecycl
 	if err != nil {
 		return lifecycle.Exposure{}, kubeerr.As(plan.ErrRejected, err, "render the spec")
 	}
+	if err := l.keepAddress(ctx); err != nil {
+		return lifecycle.Exposure{}, err
+	}
 	exposure := l.Exposure
 	var rejected, passing []error
 	for _, object := range digested(l.Beside) {

@@ -29,6 +29,9 @@ var (
 // ensureBefore creates what the driver needs to start, and returns what that is to take over.
 // What an earlier try left is kept if it is unchanged.
 func (l *launch) ensureBefore(ctx context.Context) ([]*metav1.PartialObjectMetadata, error) {
+	if err := l.keepAddress(ctx); err != nil {
+		return nil, err
+	}
 	if _, err := l.ensureAll(ctx, digested(l.Ahead)); err != nil {
 		return nil, err
 	}
