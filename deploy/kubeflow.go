@@ -8,4 +8,6 @@ var (
 	KubeflowApplicationCRD []byte
 	//go:embed kubeflow/crds/sparkoperator.k8s.io_scheduledsparkapplications.yaml
 	KubeflowScheduleCRD []byte
+	//go:embed kubeflow/crds/sparkoperator.k8s.io_sparkconnects.yaml
+	KubeflowConnectCRD []byte
 )

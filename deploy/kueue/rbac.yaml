@@ -9,7 +9,7 @@ rules:
     resources: [sparkapplications, sparkclusters]
     verbs: [get, list, watch]
   - apiGroups: [sparkoperator.k8s.io]
-    resources: [sparkapplications]
+    resources: [sparkapplications, sparkconnects]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -15,13 +15,13 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest"
 )
 
-// findingsIn inspects Kubeflow's applications in a text, and counts them.
+// findingsIn inspects Kubeflow's applications and servers in a text, and counts them.
 func findingsIn(t *testing.T, settings config.Settings, text string) (errors, warnings []string, count int) {
 	t.Helper()
 	inspector := inspect.Inspector{Settings: settings, Namespace: "jobs"}
 	for document, err := range (manifest.File{Name: "job.yaml", Text: []byte(text)}).Documents() {
 		require.NoError(t, err)
-		if document.Kind != "SparkApplication" {
+		if document.Kind != "SparkApplication" && document.Kind != "SparkConnect" {
 			continue
 		}
 		result := inspector.Inspect(document)

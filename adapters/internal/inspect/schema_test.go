@@ -25,7 +25,9 @@ func TestTheCRDsHaveNoRuleThatIsNotChecked(t *testing.T) {
 }
 
 func assertUnderstood(t *testing.T, node map[string]any) {
-	assert.Contains(t, []string{"object", "array", "string", "integer", "boolean"}, node["type"])
+	if kind, typed := node["type"]; typed || node["x-kubernetes-preserve-unknown-fields"] != true {
+		assert.Contains(t, []string{"object", "array", "string", "integer", "boolean"}, kind)
+	}
 	for keyword, value := range node {
 		switch keyword {
 		case "properties":

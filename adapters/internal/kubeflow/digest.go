@@ -16,8 +16,8 @@ import (
 
 const (
 	defaultRetrySeconds = 5
-	// largestDecoded bounds the work of a digest, which no limit precedes. In a longer spec, embedded JSON counts as it is written.
-	largestDecoded = 128 << 10
+	// LargestDecoded bounds the work of a digest, which no limit precedes. In a longer spec, embedded JSON counts as it is written.
+	LargestDecoded = 128 << 10
 )
 
 // SpecDigest implements [kinds.Resource]. A change of it runs the job again, so it must survive a
@@ -35,16 +35,16 @@ func (app *SparkApplication) SpecDigest() string {
 	spec.DriverPodDisruptionBudget = cmp.Or(spec.DriverPodDisruptionBudget, new(false))
 	defaultSizes(spec)
 	text := specjson.Encode(spec)
-	if len(text) > largestDecoded {
+	if len(text) > LargestDecoded {
 		return digest.Of(spec)
 	}
 	spec = &v1beta2.SparkApplicationSpec{}
 	_ = json.Unmarshal(text, spec) // A deep copy, in which empty lists and maps are absent.
 	digestEach[corev1.Volume](spec.Volumes)
-	digestEmbedded(&spec.Driver.PodFields)
-	digestEmbedded(&spec.Executor.PodFields)
+	digestPodFields(&spec.Driver.PodFields)
+	digestPodFields(&spec.Executor.PodFields)
 	if options := spec.BatchSchedulerOptions; options != nil {
-		digestOne[corev1.ResourceList](options.Resources)
+		DigestEmbedded[corev1.ResourceList](options.Resources)
 	}
 	return digest.Of(spec)
 }
@@ -66,13 +66,13 @@ func defaultSizes(spec *v1beta2.SparkApplicationSpec) {
 	}
 }
 
-func digestEmbedded(pod *v1beta2.PodFields) {
-	digestOne[corev1.PodTemplateSpec](pod.Template)
-	digestOne[corev1.SecurityContext](pod.SecurityContext)
-	digestOne[corev1.Lifecycle](pod.Lifecycle)
-	digestOne[corev1.Affinity](pod.Affinity)
-	digestOne[corev1.PodSecurityContext](pod.PodSecurityContext)
-	digestOne[corev1.PodDNSConfig](pod.DNSConfig)
+func digestPodFields(pod *v1beta2.PodFields) {
+	DigestEmbedded[corev1.PodTemplateSpec](pod.Template)
+	DigestEmbedded[corev1.SecurityContext](pod.SecurityContext)
+	DigestEmbedded[corev1.Lifecycle](pod.Lifecycle)
+	DigestEmbedded[corev1.Affinity](pod.Affinity)
+	DigestEmbedded[corev1.PodSecurityContext](pod.PodSecurityContext)
+	DigestEmbedded[corev1.PodDNSConfig](pod.DNSConfig)
 	digestEach[corev1.EnvVar](pod.Env)
 	digestEach[corev1.EnvFromSource](pod.EnvFrom)
 	digestEach[corev1.VolumeMount](pod.VolumeMounts)
@@ -82,8 +82,8 @@ func digestEmbedded(pod *v1beta2.PodFields) {
 	digestEach[corev1.HostAlias](pod.HostAliases)
 }
 
-// digestOne puts the digest of what the JSON means in its place. Fields that a later library adds do not count.
-func digestOne[T any](raw *runtime.RawExtension) {
+// DigestEmbedded puts the digest of what the JSON means in its place. Fields that a later library adds do not count.
+func DigestEmbedded[T any](raw *runtime.RawExtension) {
 	if raw != nil {
 		value, _ := specjson.Decode[T](raw.Raw, nil, &problem.Report{})
 		raw.Raw = specjson.Encode(digest.OfLive(value))
@@ -92,6 +92,6 @@ func digestOne[T any](raw *runtime.RawExtension) {
 
 func digestEach[T any](list []runtime.RawExtension) {
 	for i := range list {
-		digestOne[T](&list[i])
+		DigestEmbedded[T](&list[i])
 	}
 }

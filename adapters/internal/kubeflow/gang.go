@@ -36,7 +36,7 @@ func (t *translation) batchScheduler() string {
 type gang func(render.Pods, *render.Surroundings)
 
 // joinGang marks the pods as members of the job's gang.
-func (t *translation) joinGang(driver template) gang {
+func (t *translation) joinGang(driver Template) gang {
 	scheduler, at := t.batchScheduler(), specField("batchScheduler")
 	options := ptr.Deref(t.spec.BatchSchedulerOptions, v1beta2.BatchSchedulerOptions{})
 	mark := func(setting, value string, at problem.Path) {
@@ -53,7 +53,7 @@ func (t *translation) joinGang(driver template) gang {
 		mark("label.scheduling.x-k8s.io/pod-group", name, at)
 		return podGroup("scheduling.x-k8s.io/v1alpha1", name, podGroupSpec{})
 	case scheduler == volcano:
-		if cmp.Or(t.conf.Values[roleKey(quota.Driver, "annotation."+annotationVolcanoGroup)], driver.pod.Annotations[annotationVolcanoGroup]) != "" {
+		if cmp.Or(t.conf.Values[roleKey(quota.Driver, "annotation."+annotationVolcanoGroup)], driver.Pod.Annotations[annotationVolcanoGroup]) != "" {
 			break // The user has a group of their own.
 		}
 		name := "spark-" + t.app.Name + "-pg"

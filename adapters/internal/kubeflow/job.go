@@ -192,7 +192,7 @@ func (t *translation) image(written string) string {
 }
 
 // setDefaults comes once all else that could give these settings has.
-func (t *translation) setDefaults(driver, executor template) {
+func (t *translation) setDefaults(driver, executor Template) {
 	conf := t.conf
 	for _, role := range roles {
 		conf.SetDefault("spark."+role+".cores", "1", specField(role, "cores"))
@@ -201,10 +201,10 @@ func (t *translation) setDefaults(driver, executor template) {
 	if !render.DynamicAllocation(conf.Values) {
 		conf.SetDefault(submit.KeyInstances, "1", specField(quota.Executor, "instances"))
 	}
-	if account := t.settings.DefaultServiceAccount; account != "" && conf.Values[accountKey(quota.Driver)] == "" && driver.account() == "" {
+	if account := t.settings.DefaultServiceAccount; account != "" && conf.Values[accountKey(quota.Driver)] == "" && driver.Account() == "" {
 		conf.Set(accountKey(quota.Driver), account, specField(quota.Driver, "serviceAccount"))
 		// Spark lets the driver's setting win over the executors' template.
-		conf.SetDefault(accountKey(quota.Executor), executor.account(), executor.At.Child("spec", "serviceAccountName"))
+		conf.SetDefault(accountKey(quota.Executor), executor.Account(), executor.At.Child("spec", "serviceAccountName"))
 	}
 }
 

@@ -37,16 +37,19 @@ var (
 
 // reword puts what the renderer has found in the terms of this API.
 func (t *translation) reword(p problem.Problem) problem.Problem {
-	switch at := p.Field; {
-	case len(at) == 3 && at[1] == "sparkConf":
-		if field := t.fieldOf(at[2]); field != nil {
-			p.Field = field
-		}
-	case len(at) > 3 && slices.Contains(roles, at[1]) && at[2] == "spec":
+	if at := p.Field; len(at) > 3 && slices.Contains(roles, at[1]) && at[2] == "spec" {
 		p.Field = t.fieldOfAmendment(at[1], at[3:])
 	}
+	return RewordSettings(p, t.fieldOf)
+}
+
+// RewordSettings names, in place of each setting, the field that stands for it. fieldOf is nil for one that belongs in sparkConf.
+func RewordSettings(p problem.Problem, fieldOf func(key string) problem.Path) problem.Problem {
+	if at := p.Field; len(at) == 3 && at[1] == "sparkConf" && fieldOf(at[2]) != nil {
+		p.Field = fieldOf(at[2])
+	}
 	name := func(key string) string {
-		if field := t.fieldOf(key); field != nil {
+		if field := fieldOf(key); field != nil {
 			return field.String()
 		}
 		return key

@@ -12,42 +12,54 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/spark/render"
 )
 
-// template is a role's pod template, without the fields that Kubernetes does not know.
-type template struct {
+// Template is a role's pod template, without the fields that Kubernetes does not know.
+type Template struct {
 	render.Embedded
-	pod corev1.PodTemplateSpec
+	Pod corev1.PodTemplateSpec
+	// spark is the index of Spark's container.
+	spark int
 }
 
-func (t template) account() string {
-	return cmp.Or(t.pod.Spec.ServiceAccountName, t.pod.Spec.DeprecatedServiceAccount)
+// SparkContainer points into a template that is not absent.
+func (t Template) SparkContainer() *corev1.Container { return &t.Pod.Spec.Containers[t.spark] }
+
+// Account returns the service account, under either of its names.
+func (t Template) Account() string {
+	return cmp.Or(t.Pod.Spec.ServiceAccountName, t.Pod.Spec.DeprecatedServiceAccount)
 }
 
 func containerName(role string) string { return "spark-kubernetes-" + role }
 
-func (t *translation) template(role string) (result template) {
-	result.At = specField(role, "template")
+func (t *translation) template(role string) Template {
+	return t.conf.Template(role, podFields(t.spec, role).Template, specField(role, "template"), &t.report)
+}
+
+// Template reads a role's template, which may be nil, and sets the settings that go with it.
+func (c *Conf) Template(role string, raw *runtime.RawExtension, at problem.Path, report *problem.Report) (result Template) {
+	result.At = at
 	ignore := func(key, reason, fix string) {
-		if value, written := t.conf.Values[key]; written && value != containerName(role) {
-			t.report.Warn(problem.Conf(key), value, reason, fix)
+		if value, written := c.Values[key]; written && value != containerName(role) {
+			report.Warn(problem.Conf(key), value, reason, fix)
 		}
-		delete(t.conf.Values, key)
+		delete(c.Values, key)
 	}
 	nameKey := roleKey(role, "podTemplateContainerName")
 	ignore(roleKey(role, "podTemplateFile"), "has no effect", "put the template in "+result.At.String())
 	ignore(nameKey, "has no effect", "name Spark's container "+containerName(role)+", or list it first")
-	pod := decode[*corev1.PodTemplateSpec](podFields(t.spec, role).Template, result.At, &t.report)
+	pod := decode[*corev1.PodTemplateSpec](raw, result.At, report)
 	if pod == nil {
 		return result
 	}
 	if len(pod.Spec.Containers) == 0 {
 		pod.Spec.Containers = make([]corev1.Container, 1)
 	}
-	if slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Name == containerName(role) }) {
-		t.conf.Set(nameKey, containerName(role), result.At)
+	if i := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Name == containerName(role) }); i >= 0 {
+		result.spark = i
+		c.Set(nameKey, containerName(role), result.At)
 	} else {
 		pod.Spec.Containers[0].Name = cmp.Or(pod.Spec.Containers[0].Name, containerName(role))
 	}
-	result.pod, result.JSON = *pod, specjson.Encode(pod)
+	result.Pod, result.JSON = *pod, specjson.Encode(pod)
 	return result
 }
 

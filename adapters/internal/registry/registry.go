@@ -10,6 +10,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/apache"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kubeflow"
+	"github.com/firesteel-operator/firesteel/adapters/internal/kubeflow/connect"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/problem"
 	"github.com/firesteel-operator/firesteel/adapters/internal/platform"
 	"github.com/firesteel-operator/firesteel/adapters/internal/scheduled"
@@ -20,6 +21,7 @@ var Kinds = []*kinds.Kind{
 	apache.Applications,
 	apache.Clusters,
 	kubeflow.Applications,
+	connect.Servers,
 }
 
 // Schedules are the kinds that create those at due times.

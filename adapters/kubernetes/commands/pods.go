@@ -32,6 +32,9 @@ func (o *Object) roles() (leader, follower string) {
 // selector finds the pods that carry the object's name. No pod can carry a name that fits no label.
 func (o *Object) selector(role string) (_ string, possible bool) {
 	set := labels.Set{o.Type.kind.NameLabel: o.GetName()}
+	if role == quota.Driver && o.policy().Server {
+		role = wellknown.RoleConnectServer
+	}
 	if role != "" {
 		set[wellknown.LabelRole] = role
 	}
@@ -59,7 +62,7 @@ func (c *Client) pods(ctx context.Context, o *Object, role string) ([]*corev1.Po
 	if o.Type.Class == Applications {
 		own, _ := ownership.Application{Name: o.GetName(), UID: string(o.GetUID())}.Pods(o.status, podfacts.ApplicationPods(pods, nil))
 		pods = slices.DeleteFunc(pods, func(pod *corev1.Pod) bool {
-			return pod.Labels[wellknown.LabelRole] != role || !slices.ContainsFunc(own, func(p lifecycle.Pod) bool { return p.UID == string(pod.UID) })
+			return podfacts.Role(pod) != role || !slices.ContainsFunc(own, func(p lifecycle.Pod) bool { return p.UID == string(pod.UID) })
 		})
 	}
 	slices.SortStableFunc(pods, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })

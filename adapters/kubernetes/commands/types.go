@@ -78,6 +78,11 @@ func typeOf(kind schema.GroupKind) *Type {
 	return nil
 }
 
+// runsJobs leaves out a server, which has an application's pods and no end.
+func (t *Type) runsJobs() bool {
+	return t.Class == Applications && !t.kind.New().(kinds.Application).Policy(kinds.Options{}).Server
+}
+
 // Word is the shortest that means this type wherever it is installed.
 func (t *Type) Word() string { return t.unique(t.words[0]) }
 

@@ -82,6 +82,12 @@ func (o *Object) uiPort(pod *corev1.Pod) (int32, error) {
 	if _, number := portNamed(pod, name); number > 0 {
 		return number, nil
 	}
+	if o.policy().Server { // Kubeflow's operator declares no ports, and a template may have named this one otherwise.
+		number, err := strconv.ParseUint(cmp.Or(o.text("spec", "sparkConf", "spark.ui.port"), "4040"), 10, 16)
+		if err == nil {
+			return int32(number), nil
+		}
+	}
 	return 0, fmt.Errorf("pod %s has no port named %s", pod.Name, name)
 }
 

@@ -16,7 +16,7 @@ func (ns *Namespace) AddExecutor(t TB, driver *corev1.Pod, id int, steps ...Step
 	labels := map[string]string{"spark-role": "executor", "spark-exec-id": strconv.Itoa(id)}
 	for _, key := range []string{
 		"spark.operator/name", "spark.operator/spark-app-name", "spark-app-selector",
-		kubeflowGroup + "/app-name", kubeflowGroup + "/submission-id", kubeflowGroup + "/launched-by-spark-operator",
+		kubeflowGroup + "/app-name", kubeflowGroup + "/connect-name", kubeflowGroup + "/submission-id", kubeflowGroup + "/launched-by-spark-operator",
 	} {
 		if value, has := driver.Labels[key]; has {
 			labels[key] = value

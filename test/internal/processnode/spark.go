@@ -17,7 +17,8 @@ const (
 	// lightJVM trades peak speed, which short jobs never reach, for a cheap start.
 	lightJVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 
-	daemonScript = "#!/bin/sh\nexec " + sparkHome + "/sbin/spark-daemon.sh start org.apache.spark.deploy.%s \"$@\"\n"
+	daemonScript  = "#!/bin/sh\nexec " + sparkHome + "/sbin/spark-daemon.sh start org.apache.spark.deploy.%s \"$@\"\n"
+	connectScript = "#!/bin/sh\nexec " + sparkHome + "/sbin/spark-daemon.sh submit org.apache.spark.sql.connect.service.SparkConnectServer 1 --name 'Spark Connect server' \"$@\"\n"
 )
 
 // sparkImage lays the pyspark package out as the official image lays out Spark.
@@ -42,8 +43,9 @@ func (p Programs) sparkImage(packages string) (image, error) {
 		bind(filepath.Join(pyspark, part), sparkHome+"/"+part)
 	}
 	spark.files = map[string]string{
-		sparkHome + "/sbin/start-master.sh": fmt.Sprintf(daemonScript, `master.Master 1 --host "$HOSTNAME" --port 7077 --webui-port 8080`),
-		sparkHome + "/sbin/start-worker.sh": fmt.Sprintf(daemonScript, "worker.Worker 1 --webui-port 8081"),
+		sparkHome + "/sbin/start-master.sh":         fmt.Sprintf(daemonScript, `master.Master 1 --host "$HOSTNAME" --port 7077 --webui-port 8080`),
+		sparkHome + "/sbin/start-connect-server.sh": connectScript,
+		sparkHome + "/sbin/start-worker.sh":         fmt.Sprintf(daemonScript, "worker.Worker 1 --webui-port 8081"),
 	}
 	spark.workingDir = sparkHome + "/work-dir"
 	spark.writable = append(spark.writable, spark.workingDir, sparkHome+"/work", sparkHome+"/logs")

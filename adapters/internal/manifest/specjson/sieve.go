@@ -46,6 +46,8 @@ func (s *Sieve) Keep(value any, schema *Schema, at problem.Path) any {
 		return nil
 	case schema.decoded != nil:
 		return s.keepDecodable(value, schema.decoded, at)
+	case schema.Open && schema.Type == "":
+		return value
 	case schema.Type == "object":
 		return s.keepObject(value, schema, at)
 	case schema.Type == "array":

@@ -154,8 +154,8 @@ func (r *run) arrive(next int) {
 func (r *run) script(job *workload.Job, grows bool) memory.Script {
 	script := memory.Script{StartDelay: r.vary(r.load.StartDelay), StopDelay: r.vary(r.load.StopDelay)}
 	for _, each := range job.Runs {
-		if grows {
-			each.Duration = memory.Forever // Its pace ends it.
+		if grows || job.Policy.Server {
+			each.Duration = memory.Forever // Its pace ends it, or its deletion.
 		}
 		if each.Rejection == "" {
 			script.Runs = append(script.Runs, each.Run)

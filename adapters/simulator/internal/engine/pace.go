@@ -7,7 +7,6 @@ import (
 
 	"github.com/firesteel-operator/firesteel/adapters/memory"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/workload"
-	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 )
 
 // A pace plays a job whose quota is elastic. The job asks for executors as its steps say, and advances at the
@@ -89,7 +88,7 @@ func (p *pace) begin(activity memory.Activity) {
 		return
 	}
 	p.run, p.scripted = launched[min(activity.Run, len(launched)-1)], activity.Run < len(launched)
-	if p.job.Ref.Kind == lifecycle.Cluster {
+	if p.job.Serves() {
 		p.run.Duration = memory.Forever // It is deleted by the clock.
 	}
 	if len(p.run.Steps) == 0 {

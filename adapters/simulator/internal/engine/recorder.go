@@ -177,7 +177,7 @@ func (r *recorder) stateChanged(t *track, state lifecycle.State, message string)
 	if state.Running() && !t.open {
 		r.enter(t, result.Admitted) // it runs outside any queue
 	}
-	if life := t.job.Runs[0].Duration; state.Running() && !t.started && t.job.Ref.Kind == lifecycle.Cluster && life < memory.Forever {
+	if life := t.job.Runs[0].Duration; state.Running() && !t.started && t.job.Serves() && life < memory.Forever {
 		t.started = true
 		r.world.After(life, func() { r.world.Delete(t.job.Ref) })
 	}

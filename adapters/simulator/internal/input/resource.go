@@ -72,7 +72,9 @@ func (l *loader) resource(doc manifest.Document) {
 		if exported {
 			l.found.OneOf(doc, "spec.applicationTolerations.restartConfig.restartPolicy", string(j.Policy.Restart.When), restartPolicies...)
 		}
-		if stored, foreign := kubeflowStatus(doc); foreign {
+		if j.Policy.Server {
+			j.Runs = []workload.Run{{Run: memory.Run{Duration: memory.Forever}}}
+		} else if stored, foreign := kubeflowStatus(doc); foreign {
 			l.replayKubeflow(j, doc, resource, stored)
 		} else {
 			l.replay(j, status)

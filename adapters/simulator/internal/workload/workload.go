@@ -8,6 +8,7 @@ import (
 
 	"github.com/firesteel-operator/firesteel/adapters/memory"
 	"github.com/firesteel-operator/firesteel/domain/application"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/quota"
 	"github.com/firesteel-operator/firesteel/ports"
 )
@@ -37,7 +38,7 @@ type Job struct {
 	Arrival time.Duration
 	// Policy may be shared between jobs. A cluster uses only its Spec.
 	Policy *application.Policy
-	// Runs gives an application's attempts. A cluster is deleted when its first run is over.
+	// Runs gives an application's attempts. One that Serves is deleted when its first run is over.
 	Runs []Run
 	// StartDelay is set if a stored history shows it.
 	StartDelay *time.Duration
@@ -64,6 +65,9 @@ type Step struct {
 	At        time.Duration
 	Executors int32
 }
+
+// Serves reports whether the job runs until it is deleted: a cluster, or a Connect server.
+func (j *Job) Serves() bool { return j.Ref.Kind == lifecycle.Cluster || j.Policy.Server }
 
 // Growing returns the pod set whose quota is elastic, or the zero value if the job reserves all from the start.
 func (j *Job) Growing() quota.PodSet {
