@@ -12,6 +12,7 @@ import (
 func isResource(text []byte) bool {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 	ours := has("spark.apache.org/") && (has("SparkApplication") || has("SparkCluster")) ||
+		has("sparkoperator.k8s.io/") && (has("SparkApplication") || has("SparkConnect")) ||
 		has("firesteel-operator.github.io/") && (has("SparkSchedule") || has("SparkDefaults"))
 	return ours && !has("\nitems:") && !bytes.HasPrefix(text, []byte("items:"))
 }
