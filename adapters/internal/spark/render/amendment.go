@@ -74,7 +74,7 @@ func (a *Amendment) additionsTo(pod *corev1.PodSpec) *corev1.PodSpec {
 	}
 	for _, volume := range a.Volumes {
 		if volume.MountAt != nil || missing.Has(volume.Name) {
-			added.Volumes = append(added.Volumes, *volume.Volume.DeepCopy())
+			added.Volumes = append(added.Volumes, *volume.DeepCopy())
 		}
 	}
 	return added
