@@ -175,6 +175,26 @@ kubeflow:
 		etl.WaitUntilGone(t, "gangs", etl.Object(app, "gangs"))
 	})
 
+	step(t, "a schedule and a server run", func(t *testing.T) {
+		etl.Apply(t, manifest("ScheduledSparkApplication", "often", "{schedule: '@every 1s', concurrencyPolicy: Replace, template: "+fmt.Sprintf(jobSpec, account, "")+"}"))
+		etl.Apply(t, `{apiVersion: sparkoperator.k8s.io/v1alpha1, kind: SparkConnect, metadata: {name: shared},
+  spec: {sparkVersion: 4.1.2, image: spark, server: {}, executor: {}}}`)
+		etl.WaitForCurrentState(t, cluster.KubeflowConnect, "shared", "Ready")
+		etl.Delete(t, cluster.KubeflowConnect, "shared")
+		etl.WaitUntilGone(t, "shared", etl.Object(cluster.KubeflowConnect, "shared"))
+		waitForText(t, func() string { return plane.Requests(t, operator.Identity).String() }, "delete /apis/sparkoperator.k8s.io/v1beta2/namespaces/etl/sparkapplications/often-")
+		etl.Delete(t, cluster.KubeflowSchedule, "often")
+	})
+
+	step(t, "a job can end after its scheduler was turned off", func(t *testing.T) {
+		etl.Apply(t, job("left", account, "batchScheduler: gangs"))
+		etl.WaitForCurrentState(t, app, "left", "RUNNING")
+		plane.Helm(t, "", "upgrade", "spark", cluster.Chart(), "--namespace", home, "--reuse-values", "--set", "kubeflow.batchScheduler.kubeSchedulerNames=")
+		etl.Set(t, "left-driver", cluster.Succeed)
+		etl.WaitForCurrentState(t, app, "left", "COMPLETED")
+		waitForText(t, func() string { return plane.Requests(t, operator.Identity).String() }, "delete /apis/scheduling.x-k8s.io/v1alpha1/namespaces/etl/podgroups/left-pg")
+	})
+
 	step(t, "the sentinel is edited and never runs", func(t *testing.T) {
 		sentinel := etl.Object(app, "spark-app-sentinel")
 		etl.WaitFor(t, sentinel.GetName(), sentinel, func() bool { return sentinel.GetGeneration() > 3 })
@@ -198,11 +218,11 @@ kubeflow:
 		etl.WaitUntilGone(t, "last", etl.Object(app, "last"))
 		etl.WaitForPods(t, "", 0)
 	})
+
+	step(t, "admission policies guard the queue label", func(t *testing.T) { checkQueueLabel(t, plane) })
 }
 
-func TestAdmissionPoliciesGuardTheQueueLabel(t *testing.T) {
-	t.Parallel()
-	plane := cluster.Start(t, cluster.Options{KubeflowCRDs: true})
+func checkQueueLabel(t *testing.T, plane *cluster.Cluster) {
 	ns := plane.Namespace(t)
 	ns.Apply(t, job("pi", account, ""))
 	policy, err := cluster.TryHelm(t, `kubeflow: {enabled: true, kueue: {enabled: true}}`,
@@ -224,7 +244,7 @@ func TestAdmissionPoliciesGuardTheQueueLabel(t *testing.T) {
 	relabel := func(state, record string) error {
 		queues++
 		ns.Kubectl(t, "patch", string(app), "pi", "--subresource=status", "--type=merge", "--patch",
-			fmt.Sprintf(`{status: {driverInfo: {}, applicationState: {state: %s}, firesteel: {currentState: {currentStateSummary: %s}}}}`, state, record))
+			fmt.Sprintf(`{"status": {"driverInfo": {}, "applicationState": {"state": %q}, "firesteel": {"currentState": {"currentStateSummary": %q}}}}`, state, record))
 		_, err := plane.TryKubectl(t, "", "label", "--overwrite", "--namespace", ns.Name, string(app), "pi", fmt.Sprint("kueue.x-k8s.io/queue-name=q", queues))
 		return err
 	}

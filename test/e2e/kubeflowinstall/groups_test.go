@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
 )
@@ -31,9 +32,24 @@ func refusal(t *testing.T, plane *cluster.Cluster, why string) string {
 	return command
 }
 
-func TestItRefusesToStartWithNoCRD(t *testing.T) {
+func TestOneGroupIsNeededAndTheOtherKeepsNoNamespace(t *testing.T) {
 	t.Parallel()
-	refusal(t, cluster.Start(t, cluster.Options{WithoutSparkCRDs: true}), "is not installed")
+	plane := cluster.Start(t, cluster.Options{WithoutSparkCRDs: true})
+	plane.Shell(t, refusal(t, plane, "is not installed"))
+
+	own, ns := plane.Namespace(t), plane.Namespace(t)
+	ns.SetPolicy(cluster.Always(cluster.Ready))
+	plane.Kubectl(t, "label", "namespace", ns.Name, "spark=enabled")
+	plane.StartOperator(t, cluster.OperatorOptions{
+		Namespaces: []string{own.Name}, Settings: map[string]string{"kubeflow.enabled": "true", "namespace": own.Name, "watchedNamespaceSelector": "spark=enabled"},
+	})
+	ns.Apply(t, job("pi", cluster.WorkloadAccount, ""))
+	ns.WaitForCurrentState(t, app, "pi", "RUNNING")
+	plane.Kubectl(t, "label", "namespace", ns.Name, "spark-")
+	ns.Set(t, "pi-driver", cluster.Succeed)
+	ns.WaitForCurrentState(t, app, "pi", "COMPLETED")
+	var record corev1.ConfigMap
+	own.WaitFor(t, "spark-kubernetes-operator-namespaces", &record, func() bool { return len(record.Data) == 1 && record.Data["namespaces"] == "" })
 }
 
 func TestThePrintedCommandUpgradesKubeflowsOwnCRDs(t *testing.T) {
