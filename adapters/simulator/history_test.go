@@ -296,6 +296,8 @@ func TestNothingIsCountedTwiceSilently(t *testing.T) {
 		assert.Len(t, out.Runs[0].Jobs[0].Spans, 2*c.admissions, warning)
 	}
 	assert.InDelta(t, 2000+2000*(120-78)/180.0, replayed(t, export, ofExport).Runs[0].Quota[0].Mean, 10, "the log gives the export its executors")
+	limitless := strings.Replace(export, strings.TrimPrefix(upToThree, unbounded), "", 1)
+	assert.EqualValues(t, 4, peaks(recalled(t, simulator.Options{ReserveMax: true}, limitless, ofExport))[0], "and what to reserve")
 }
 
 func TestARecordThatIsCutShortOrAmbiguousGetsItsPlaceAndCause(t *testing.T) {

@@ -81,6 +81,17 @@ func TestWhatKubeflowsOperatorRanIsReplayed(t *testing.T) {
 	}
 }
 
+func TestWhatFiresteelRanOfKubeflowsKindIsReplayedFromItsOwnRecord(t *testing.T) {
+	_, history, _ := strings.Cut(exported("", ranOnce), "status:\n")
+	export := ranByKubeflow("COMPLETED", 1, "08:00", "09:00") + "  firesteel:\n  " + strings.ReplaceAll(strings.TrimSuffix(history, "\n"), "\n", "\n  ") + "\n"
+	assert.Equal(t, []span{{"queued", 0, 0}, {"admitted", 0, 120}}, runOf(t, fourCores, instant, export).Jobs[0].Spans)
+}
+
+func TestKubeflowsDynamicAllocationIsElastic(t *testing.T) {
+	dynamic := strings.Replace(kubeflowPi, ", instances: 2}", "}\n  dynamicAllocation: {enabled: true, maxExecutors: 3}", 1)
+	assert.InDelta(t, 2210, runOf(t, fourCores, dynamic, burst).Quota[0].Mean, 11)
+}
+
 func TestAnExportOfKubeflowsGetsItsQueuesFromARule(t *testing.T) {
 	export := strings.Replace(ranByKubeflow("COMPLETED", 1, "11:00", "11:30"), "labels: {kueue.x-k8s.io/queue-name: team}", "generation: 2, labels: {team: ml}", 1)
 	out := simulate(t, simulator.Options{Files: files(t, export), QueueBy: "label:team"})

@@ -88,6 +88,19 @@ func TestAnExportedJobWithoutAStatusDoesNotStopTheReplay(t *testing.T) {
 	assert.Contains(t, out.Warnings[0], "fails at once in the replay")
 }
 
+func TestTheMarksOfAFirstLifeDoNotStopTheReplay(t *testing.T) {
+	for _, mark := range []string{"ended", "kill", "unconfirmed"} {
+		export := strings.Replace(exported("", ranOnce), "name: pi,", "name: pi, annotations: {spark.operator/"+mark+": 'true'},", 1)
+		assert.Equal(t, []span{{"queued", 0, 0}, {"admitted", 0, 120}}, runOf(t, fourCores, instant, export).Jobs[0].Spans, mark)
+	}
+}
+
+func TestAnExportWithoutAMaximumStillRunsWithTheMaximumReserved(t *testing.T) {
+	out := simulate(t, simulator.Options{ReserveMax: true, Files: files(t, fourCores, exported(strings.TrimPrefix(unbounded, pi), ranOnce))})
+	assert.Equal(t, "Succeeded", out.Runs[0].Jobs[0].Outcome)
+	assert.Regexp(t, "exported applications with no maximum", out.Warnings)
+}
+
 func TestASentinelIsPassedOver(t *testing.T) {
 	for _, stored := range []string{"", "uid: 9a2e, "} {
 		for kind, more := range map[string]string{

@@ -55,7 +55,7 @@ func (r *Reader) single(ctx context.Context, name string, stream *bufio.Reader, 
 		return false
 	case err != nil:
 		log.finish(err)
-	case compressed && headErr != nil && headErr != io.EOF: //nolint:errorlint // Readers return it bare.
+	case compressed && headErr != nil && !errors.Is(headErr, io.EOF):
 		// Peek has used the error up.
 		log.finish(log.read(ctx, name, io.MultiReader(bytes.NewReader(head), failing{headErr})))
 	default:

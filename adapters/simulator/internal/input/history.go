@@ -88,7 +88,7 @@ func (r *recall) application(attempts history.Application, arrival time.Time) {
 		run.Steps, most = size.steps(attempt)
 		j.Runs, peak = append(j.Runs, run), max(peak, most)
 	}
-	if r.mergeWithExport(last, j.Runs[len(j.Runs)-1].Steps) {
+	if r.mergeWithExport(last, j.Runs[len(j.Runs)-1].Steps, peak) {
 		return
 	}
 	r.noteGaps(last, size)
@@ -153,7 +153,7 @@ func (r *recall) executorSet(attempt *history.Attempt, size measures, peak int32
 }
 
 // mergeWithExport reports whether the attempt belongs to an exported application, and gives that its executors.
-func (r *recall) mergeWithExport(attempt *history.Attempt, steps []workload.Step) bool {
+func (r *recall) mergeWithExport(attempt *history.Attempt, steps []workload.Step, peak int32) bool {
 	for _, kind := range registry.Kinds {
 		j := r.byRef[memory.Application(attempt.Settings["spark.kubernetes.namespace"], labelOf(attempt, kind.NameLabel))]
 		if j == nil || j.specless || j.arrival.Date.IsZero() || attempt.Start.Before(j.arrival.Date) || !j.ended.IsZero() && attempt.Start.After(j.ended) {
@@ -165,6 +165,9 @@ func (r *recall) mergeWithExport(attempt *history.Attempt, steps []workload.Step
 		// Its attempts come oldest first, and the latest stands in for those that have no record.
 		for i := min(j.recalled, len(j.Runs)-1); i < len(j.Runs); i++ {
 			j.Runs[i].Steps = steps
+		}
+		if sets := j.Policy.Demand.PodSets; j.unbounded && len(sets) > 1 {
+			sets[1].Count = min(max(sets[1].Count, peak), maxPods-1)
 		}
 		j.recalled++
 		r.note(alsoExported, attempt)

@@ -41,11 +41,11 @@ func (l *loader) replayKubeflow(j *job, doc manifest.Document, resource kinds.Re
 
 	var last workload.Run
 	switch state := status.ApplicationState.State; state {
-	case "SUBMISSION_FAILED", "FAILED", "FAILING", "COMPLETED", "SUCCEEDING":
-		if state != "COMPLETED" && state != "SUCCEEDING" {
+	case v1beta2.StateSubmissionFailed, v1beta2.StateFailed, v1beta2.StateFailing, v1beta2.StateCompleted, v1beta2.StateSucceeding:
+		if state != v1beta2.StateCompleted && state != v1beta2.StateSucceeding {
 			last.ExitCode = 1
 		}
-		if state == "SUBMISSION_FAILED" || state == "FAILED" && status.ExecutionAttempts == 0 && (status.SubmissionAttempts > 0 || start.IsZero()) {
+		if state == v1beta2.StateSubmissionFailed || state == v1beta2.StateFailed && status.ExecutionAttempts == 0 && (status.SubmissionAttempts > 0 || start.IsZero()) {
 			// The stored message may hold the whole output of spark-submit.
 			last.Rejection = "Kubeflow's operator could not submit it."
 		} else if start.IsZero() || end.IsZero() {
@@ -53,12 +53,12 @@ func (l *loader) replayKubeflow(j *job, doc manifest.Document, resource kinds.Re
 		} else {
 			last.Duration, j.ended = end.Sub(start), end
 		}
-	case "SUBMITTED", "RUNNING", "UNKNOWN":
+	case v1beta2.StateSubmitted, v1beta2.StateRunning, v1beta2.StateUnknown:
 		if start.IsZero() {
 			return
 		}
 		l.unended = append(l.unended, unendedRun{j, start})
-	case "PENDING_RERUN", "INVALIDATING", "SUSPENDING", "SUSPENDED", "RESUMING":
+	case v1beta2.StatePendingRerun, v1beta2.StateInvalidating, v1beta2.StateSuspending, v1beta2.StateSuspended, v1beta2.StateResuming:
 		return
 	default:
 		l.found.Refuse("%s: %.60q is not a state of Kubeflow's operator, such as COMPLETED or FAILED", findings.At(doc, "status.applicationState.state"), state)

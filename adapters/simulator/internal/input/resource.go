@@ -47,7 +47,7 @@ func (l *loader) resource(doc manifest.Document) {
 		return
 	}
 	var options kinds.Options
-	options.ReserveMax, options.Kubeflow = l.reserveMax, l.inspector.Settings.Kubeflow
+	options.ReserveMax, options.Kubeflow = l.reserveMax && !exported, l.inspector.Settings.Kubeflow
 	var rendering kinds.Rendering
 	switch resource := resource.(type) {
 	case kinds.Application:
@@ -71,6 +71,8 @@ func (l *loader) resource(doc manifest.Document) {
 		}
 		if exported {
 			l.found.OneOf(doc, "spec.applicationTolerations.restartConfig.restartPolicy", string(j.Policy.Restart.When), restartPolicies...)
+			// These tell how its first life went, and would keep it from running again.
+			j.Policy.EndRecorded, j.Policy.Unconfirmed = false, false
 		}
 		if j.Policy.Server {
 			j.Runs = []workload.Run{{Run: memory.Run{Duration: memory.Forever}}}
@@ -79,6 +81,7 @@ func (l *loader) resource(doc manifest.Document) {
 		} else {
 			l.replay(j, status)
 		}
+		j.Policy.Killed = j.Policy.Killed && len(j.Runs) == 0 // Otherwise the last run ends where the kill came.
 	case kinds.Cluster:
 		l.joinQueue(j, resource, options)
 		rendering, _ = resource.Render(options)
