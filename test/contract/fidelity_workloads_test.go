@@ -70,6 +70,7 @@ var stories = []story{
 	{"early preemption keeps to the first flavor", setupOf(with(clusterQueue("x", "", 3, 3), preemptsLower, preemptsEarly)), "+a x 3, +b x 3 urgent"},
 	{"the next flavor is preferred to borrowing", setupOf(with(clusterQueue("x", "c", 2, 4), avoidsBorrowing), clusterQueue("y", "c", 4, 0)), "+a x 4, +b x 4"},
 	{"reclaiming in the next flavor is preferred to preempting its own", setupOf(with(clusterQueue("x", "c", 3, 3), preemptsLower, reclaimsAny), clusterQueue("y", "c", 0, 0)), "+a x 3, +b y 3, +c x 3 urgent"},
+	{"a strict head may take what a victim frees", setupOf(with(clusterQueue("x", "c", 4), preemptsLower), with(clusterQueue("y", "c", 4), strict)), "+a x 8, +b y 5 urgent, +c x 5 raised"},
 	{"partial admission", alone(8), "+a x 3, +b x 9 partial, +c x 9 partial, -a"},
 }
 

@@ -145,7 +145,11 @@ func (t *tree) nextTurn(offers []*offer) *offer {
 }
 
 // preemptorFirst lets a preemptor keep its turn. Otherwise each victim could be admitted again before the next has left.
+// Once all have, it competes with the heads of strict queues, as in Kueue.
 func preemptorFirst(a, b *offer) int {
+	if a.verdict == fits && b.verdict == fits {
+		return 0
+	}
 	return falseFirst(!a.workload.preempting(), !b.workload.preempting())
 }
 
