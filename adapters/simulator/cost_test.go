@@ -2,6 +2,7 @@ package simulator_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -82,6 +83,16 @@ func TestAComparisonShowsWhatElasticQuotaSaves(t *testing.T) {
 
 	fixed := resultOf(t, simulator.Options{Files: files(t, fourCores, header+"b,0,1,1,team,,\n"), CompareElastic: true})
 	assert.Regexp(t, "no job whose quota could grow", fixed.Warnings)
+}
+
+func TestTheSavingOnRealHistoryCountsTheConfiguredMaximum(t *testing.T) {
+	saved := records + "history/" + burstyID
+	environment := regexp.MustCompile(`maxExecutors" *, *"\d+"`).ReplaceAllString(edited(t, saved+"/environment.json"), `maxExecutors", "9"`)
+	inputs := files(t, teamQueue("team", 100, 100, ""), listed, environment+edited(t, saved+"/allexecutors.json"))
+	compared := resultOf(t, simulator.Options{Files: inputs, CompareElastic: true}).Runs
+	reserving := resultOf(t, simulator.Options{Files: inputs, ReserveMax: true}).Runs[0]
+	assert.Equal(t, reserving.Total, compared[0].Total)
+	assert.Less(t, compared[1].Total.Usage[0].Reserved, compared[0].Total.Usage[0].Reserved)
 }
 
 func TestASlowedJobUsesWhatItWouldHave(t *testing.T) {

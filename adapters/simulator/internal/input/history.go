@@ -100,6 +100,9 @@ func (r *recall) application(attempts history.Application, arrival time.Time) {
 	} else if set.Count > 0 {
 		policy.Demand.PodSets = append(policy.Demand.PodSets, set)
 	}
+	if counts := size.executors; counts.Dynamic && counts.Max < maxPods {
+		j.MaxExecutors = counts.Max
+	}
 	r.gateOnlyGrowth(&policy.Demand)
 
 	namespace, label := last.Settings["spark.kubernetes.namespace"], func(key string) string { return labelOf(last, key) }

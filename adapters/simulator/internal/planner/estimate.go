@@ -25,15 +25,21 @@ func (l *lab) estimate(peaks point) (guess point, figures []result.Seconds) {
 		return met
 	}
 	met(peaks)
-	// More quota can make waits longer, so look a little past the first miss.
-	reach := int64(min(32, 100_000/len(p.jobs)))
+	// Near the limit a miss can be chance, so look some way past the first, and go on from what holds there.
+	looks := int64(max(4, min(32, 100_000/len(p.jobs))))
 	for _, i := range l.indexes() {
-		b := bracket{misses: -1, holds: guess[i], stride: max(1, guess[i]/8), step: 1}
-		for !b.closed() {
-			b = b.after(met(guess.with(i, b.probe())))
-		}
-		for units := b.misses - 1; units >= max(0, b.misses-reach); units-- {
-			met(guess.with(i, units))
+		for stride := max(1, guess[i]/8); ; {
+			b := bracket{misses: -1, holds: guess[i], stride: stride, step: stepAt(guess[i])}
+			for !b.closed() {
+				b = b.after(met(guess.with(i, b.probe())))
+			}
+			stride = max(1, b.holds/100)
+			for units := b.misses - stride; units >= max(0, b.misses-looks*stride); units -= stride {
+				met(guess.with(i, units))
+			}
+			if guess[i] == b.holds {
+				break
+			}
 		}
 	}
 	return guess, figures

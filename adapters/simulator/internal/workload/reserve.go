@@ -27,7 +27,7 @@ func (w *Workload) ReservingMaximum() *Workload {
 		policy.Demand.PodSets = slices.Clone(policy.Demand.PodSets)
 		for s := range policy.Demand.PodSets {
 			if set := &policy.Demand.PodSets[s]; set.Base > 0 {
-				set.Count, set.Gates, set.Base = max(set.Count, job.mostExecutors()), false, 0
+				set.Count, set.Gates, set.Base = max(set.Count, job.MaxExecutors, job.mostExecutors()), false, 0
 			}
 		}
 		if twin.Policy, fixed.Jobs[i] = &policy, &twin; job == w.Traced {

@@ -40,6 +40,8 @@ type Job struct {
 	Policy *application.Policy
 	// Runs gives an application's attempts. One that Serves is deleted when its first run is over.
 	Runs []Run
+	// MaxExecutors is set if the settings allow more executors than the policy counts.
+	MaxExecutors int32
 	// StartDelay is set if a stored history shows it.
 	StartDelay *time.Duration
 	// Priority is set if the input gives a number.
