@@ -5,3 +5,4 @@ kind: Configuration
 integrations:
   externalFrameworks:
     - SparkApplication.v1beta2.sparkoperator.k8s.io
+    - SparkConnect.v1alpha1.sparkoperator.k8s.io
