@@ -23,7 +23,7 @@ func newListCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "list [KIND]",
 		Short: "Show what runs, waits and failed, and what it used",
-		Long: `List jobs, clusters and schedules, with the reason why each waits or failed.
+		Long: `List jobs, clusters, servers and schedules, and why each waits or failed.
 Usage is what the pods have requested up to now, over all attempts.`,
 		Example: `  # Everything in every namespace, with messages
   firesteel list -A -o wide

@@ -7,7 +7,7 @@ import (
 )
 
 // withPods are the kinds that have a log and a UI.
-const withPods = commands.Applications | commands.Clusters
+const withPods = commands.Applications | commands.Clusters | commands.Servers
 
 func newLogsCommand() *cobra.Command {
 	var cluster clusterFlags
@@ -16,8 +16,8 @@ func newLogsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "logs [KIND/]NAME",
 		Short: "Print the log of a driver, a master or an executor",
-		Long: `Print the log of a job's driver, or of a cluster's master. For a pod that is
-gone, print the cause that the status holds.`,
+		Long: `Print the log of a job's driver, a cluster's master or a server. For a pod that
+is gone, print the cause that the status holds.`,
 		Example: `  # Follow the driver, across attempts, until the job ends
   firesteel logs -f etl -n jobs
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/quota"
 	"github.com/firesteel-operator/firesteel/domain/restart"
 )
@@ -26,6 +27,10 @@ var unstartable = []string{
 func ServerPolicy() Policy {
 	policy := KubeflowPolicy()
 	policy.Server, policy.Restart.When, policy.Restart.Endless = true, restart.Always, true
+	fields := &policy.Fields
+	fields.DriverMemory, fields.ExecutorMemory = "the memory limit in spec.server.template", "spec.executor.memory, or spark.executor.memoryOverhead in spec.sparkConf"
+	fields.DriverInitContainers, fields.ExecutorContainers = "spec.server.template", "spec.executor.template"
+	fields.DeleteExecutors = plan.Fields{}.OrSpark().DeleteExecutors
 	return policy
 }
 

@@ -15,7 +15,7 @@ import (
 // Suspend sets spec.suspend, and reports whether that was a change.
 func (c *Client) Suspend(ctx context.Context, o *Object, suspend bool) (changed bool, _ error) {
 	switch {
-	case o.Outcome() != "" && o.policy().Server:
+	case o.Outcome() != "" && o.Type.Class == Servers:
 		return false, fmt.Errorf("%s has failed, and has no pods: to start it again, correct its spec", o)
 	case o.Outcome() != "" && o.Type.Class == Applications:
 		return false, fmt.Errorf("%s has ended (%s): to run it again, use rerun", o, o.Outcome())
@@ -24,7 +24,7 @@ func (c *Client) Suspend(ctx context.Context, o *Object, suspend bool) (changed 
 	case o.suspended() == suspend:
 		return false, nil
 	}
-	if queue := o.GetLabels()[wellknown.LabelQueue]; queue != "" && o.status.Queue == "" && o.policy().LeavesQueueing && !o.policy().Server {
+	if queue := o.GetLabels()[wellknown.LabelQueue]; queue != "" && o.status.Queue == "" && o.policy().LeavesQueueing && o.Type.Class != Servers {
 		c.notef(o.within(ctx), "warning: %s names queue %s. If Kueue's own integration queues it, that sets spec.suspend back: set spec.active on its Workload instead.", o, queue)
 	}
 	return true, c.patch(ctx, o, fmt.Sprintf(`{"metadata":{"uid":%q},"spec":{"suspend":%t}}`, o.GetUID(), suspend))
@@ -33,7 +33,7 @@ func (c *Client) Suspend(ctx context.Context, o *Object, suspend bool) (changed 
 // Kill asks the operator to stop an application for good. One that has ended is left as it is.
 func (c *Client) Kill(ctx context.Context, o *Object) (changed bool, _ error) {
 	switch {
-	case !o.Type.runsJobs():
+	case o.Type.Class != Applications:
 		return false, fmt.Errorf("%s is no job, so it cannot be killed: suspend it, or delete it", o)
 	case o.Outcome() != "":
 		return false, nil

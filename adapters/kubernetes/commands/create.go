@@ -17,7 +17,7 @@ import (
 // IsJob reports whether a manifest is an application that will run.
 func IsJob(object *unstructured.Unstructured) bool {
 	t := typeOf(object.GroupVersionKind().GroupKind())
-	return t != nil && t.runsJobs() && !kinds.IsSentinel(object, false)
+	return t != nil && t.Class == Applications && !kinds.IsSentinel(object, false)
 }
 
 // Start applies the other objects in their order, and then creates the job, of which [IsJob] must hold.

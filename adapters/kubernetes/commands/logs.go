@@ -49,7 +49,7 @@ func (c *Client) Logs(ctx context.Context, o *Object, options LogOptions, out io
 	if err := checkContainer(pod, options.Container); err != nil {
 		return err
 	}
-	if options.Follow && options.Executor == "" && o.Type.Class == Applications && o.Outcome() == "" {
+	if options.Follow && options.Executor == "" && o.Type.Class != Clusters && o.Outcome() == "" {
 		last, err := c.Follow(ctx, o, options, out)
 		if err == nil {
 			c.note(last.Cause())

@@ -32,7 +32,7 @@ func (o *Object) roles() (leader, follower string) {
 // selector finds the pods that carry the object's name. No pod can carry a name that fits no label.
 func (o *Object) selector(role string) (_ string, possible bool) {
 	set := labels.Set{o.Type.kind.NameLabel: o.GetName()}
-	if role == quota.Driver && o.policy().Server {
+	if role == quota.Driver && o.Type.Class == Servers {
 		role = wellknown.RoleConnectServer
 	}
 	if role != "" {
@@ -59,7 +59,7 @@ func (c *Client) pods(ctx context.Context, o *Object, role string) ([]*corev1.Po
 	for i := range list.Items {
 		pods = append(pods, &list.Items[i])
 	}
-	if o.Type.Class == Applications {
+	if o.Type.Class != Clusters {
 		own, _ := ownership.Application{Name: o.GetName(), UID: string(o.GetUID())}.Pods(o.status, podfacts.ApplicationPods(pods, nil))
 		pods = slices.DeleteFunc(pods, func(pod *corev1.Pod) bool {
 			return podfacts.Role(pod) != role || !slices.ContainsFunc(own, func(p lifecycle.Pod) bool { return p.UID == string(pod.UID) })
@@ -81,7 +81,7 @@ const (
 )
 
 func (o *Object) sparkContainer(pod *corev1.Pod) string {
-	if o.Type.Class == Applications {
+	if o.Type.Class != Clusters {
 		return podfacts.Pod(&corev1.Pod{Spec: pod.Spec}, nil).SparkContainer
 	}
 	name, _ := portNamed(pod, daemonUIPort)

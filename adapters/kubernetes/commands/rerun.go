@@ -36,7 +36,7 @@ func (c *Client) Rerun(ctx context.Context, o *Object, now time.Time) (*Object, 
 	switch {
 	case o.Type.Class == Schedules:
 		next = manualRun(o, now)
-	case !o.Type.runsJobs():
+	case o.Type.Class != Applications:
 		return nil, fmt.Errorf("%s is no job, so it cannot be rerun: to restart it, suspend and resume it", o)
 	case o.Outcome() == "":
 		return nil, fmt.Errorf("%s has not ended, and would run twice at once: wait for it, or kill it first", o)

@@ -10,7 +10,6 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
 	"github.com/firesteel-operator/firesteel/adapters/internal/registry"
 	"github.com/firesteel-operator/firesteel/adapters/internal/scheduled"
-	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 )
 
 // Class is a set of types that behave alike.
@@ -21,8 +20,10 @@ const (
 	Applications Class = 1 << iota
 	Clusters
 	Schedules
+	// Servers have a driver, but no end.
+	Servers
 
-	Everything = Applications | Clusters | Schedules
+	Everything = Applications | Clusters | Schedules | Servers
 )
 
 // Type is a kind of resource that the commands serve.
@@ -41,8 +42,10 @@ type Type struct {
 var Types = sync.OnceValue(func() (types []*Type) {
 	for _, kind := range registry.Kinds {
 		class := Applications
-		if kind.Rules() == lifecycle.Cluster {
+		if app, is := kind.New().(kinds.Application); !is {
 			class = Clusters
+		} else if app.Policy(kinds.Options{}).Server {
+			class = Servers
 		}
 		types = append(types, newType(kind, class, nil))
 	}
@@ -76,11 +79,6 @@ func typeOf(kind schema.GroupKind) *Type {
 		}
 	}
 	return nil
-}
-
-// runsJobs leaves out a server, which has an application's pods and no end.
-func (t *Type) runsJobs() bool {
-	return t.Class == Applications && !t.kind.New().(kinds.Application).Policy(kinds.Options{}).Server
 }
 
 // Word is the shortest that means this type wherever it is installed.

@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -20,6 +19,8 @@ import (
 
 // loopback is the only address that is listened on: Spark's UI has no login, and can kill jobs.
 const loopback = "127.0.0.1"
+
+const sparkUIPort = 4040
 
 // UIURL returns status.uiURL, or else the address of a running driver's Ingress.
 func (o *Object) UIURL() (string, error) {
@@ -82,11 +83,12 @@ func (o *Object) uiPort(pod *corev1.Pod) (int32, error) {
 	if _, number := portNamed(pod, name); number > 0 {
 		return number, nil
 	}
-	if o.policy().Server { // Kubeflow's operator declares no ports, and a template may have named this one otherwise.
-		number, err := strconv.ParseUint(cmp.Or(o.text("spec", "sparkConf", "spark.ui.port"), "4040"), 10, 16)
-		if err == nil {
-			return int32(number), nil
+	// Kubeflow's operator declares no port on a server.
+	if o.Type.Class == Servers {
+		if moved, err := strconv.ParseUint(o.text("spec", "sparkConf", "spark.ui.port"), 10, 16); err == nil && moved > 0 {
+			return int32(moved), nil
 		}
+		return sparkUIPort, nil
 	}
 	return 0, fmt.Errorf("pod %s has no port named %s", pod.Name, name)
 }

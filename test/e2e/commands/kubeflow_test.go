@@ -107,6 +107,35 @@ func TestKubeflowsScheduleIsListedExplainedAndRunByHand(t *testing.T) {
 	assert.Regexp(t, `rare +ScheduledSparkApplication +Suspended`, succeeds(t, ns, "list"))
 }
 
+func TestKubeflowsServerHasALogAndAUIButIsNoJob(t *testing.T) {
+	const manifest = "{apiVersion: sparkoperator.k8s.io/v1alpha1, kind: SparkConnect, metadata: {name: shared}, spec: {sparkVersion: 4.1.2, image: spark, server: {}, executor: {}}}"
+	ns := start(t, manifest)
+	follow := launch(t, ns, "logs", "-f", "shared")
+	first := ns.Set(t, "shared-server", cluster.Ready)
+	kubelet.WriteLog(first, "first")
+	follow.expect("stdout", "first")
+	kubelet.WriteLog(ns.AddExecutor(t, first, 1, cluster.Ready), "of an executor")
+	assert.Equal(t, "of an executor\n", succeeds(t, ns, "logs", "sparkconn/shared", "--executor", "1"))
+	assert.Regexp(t, `shared +SparkConnect +Running`, succeeds(t, ns, "list"))
+	assert.Regexp(t, `^SparkConnect \S+/shared: Running`, succeeds(t, ns, "explain", "shared"))
+	ui := launch(t, ns, "ui", "shared")
+	ui.expect("stderr", "Forwarding to port 4040 of pod shared-server")
+	ui.interrupt()
+	for _, command := range []string{"kill", "rerun"} {
+		assert.Contains(t, fails(t, ns, command, "shared"), "is no job")
+	}
+	assert.Contains(t, fails(t, ns, "run", "-f", file(t, manifest)), "holds no job")
+
+	succeeds(t, ns, "suspend", "shared")
+	ns.WaitForPods(t, "", 0)
+	succeeds(t, ns, "resume", "shared")
+	kubelet.WriteLog(ns.Set(t, "shared-server", cluster.Ready), "second")
+	follow.expect("stdout", "^first\nsecond\n$")
+	ns.Set(t, "shared-server", cluster.ExitContainer(first.Spec.Containers[0].Name, 137, "OOMKilled"))
+	follow.expect("stderr", "OOMKilled")
+	follow.interrupt()
+}
+
 func TestTwoGroupsHaveAJobOfOneName(t *testing.T) {
 	ns := start(t, application("name: job"), kubeflowJob("name: job", "driver: {}"), kubeflowJob("name: only", "driver: {}, suspend: true"))
 	kubelet.WriteLog(ns.Set(t, driver, cluster.Ready), "Apache's")
