@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [airflow, cluster, kubelet, sparkversions]
+  build-tags: [airflow, cluster, kubeflowpeer, kubelet, sparkversions]
   allow-serial-runners: true
 linters:
   default: standard

@@ -22,8 +22,8 @@ $(LUA_STAMP):
 	$(call conda-install,$(LUA_PACKAGES))
 
 .PHONY: test-airflow
-test-airflow: $(AIRFLOW_DATABASE) control-plane-tools spark-tools build ## Run Airflow's own sensor and the example DAG on a real control plane
-	go test -tags cluster,airflow -count 1 -timeout 15m $(TESTFLAGS) ./test/e2e/airflow
+test-airflow: $(AIRFLOW_DATABASE) control-plane-tools spark-tools build ## Run Airflow's own operator and sensor, and the example DAG, on a real control plane
+	go test -tags cluster,airflow -count 1 -timeout 15m -run '$(RUN)' $(TESTFLAGS) ./test/e2e/airflow
 
 .PHONY: lint-airflow lint-lua
 lint: lint-airflow lint-lua

@@ -3,13 +3,12 @@
 package main
 
 import (
-	"net/url"
 	"path/filepath"
 
-	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
+	"github.com/firesteel-operator/firesteel/test/internal/kubeflowtest"
 )
 
 // dialect is how an operator spells an application.
@@ -47,7 +46,7 @@ var kubeflowDialect = dialect{
 // contender is an operator that takes part in the scenarios alone and burst.
 type contender struct {
 	dialect dialect
-	// crds is a folder, or empty for Firesteel's.
+	// crds is a folder, or empty for those of Firesteel's chart.
 	crds  string
 	start func(cluster.TB, *plane) *cluster.Process
 	// samples is how many applications it launches alone.
@@ -60,6 +59,14 @@ func firesteel(o options) contender {
 	return contender{dialect: apacheDialect, samples: 11, burst: o.burst, start: func(t cluster.TB, p *plane) *cluster.Process {
 		return p.startFiresteel(t).Process
 	}}
+}
+
+// firesteelAsKubeflow gets the manifest that Kubeflow's operator gets.
+func firesteelAsKubeflow(o options) contender {
+	start := func(t cluster.TB, p *plane) *cluster.Process {
+		return p.StartOperator(t, cluster.OperatorOptions{Identity: p.account, Settings: map[string]string{"kubeflow.enabled": "true"}}).Process
+	}
+	return contender{dialect: kubeflowDialect, crds: cluster.KubeflowCRDs(), start: start, samples: 11, burst: o.burst}
 }
 
 func java(o options) contender {
@@ -78,14 +85,10 @@ func java(o options) contender {
 
 func kubeflow(o options) contender {
 	start := func(t cluster.TB, p *plane) *cluster.Process {
-		server, err := url.Parse(p.account.Config.Host)
-		require.NoError(t, err)
 		// Its Helm chart's defaults, but with limits on requests that it cannot reach.
-		return cluster.StartProcess(t, o.kubeflow, []string{
-			"controller", "start", "--namespaces=", "--controller-threads=10", "--health-probe-bind-address=" + cluster.FreeAddress(),
-			"--workqueue-ratelimiter-bucket-qps=50", "--workqueue-ratelimiter-bucket-size=500", "--kube-api-qps=1000", "--kube-api-burst=2000",
-		}, "KUBECONFIG="+p.account.Kubeconfig, "KUBERNETES_SERVICE_HOST="+server.Hostname(), "KUBERNETES_SERVICE_PORT="+server.Port(),
-			"SPARK_LOCAL_IP=127.0.0.1", "SPARK_LOCAL_HOSTNAME=localhost")
+		return kubeflowtest.StartController(t, o.kubeflow, p.account, []string{
+			"--namespaces=", "--controller-threads=10", "--workqueue-ratelimiter-bucket-qps=50", "--workqueue-ratelimiter-bucket-size=500",
+		})
 	}
 	return contender{dialect: kubeflowDialect, crds: o.kubeflowCRDs, start: start, samples: 3, burst: o.kubeflowBurst, slow: true}
 }

@@ -75,6 +75,7 @@ func measureAll(t cluster.TB, o options) (all results) {
 	// A shared machine's speed drifts from minute to minute, which would decide a close race of one round.
 	for round := 0; round < o.rounds && (o.wants("alone") || o.wants("burst")); round++ {
 		part(t, "Firesteel", func(t cluster.TB) { compete(t, o, firesteel(o), all.firesteel.next()) })
+		part(t, "Firesteel, Kubeflow's kind", func(t cluster.TB) { compete(t, o, firesteelAsKubeflow(o), all.asKubeflow.next()) })
 		if o.wants("burst") {
 			part(t, "Direct replay", func(t cluster.TB) { measureReplay(t, o, all.replay.next()) })
 		}

@@ -92,16 +92,16 @@ func (r rounds) show(m measure) string {
 	return fmt.Sprintf("%s (%s-%s)", median, format(values[0]), format(values[len(values)-1]))
 }
 
-type results struct{ firesteel, replay, kubeflow, java rounds }
+type results struct{ firesteel, asKubeflow, replay, kubeflow, java rounds }
 
 func (r results) print(to io.Writer, o options) error {
 	var text strings.Builder
 	fmt.Fprintf(&text, "\nBurst of %d (Kubeflow: %d), %d executors, %d stored applications\n", o.burst, o.kubeflowBurst, o.executors, o.stored)
 	fmt.Fprintf(&text, "Alone and burst, %d times: medians and ranges. Ratios are of medians; limits hold for the worst round.\n\n", o.rounds)
-	fmt.Fprintln(&text, "MEASURE\tFIRESTEEL\tREPLAY\tKUBEFLOW\tJAVA")
+	fmt.Fprintln(&text, "MEASURE\tFIRESTEEL\tKUBEFLOW'S KIND\tREPLAY\tKUBEFLOW\tJAVA")
 	for m, name := range measureNames {
 		fmt.Fprint(&text, name)
-		for _, f := range []rounds{r.firesteel, r.replay, r.kubeflow, r.java} {
+		for _, f := range []rounds{r.firesteel, r.asKubeflow, r.replay, r.kubeflow, r.java} {
 			fmt.Fprint(&text, "\t", f.show(measure(m)))
 		}
 		fmt.Fprintln(&text)

@@ -43,6 +43,9 @@ func (r results) targets(o options) []target {
 	burst, executors, stored := o.burst == fullBurst, o.executors == fullExecutors, o.stored == fullStored
 	return []target{
 		{true, "Alone: times faster than Kubeflow", ratio(aloneMillis, r.kubeflow, r.firesteel), atLeast, 100},
+		{true, "Kubeflow's kind, alone: times faster than Kubeflow", ratio(aloneMillis, r.kubeflow, r.asKubeflow), atLeast, 100},
+		{burst, "Kubeflow's kind, burst: launches, % of our own kind's", 100 * ratio(launchRate, r.asKubeflow, r.firesteel), atLeast, 80},
+		{burst, "Kubeflow's kind, burst: lifecycles, % of our own kind's", 100 * ratio(lifecycleRate, r.asKubeflow, r.firesteel), atLeast, 80},
 		{burst, "Burst: lifecycles, % of the replay's", 100 * ratio(lifecycleRate, r.firesteel, r.replay), atLeast, 70},
 		{burst, "Burst: times Kubeflow's launch rate", ratio(launchRate, r.firesteel, r.kubeflow), atLeast, 100},
 		{burst, "CPU: times less than Kubeflow", ratio(burstCPU, r.kubeflow, r.firesteel), atLeast, 500},

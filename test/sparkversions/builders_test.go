@@ -23,6 +23,7 @@ import (
 
 	"github.com/firesteel-operator/firesteel/domain/sizing"
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
+	"github.com/firesteel-operator/firesteel/test/internal/sparkbuilders"
 )
 
 var (
@@ -55,7 +56,7 @@ func TestSparksBuildersAgreeWithOurs(t *testing.T) {
 		t.Run(release, func(t *testing.T) {
 			t.Parallel()
 			builders := startSpark(t, release)
-			t.Run("declared keys", func(t *testing.T) { assertNoKeyIsANearMiss(t, release, builders.declaredKeys) })
+			t.Run("declared keys", func(t *testing.T) { assertNoKeyIsANearMiss(t, release, builders.DeclaredKeys) })
 			t.Run("listed pods", func(t *testing.T) { assertListedPodsAreJudgedAlike(t, builders, release) })
 			counts := map[string]int{}
 			for number := range *inputs {
@@ -102,7 +103,7 @@ func compare(t *testing.T, builders *spark, release string, given spec) (outcome
 	}
 
 	ours := rendered(t, manifest)
-	result := builders.build(t, release, given, &ours.running)
+	result := builders.build(t, release, given, &ours.Running)
 	theirs, refusal := submissionOf(result.Driver, version, given)
 	if outcome = newerDriver; !usesNewerDriver(version, given) {
 		require.NoError(t, refusal, "Spark refuses what we accept")
@@ -118,14 +119,14 @@ func compare(t *testing.T, builders *spark, release string, given spec) (outcome
 	return outcome
 }
 
-func submissionOf(driver built, version sizing.Version, given spec) (submission, error) {
+func submissionOf(driver sparkbuilders.Built, version sizing.Version, given spec) (submission, error) {
 	if driver.Pod == nil {
 		return submission{}, errors.New(driver.Refusal)
 	}
 	mountProperties(driver.Pod)
 	withOperatorsSecurity(driver.Pod, given.Templates["driver"], version)
 	objects, err := decodeAll(driver.Resources)
-	return submission{driver.Pod, objects, running{Properties: driver.Properties}}, err
+	return submission{driver.Pod, objects, sparkbuilders.Running{Properties: driver.Properties}}, err
 }
 
 // dryRun returns the API server's rejection, and otherwise fills in its defaults.
@@ -143,7 +144,7 @@ func dryRunAll(t *testing.T, of submission) (err error) {
 	return err
 }
 
-func dryRunExecutor(t *testing.T, executor built) error {
+func dryRunExecutor(t *testing.T, executor sparkbuilders.Built) error {
 	if executor.Pod == nil {
 		return errors.New(executor.Refusal)
 	}

@@ -19,6 +19,7 @@ import (
 
 	"github.com/firesteel-operator/firesteel/adapters/cli"
 	v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
+	"github.com/firesteel-operator/firesteel/test/internal/sparkbuilders"
 )
 
 const appName, appID, namespace = "app", "app-0", "default"
@@ -64,7 +65,7 @@ func decodeAll(items []json.RawMessage) (objects []client.Object, err error) {
 type submission struct {
 	pod        *corev1.Pod
 	dependents []client.Object
-	running
+	sparkbuilders.Running
 }
 
 func rendered(t *testing.T, manifest string) (ours submission) {

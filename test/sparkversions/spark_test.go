@@ -3,11 +3,9 @@
 package sparkversions_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -16,72 +14,22 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
-)
-
-// The messages of builders/Builders.java.
-type (
-	request struct {
-		AppID            string            `json:"appId"`
-		Language         string            `json:"language"`
-		Resource         string            `json:"resource,omitempty"`
-		MainClass        string            `json:"mainClass"`
-		Args             []string          `json:"args"`
-		ProxyUser        string            `json:"proxyUser,omitempty"`
-		Conf             map[string]string `json:"conf"`
-		DriverTemplate   string            `json:"driverTemplate,omitempty"`
-		ExecutorTemplate string            `json:"executorTemplate,omitempty"`
-		Running          *running          `json:"running"`
-	}
-	running struct {
-		Properties string `json:"properties"`
-		Template   string `json:"template,omitempty"`
-		LocalDirs  string `json:"localDirs,omitempty"`
-	}
-	built struct {
-		Refusal    string
-		Pod        *corev1.Pod
-		Resources  []json.RawMessage
-		Properties string
-	}
-	response struct{ Driver, Executor built }
+	"github.com/firesteel-operator/firesteel/test/internal/sparkbuilders"
 )
 
 // spark is a JVM with one release's builders.
-type spark struct {
-	declaredKeys []string
-	requests     *json.Encoder
-	responses    *json.Decoder
-}
+type spark struct{ *sparkbuilders.JVM }
 
 func startSpark(t *testing.T, release string) *spark {
 	folder := cluster.CachePath("spark-builders", release)
 	classpath, err := os.ReadFile(filepath.Join(folder, "classpath"))
 	require.NoError(t, err, "run make test-spark-versions")
-	java := exec.Command(cluster.CachePath("java", "bin", "java"), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
-		"--add-opens=java.base/sun.nio.ch=ALL-UNNAMED", "-cp", folder+":"+string(classpath), "Builders", t.TempDir())
-	// Spark copies other variables into the pod.
-	java.Env = []string{"SPARK_USER=spark", "SPARK_LOCAL_IP=127.0.0.1", "SPARK_LOCAL_HOSTNAME=localhost", "LC_ALL=C.UTF-8"}
-	var log bytes.Buffer
-	java.Stderr = &log
-	in, err := java.StdinPipe()
-	require.NoError(t, err)
-	out, err := java.StdoutPipe()
-	require.NoError(t, err)
-	require.NoError(t, java.Start())
-	t.Cleanup(func() {
-		_ = in.Close()
-		if err := java.Wait(); err != nil {
-			t.Errorf("the JVM ended with %v:\n%s", err, log.Bytes()[max(0, log.Len()-4000):])
-		}
-	})
-	s := &spark{requests: json.NewEncoder(in), responses: json.NewDecoder(out)}
-	require.NoError(t, s.responses.Decode(&s.declaredKeys))
-	return s
+	return &spark{sparkbuilders.Start(t, folder+":"+string(classpath))}
 }
 
 // build submits a spec with the settings that docs/submission.md says the operator adds.
 // If ours is given, the executor is the one that the operator's driver would create.
-func (s *spark) build(t *testing.T, release string, given spec, ours *running) (result response) {
+func (s *spark) build(t *testing.T, release string, given spec, ours *sparkbuilders.Running) sparkbuilders.Response {
 	conf := map[string]string{
 		"spark.app.id": appID, k + "namespace": namespace, "spark.master": "k8s://https://$KUBERNETES_SERVICE_HOST:$KUBERNETES_SERVICE_PORT",
 		"spark.authenticate": "true", "spark.io.encryption.enabled": "true",
@@ -109,20 +57,10 @@ func (s *spark) build(t *testing.T, release string, given spec, ours *running) (
 		}
 		return `{"apiVersion": "v1", "kind": "Pod", ` + string(templateJSON(t, given.Templates[role]))[1:]
 	}
-	require.NoError(t, s.requests.Encode(request{
-		appID, given.Language, given.Resource, given.MainClass, given.Args, given.ProxyUser, conf, template("driver"), template("executor"), ours,
-	}))
-	var line json.RawMessage
-	require.NoError(t, s.responses.Decode(&line))
-	// A pod with a malformed quantity does not decode here, nor in the API server.
-	var parts struct{ Driver, Executor json.RawMessage }
-	require.NoError(t, json.Unmarshal(line, &parts))
-	for part, raw := range map[*built]json.RawMessage{&result.Driver: parts.Driver, &result.Executor: parts.Executor} {
-		if err := json.Unmarshal(raw, part); err != nil {
-			*part = built{Refusal: err.Error()}
-		}
-	}
-	return result
+	return s.Build(t, sparkbuilders.Request{
+		AppID: appID, Language: given.Language, Resource: given.Resource, MainClass: given.MainClass, Args: given.Args, ProxyUser: given.ProxyUser,
+		Conf: conf, DriverTemplate: template("driver"), ExecutorTemplate: template("executor"), Running: ours,
+	})
 }
 
 // templateJSON leaves out what a user would: Spark keeps a name that is written as "".

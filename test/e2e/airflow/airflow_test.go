@@ -16,6 +16,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
 )
@@ -24,8 +25,8 @@ var plane *cluster.Cluster
 
 func TestMain(m *testing.M) {
 	cluster.Main(m, func(t cluster.TB) {
-		plane = cluster.Start(t, cluster.Options{Controllers: true, Scheduler: true, Pods: cluster.RealPods})
-		plane.StartOperator(t, cluster.OperatorOptions{})
+		plane = cluster.Start(t, cluster.Options{Controllers: true, Scheduler: true, Pods: cluster.RealPods, KubeflowCRDs: true})
+		plane.StartOperator(t, cluster.OperatorOptions{Settings: map[string]string{"kubeflow.enabled": "true"}})
 	})
 }
 
@@ -33,46 +34,61 @@ func installed(parts ...string) string {
 	return filepath.Join(cmp.Or(os.Getenv("FIRESTEEL_CACHE"), cluster.Path(".cache")), "airflow", filepath.Join(parts...))
 }
 
-// airflow prepares a program of Airflow's environment, as a user with only
-// the permissions that the manual asks for.
-func airflow(t *testing.T, ns *cluster.Namespace, home, program string, args ...string) *exec.Cmd {
+type rights []rbacv1.PolicyRule
+
+// What the manual asks for.
+var apacheRights = rights{cluster.Rule("spark.apache.org", "sparkapplications", "create", "get"), cluster.Rule("", "pods/log", "get")}
+
+// airflow prepares a program of Airflow's environment, as a user with only those rights.
+func airflow(t *testing.T, ns *cluster.Namespace, granted rights, home, program string, args ...string) *exec.Cmd {
 	path := installed("bin", program)
 	require.FileExists(t, path, "run make test-airflow")
 	user := plane.User(t, "airflow-"+ns.Name)
-	plane.Grant(t, user, ns.Name, cluster.Rule("spark.apache.org", "sparkapplications", "create", "get"), cluster.Rule("", "pods/log", "get"))
+	plane.Grant(t, user, ns.Name, granted...)
 	command := exec.CommandContext(t.Context(), path, args...)
 	command.Env = append(os.Environ(),
 		"AIRFLOW_HOME="+home,
 		"AIRFLOW__CORE__LOAD_EXAMPLES=false",
 		"AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT=600",
-		"AIRFLOW__CORE__DAGS_FOLDER="+cluster.Path("deploy", "integrations", "airflow"),
 		fmt.Sprintf(`AIRFLOW_CONN_KUBERNETES_DEFAULT={"conn_type": "kubernetes", "extra": {"kube_config_path": %q}}`, user.Kubeconfig))
 	return command
 }
 
-func TestTheExampleDAGRunsPiAndShowsItsLog(t *testing.T) {
-	t.Parallel()
-	ns, home := plane.Namespace(t), t.TempDir()
+func runDAG(t *testing.T, ns *cluster.Namespace, granted rights, folder, dag string, params map[string]string) (log string, err error) {
+	home := t.TempDir()
 	database, err := os.ReadFile(installed("home", "airflow.db"))
 	require.NoError(t, err, "run make test-airflow")
 	require.NoError(t, os.WriteFile(filepath.Join(home, "airflow.db"), database, 0o600))
+	conf, err := json.Marshal(params)
+	require.NoError(t, err)
 
-	command := airflow(t, ns, home, "airflow", "dags", "test", "spark_pi", "--conf", fmt.Sprintf(`{"namespace": %q}`, ns.Name))
+	command := airflow(t, ns, granted, home, "airflow", "dags", "test", dag, "--conf", string(conf))
+	command.Env = append(command.Env, "AIRFLOW__CORE__DAGS_FOLDER="+folder)
 	var output bytes.Buffer
 	command.Stdout = io.MultiWriter(&output, t.Output())
 	command.Stderr = command.Stdout
+	err = command.Run()
+	return output.String(), err
+}
 
-	require.NoError(t, command.Run())
-	assert.Contains(t, output.String(), "Spark application ended successfully")
-	assert.Contains(t, output.String(), "Pi is roughly 3.")
+func TestTheExampleDAGRunsPiAndShowsItsLog(t *testing.T) {
+	t.Parallel()
+	ns := plane.Namespace(t)
+
+	log, err := runDAG(t, ns, apacheRights, cluster.Path("deploy", "integrations", "airflow"), "spark_pi", map[string]string{"namespace": ns.Name})
+
+	require.NoError(t, err)
+	assert.Contains(t, log, "Spark application ended successfully")
+	assert.Contains(t, log, "Pi is roughly 3.")
 }
 
 type answer struct{ Verdict, Log string }
 
 // startSensor keeps one Python process, since importing Airflow takes seconds.
-func startSensor(t *testing.T, ns *cluster.Namespace) func(name string) answer {
+// Without a group and a version, the sensor has its defaults.
+func startSensor(t *testing.T, ns *cluster.Namespace, granted rights, api ...string) func(name string) answer {
 	answers := filepath.Join(t.TempDir(), "answers")
-	command := airflow(t, ns, t.TempDir(), "python", "-B", cluster.Path("test", "e2e", "airflow", "poke.py"), answers)
+	command := airflow(t, ns, granted, t.TempDir(), "python", append([]string{"-B", cluster.Path("test", "e2e", "airflow", "poke.py"), answers}, api...)...)
 	command.Stderr = os.Stderr
 	questions, err := command.StdinPipe()
 	require.NoError(t, err)
@@ -113,7 +129,7 @@ spec:
 func TestTheSensorFailsOnlyWhenNoRetryIsLeft(t *testing.T) {
 	t.Parallel()
 	ns := plane.Namespace(t)
-	poke := startSensor(t, ns)
+	poke := startSensor(t, ns, apacheRights, "spark.apache.org", "v1")
 	const failure = "Spark application failed with state: FAILED"
 
 	ns.Apply(t, failing("retried", "suspend: true\n  applicationTolerations: {restartConfig: {restartPolicy: OnFailure, maxRestartAttempts: 1, restartBackoffMillis: 3600000}}"))

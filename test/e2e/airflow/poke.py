@@ -1,7 +1,8 @@
 """Pokes Airflow's own sensor once for each "NAMESPACE NAME" line on standard input.
 
 Each answer is one JSON line, appended to the file named by the first argument,
-because Airflow writes its own messages to standard output.
+because Airflow writes its own messages to standard output. Two more arguments may
+give the API group and version.
 """
 
 import json
@@ -21,10 +22,10 @@ def poke(namespace: str, name: str) -> dict[str, str]:
         task_id="wait",
         application_name=name,
         namespace=namespace,
-        api_group="spark.apache.org",
-        api_version="v1",
         attach_log=True,
     )
+    if api := sys.argv[2:]:
+        sensor.api_group, sensor.api_version = api
     log = Mock()
     with patch.object(SparkKubernetesSensor, "log", log):
         try:

@@ -251,29 +251,39 @@ func TestAClusterLabelledWithAnApplicationsNameKeepsItsOwnWorkload(t *testing.T)
 	q.WaitForCurrentState(t, sparkCluster, "same", "Suspended")
 }
 
+// addDefaultQueue returns once Kueue puts a pod that names no queue into this one.
+func (q tenant) addDefaultQueue() {
+	q.t.Helper()
+	q.Apply(q.t, "{apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: default}, spec: {clusterQueue: "+q.Name+"}}")
+	cluster.Eventually(q.t, "Kueue to claim a plain pod", func() error {
+		pod := &corev1.Pod{
+			ObjectMeta: metav1.ObjectMeta{Namespace: q.Name, Name: "plain"},
+			Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Image: "any"}}},
+		}
+		err := plane.Client.Create(q.t.Context(), pod, client.DryRunAll)
+		if err == nil && len(pod.Spec.SchedulingGates) == 0 {
+			err = errors.New("it is not gated")
+		}
+		return err
+	})
+}
+
+func (q tenant) assertPodsAreQueuedOnce(count int) {
+	q.t.Helper()
+	for _, pod := range q.WaitForPods(q.t, "", count) {
+		assert.NotContains(q.t, pod.Labels, "kueue.x-k8s.io/managed")
+	}
+	workloads, err := q.Workloads()
+	require.NoError(q.t, err)
+	assert.Len(q.t, workloads, 1)
+}
+
 func TestPodsAreNotQueuedASecondTimeByTheDefaultQueue(t *testing.T) {
 	forBothKinds(t, func(t *testing.T, kind cluster.Kind) {
 		q := withRoom(t, 3)
-		q.Apply(t, "{apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: default}, spec: {clusterQueue: "+q.Name+"}}")
-		cluster.Eventually(t, "Kueue to claim a plain pod", func() error {
-			pod := &corev1.Pod{
-				ObjectMeta: metav1.ObjectMeta{Namespace: q.Name, Name: "plain"},
-				Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Image: "any"}}},
-			}
-			err := plane.Client.Create(t.Context(), pod, client.DryRunAll)
-			if err == nil && len(pod.Spec.SchedulingGates) == 0 {
-				err = errors.New("it is not gated")
-			}
-			return err
-		})
-
+		q.addDefaultQueue()
 		q.run(kind, "job")
-		for _, pod := range q.WaitForPods(t, "", 2) {
-			assert.NotContains(t, pod.Labels, "kueue.x-k8s.io/managed")
-		}
-		workloads, err := q.Workloads()
-		require.NoError(t, err)
-		assert.Len(t, workloads, 1)
+		q.assertPodsAreQueuedOnce(2)
 	})
 }
 

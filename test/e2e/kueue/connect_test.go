@@ -16,6 +16,7 @@ import (
 func TestAConnectServerQueuesGrowsAndKeepsItsServiceWithoutQuota(t *testing.T) {
 	t.Parallel()
 	q := withKubeflow(t, true)
+	q.addDefaultQueue()
 	q.Apply(t, `
 apiVersion: sparkoperator.k8s.io/v1alpha1
 kind: SparkConnect
@@ -35,6 +36,7 @@ spec:
 	require.NoError(t, err)
 	require.NoError(t, driver.Scale(3))
 	q.WaitForCPUs(4)
+	q.assertPodsAreQueuedOnce(4)
 	require.NoError(t, driver.Scale(1))
 	q.WaitForCPUs(2)
 

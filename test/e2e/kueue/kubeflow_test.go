@@ -38,12 +38,14 @@ spec: {type: Scala, sparkVersion: 4.1.2, image: spark, mainClass: Pi, mainApplic
 func TestKubeflowsKindQueuesGrowsAndGivesItsQuotaBack(t *testing.T) {
 	t.Parallel()
 	q := withKubeflow(t, true)
+	q.addDefaultQueue()
 	q.submitKubeflow("pi", "executor: {}, dynamicAllocation: {enabled: true, initialExecutors: 1}")
 	assert.Equal(t, map[string]int32{"driver": 1, "executor": 1}, counts(q.Workload("Kubeflow", "pi", admitted, podsReady)))
 	driver, err := plane.PlayDriver(q.WaitForPod(t, "pi-driver"))
 	require.NoError(t, err)
 	require.NoError(t, driver.Scale(3))
 	q.WaitForCPUs(4)
+	q.assertPodsAreQueuedOnce(4)
 
 	q.submitKubeflow("next", "executor: {sidecars: [{name: proxy, image: busybox, resources: {requests: {cpu: 1}}}]}")
 	assert.Equal(t, "SUBMITTED", q.waitsBecause(kubeflowApp, "next", "insufficient").Current.Name)

@@ -20,6 +20,7 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
+	"github.com/firesteel-operator/firesteel/test/internal/kueuetest"
 	"github.com/firesteel-operator/firesteel/test/internal/queued"
 )
 
@@ -44,7 +45,7 @@ var (
 func TestMain(m *testing.M) {
 	cluster.Main(m, func(t cluster.TB) {
 		plane = queued.StartPlane(t, cluster.Options{Controllers: true, KubeflowCRDs: true})
-		installKueue = sync.OnceFunc(func() { plane.InstallKueue(t) })
+		installKueue = sync.OnceFunc(func() { plane.InstallKueueWith(t, kueuetest.Options{Kubeflow: kueuetest.KubeflowExternal}) })
 	})
 }
 

@@ -18,15 +18,22 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
+func (m *Manager) readFragment(path string) (c config.Configuration, err error) {
+	text, err := os.ReadFile(filepath.Join(m.project, path))
+	if err != nil {
+		return c, err
+	}
+	if err := yaml.UnmarshalStrict(text, &c); err != nil {
+		return c, fmt.Errorf("read %s: %w", path, err)
+	}
+	return c, nil
+}
+
 // writeConfig completes the shipped fragment to a configuration for a process on this machine.
 func (m *Manager) writeConfig(options Options) error {
-	fragment, err := os.ReadFile(filepath.Join(m.project, "deploy", "kueue", "config.yaml"))
+	c, err := m.readFragment("deploy/kueue/config.yaml")
 	if err != nil {
 		return err
-	}
-	var c config.Configuration
-	if err := yaml.UnmarshalStrict(fragment, &c); err != nil {
-		return fmt.Errorf("read deploy/kueue/config.yaml: %w", err)
 	}
 	c.Namespace = ptr.To(namespace)
 	c.Health.HealthProbeBindAddress = "0"
@@ -35,6 +42,16 @@ func (m *Manager) writeConfig(options Options) error {
 	c.ClientConnection = &config.ClientConnection{QPS: ptr.To[float32](500), Burst: ptr.To[int32](1000)}
 	c.Controller = &config.ControllerConfigurationSpec{GroupKindConcurrency: map[string]int{"Pod": 5, "Workload.kueue.x-k8s.io": 5}}
 	c.Integrations.Frameworks = []string{"pod", "statefulset"}
+	switch m.kubeflow {
+	case KubeflowExternal:
+		more, err := m.readFragment("deploy/kueue/kubeflow/config.yaml")
+		if err != nil {
+			return err
+		}
+		c.Integrations.ExternalFrameworks = append(c.Integrations.ExternalFrameworks, more.Integrations.ExternalFrameworks...)
+	case KubeflowIntegrated:
+		c.Integrations.Frameworks = append(c.Integrations.Frameworks, "sparkoperator.k8s.io/sparkapplication")
+	}
 	if options.PodsReadyTimeout > 0 {
 		requeuing := &config.RequeuingStrategy{BackoffBaseSeconds: ptr.To[int32](1)}
 		if options.RequeueLimit > 0 {

@@ -133,6 +133,9 @@ func (m *Manager) webhooks(components string, ca []byte) ([]client.Object, error
 	mutating.Name, validating.Name = "kueue-"+mutating.Name, "kueue-"+validating.Name
 	// A webhook's name is "m" or "v", then the kind.
 	unserved := func(name string) bool {
+		if name[1:] == "sparkapplication.kb.io" {
+			return m.kubeflow != KubeflowIntegrated
+		}
 		return !slices.ContainsFunc(hookedKinds, func(kind string) bool { return name[1:] == kind+".kb.io" })
 	}
 	local := func(c admissionv1.WebhookClientConfig) admissionv1.WebhookClientConfig {

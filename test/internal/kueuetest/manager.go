@@ -42,7 +42,19 @@ type Options struct {
 	FairSharing []string
 	// Gates sets feature gates, as NewerGates does.
 	Gates string
+	// Kubeflow counts only at Start, and needs the CRDs of that group.
+	Kubeflow Kubeflow
 }
+
+// Kubeflow says how Kueue knows Kubeflow's kinds. By default it does not.
+type Kubeflow int
+
+const (
+	// KubeflowExternal lists them as deploy/kueue/kubeflow/config.yaml does, for the operator to queue.
+	KubeflowExternal Kubeflow = iota + 1
+	// KubeflowIntegrated switches on Kueue's own integration for SparkApplication.
+	KubeflowIntegrated
+)
 
 // Manager is an installed Kueue. Its methods are not safe for concurrent use.
 type Manager struct {
@@ -52,6 +64,7 @@ type Manager struct {
 	project     string
 	dir         string
 	webhookPort int
+	kubeflow    Kubeflow
 	gates       map[string]string
 	process     *exec.Cmd
 	exited      chan struct{}
@@ -66,7 +79,7 @@ func Start(ctx context.Context, admin *rest.Config, options Options) (*Manager, 
 	}
 	admin = rest.CopyConfig(admin)
 	admin.QPS = -1
-	m := &Manager{}
+	m := &Manager{kubeflow: options.Kubeflow}
 	var err error
 	if m.Client, err = client.NewWithWatch(admin, client.Options{Scheme: scheme}); err != nil {
 		return nil, err
@@ -101,6 +114,9 @@ func (m *Manager) Restart(ctx context.Context, options Options) error {
 	}
 	defer log.Close()
 	m.gates = gatesFor(options)
+	if m.kubeflow == KubeflowIntegrated {
+		m.gates["SparkApplicationIntegration"] = "true"
+	}
 	process := exec.Command(m.program(), "--kubeconfig", m.path("kubeconfig"), "--config", m.path("config.yaml"), m.gatesFlag())
 	process.Stdout, process.Stderr = log, log
 	exited := make(chan struct{})
