@@ -1,6 +1,7 @@
 package inspect_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -91,4 +92,24 @@ func TestAnExportOfALiveClusterShowsWhatATakeoverWouldRefuse(t *testing.T) {
 	assert.Equal(t, 3, count)
 	assert.Empty(t, warnings)
 	assert.Equal(t, []string{`spec.mode: "client": client mode is not supported; remove the field, or write cluster`}, errors)
+}
+
+func TestASecretInAnyOfKubeflowsMapsIsRedacted(t *testing.T) {
+	const application = `{"apiVersion":"sparkoperator.k8s.io/v1beta2","kind":"SparkApplication","metadata":{"name":"job"},"spec":SPEC}`
+	const schedule = `{"apiVersion":"sparkoperator.k8s.io/v1beta2","kind":"ScheduledSparkApplication","metadata":{"name":"job"},"spec":{"schedule":"@daily","template":SPEC}}`
+	for _, fields := range []string{
+		`"hadoopConf":{"fs.s3a.encryption.key":"hunter2hunter2"},"driver":{}`,
+		`"hadoopConf":{"fs.azure.sas.data.store":"hunter2hunter2"},"driver":{}`,
+		`"driver":{"envVars":{"DB_PASS":"hunter2hunter2"}}`,
+		`"sparkConf":{"spark.redaction.regex":"mine"},"driver":{"serviceAnnotations":{"mine":"hunter2hunter2"}}`,
+	} {
+		spec := `{"type":"Python","sparkVersion":"4.1.2","image":"spark","mainApplicationFile":"local:///a.py","executor":{"memory":"hunter2hunter2"},` + fields + "}"
+		for _, text := range []string{application, schedule} {
+			for document, err := range (manifest.File{Name: "job.json", Text: []byte(strings.Replace(text, "SPEC", spec, 1))}).Documents() {
+				require.NoError(t, err)
+				findings := fmt.Sprint((&inspect.Inspector{Settings: config.Defaults()}).Inspect(document).Findings)
+				assert.Contains(t, findings, `executor.memory: "<redacted>"`, document.Kind, fields)
+			}
+		}
+	}
 }

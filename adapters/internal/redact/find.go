@@ -43,9 +43,12 @@ func find[Spec any](spec Spec, pattern *regexp.Regexp, room int) Secrets {
 	if err != nil {
 		return Secrets{unbounded: true}
 	}
-	conf := member(tree, "sparkConf")
-	if conf == nil {
-		conf = member(member(tree, "spec"), "sparkConf")
+	conf, inner := member(tree, "sparkConf"), tree
+	// A resource has it in its spec, and a schedule in its template or in that one's spec.
+	for _, name := range []string{"spec", "template", "spec"} {
+		if inner = member(inner, name); conf == nil {
+			conf = member(inner, "sparkConf")
+		}
 	}
 	own, _ := member(conf, patternKey).(string)
 	f := newFinder(pattern, own, room)
@@ -131,7 +134,10 @@ func aliases(key string) []string {
 }
 
 // freeForm lists the fields whose keys the user chooses.
-var freeForm = []string{"sparkConf", "data", "labels", "annotations", "volumeAttributes", "options"}
+var freeForm = []string{
+	"sparkConf", "hadoopConf", "envVars", "data", "volumeAttributes", "options",
+	"labels", "annotations", "serviceLabels", "serviceAnnotations", "ingressAnnotations",
+}
 
 // walk visits keys in order, so that the same spec always gives the same result.
 // A setting is a value whose key the user chose.
