@@ -82,7 +82,7 @@ const (
 
 func (o *Object) sparkContainer(pod *corev1.Pod) string {
 	if o.Type.Class != Clusters {
-		return podfacts.Pod(&corev1.Pod{Spec: pod.Spec}, nil).SparkContainer
+		return podfacts.Pod(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Labels: pod.Labels}, Spec: pod.Spec}, nil).SparkContainer
 	}
 	name, _ := portNamed(pod, daemonUIPort)
 	return cmp.Or(name, pod.Spec.Containers[0].Name)

@@ -89,15 +89,33 @@ func killedForMemory(state corev1.ContainerState) bool {
 // sparkContainer asks the pod, since the application may have been edited. It is
 // created last in the list, but a webhook may add others after it.
 func sparkContainer(pod *corev1.Pod) (name string) {
+	if pod.Labels[wellknown.LabelRole] == wellknown.RoleConnectServer {
+		return serverContainer(pod.Spec.Containers)
+	}
 	for _, container := range slices.Backward(pod.Spec.Containers) {
 		if slices.ContainsFunc(container.Env, func(env corev1.EnvVar) bool {
-			return env.Name == "SPARK_DRIVER_BIND_ADDRESS" || env.Name == "SPARK_EXECUTOR_ID" || env.Name == "SPARK_NO_DAEMONIZE"
+			return env.Name == "SPARK_DRIVER_BIND_ADDRESS" || env.Name == "SPARK_EXECUTOR_ID"
 		}) {
 			return container.Name
 		}
 		name = cmp.Or(name, container.Name)
 	}
 	return name
+}
+
+// serverContainer is the one of Spark's name, or else the first that runs a daemon of Spark's. A sidecar may run one too.
+func serverContainer(containers []corev1.Container) (name string) {
+	var daemon string
+	for _, container := range containers {
+		if container.Name == "spark-kubernetes-driver" {
+			return container.Name
+		}
+		if slices.ContainsFunc(container.Env, func(env corev1.EnvVar) bool { return env.Name == "SPARK_NO_DAEMONIZE" }) {
+			daemon = cmp.Or(daemon, container.Name)
+		}
+		name = cmp.Or(name, container.Name)
+	}
+	return cmp.Or(daemon, name)
 }
 
 func podCondition(pod *corev1.Pod, kind corev1.PodConditionType) corev1.PodCondition {

@@ -139,3 +139,18 @@ func TestAnExecutorThatRanOutOfMemoryShowsItAlsoAfterARestartAndInTheCache(t *te
 		assert.Equal(t, want, podfacts.Pod(pod, nil).OutOfMemory)
 	}
 }
+
+func TestASidecarThatRunsOneOfSparksDaemonsDecidesNoOutcome(t *testing.T) {
+	const history = "{name: history, env: [{name: SPARK_NO_DAEMONIZE}]}"
+	for _, c := range []struct{ role, containers, want string }{
+		{"driver", "{name: spark, env: [{name: SPARK_DRIVER_BIND_ADDRESS}]}, " + history, "spark"},
+		{"connect-server", "{name: injected}, {name: spark, env: [{name: SPARK_NO_DAEMONIZE}]}, " + history, "spark"},
+		{"connect-server", history + ", {name: spark-kubernetes-driver}, {name: proxy}", "spark-kubernetes-driver"},
+	} {
+		pod := labelledPod("driver", c.role, "pi-0", v1.ApplicationKind, "app")
+		require.NoError(t, yaml.UnmarshalStrict([]byte("{containers: ["+c.containers+"]}"), &pod.Spec))
+		assert.Equal(t, c.want, podfacts.Pod(pod, nil).SparkContainer, c.containers)
+		podfacts.TrimApplicationPod(pod, "name")
+		assert.Equal(t, c.want, podfacts.Pod(pod, nil).SparkContainer, c.containers)
+	}
+}

@@ -115,7 +115,7 @@ func (d *Drivers) livePods(ctx context.Context, app ports.Resource) ([]*corev1.P
 		}
 		at, pods = len(pods), append(pods, driver)
 	}
-	if at >= 0 {
+	if at >= 0 && podfacts.Role(pods[at]) != quota.Driver {
 		metav1.SetMetaDataLabel(&pods[at].ObjectMeta, wellknown.LabelRole, quota.Driver)
 	}
 	return pods, nil
