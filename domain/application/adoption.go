@@ -108,7 +108,7 @@ func (d *decision) adopt(pod lifecycle.Pod) plan.Plan {
 // clearName deletes an earlier run's ended driver that has no owner, and holds the name that the launch needs.
 func (d *decision) clearName() (plan.Plan, bool) {
 	ended := slices.DeleteFunc(slices.Clone(d.others), func(pod lifecycle.Pod) bool {
-		return !pod.Ended() || len(pod.Metadata.Owners) > 0 || pod.Deletion != nil || pod.Attempt != d.Status.Attempt.ID
+		return !pod.Ended() || len(pod.Metadata.Owners) > 0 || pod.Deletion != nil || pod.Attempt != d.Status.Attempt.ID && !d.policy.OneDriverName
 	})
 	if len(ended) == 0 {
 		return plan.Plan{}, true

@@ -52,3 +52,13 @@ func TestASidecarThatNeverExitsKeepsItsDriverButNoQuota(t *testing.T) {
 	assert.Empty(t, patient.Status.Outcome, "Kueue would give the quota away")
 	assert.Equal(t, plan.DeletePods, stopped("team", time.Minute).Stage[0].Action)
 }
+
+func TestAnEndedDriverWithoutAnOwnerGivesUpTheOneNameWhateverItsAttempt(t *testing.T) {
+	orphan := endedWith(lifecycle.PodSucceeded, lifecycle.Exit{})
+	orphan.Metadata = &lifecycle.Metadata{Attempt: new(int64(2))}
+	s := underKubeflow(lifecycle.Submitted, orphan)
+	s.status.Launch, s.policy.UID, s.policy.CreatedAt = nil, "app", since.Add(time.Second)
+	assert.Equal(t, plan.DeletePods, s.decide().Stage[0].Action)
+	s.policy.OneDriverName = false
+	assert.Equal(t, plan.LaunchDriver, s.decide().Stage[0].Action)
+}

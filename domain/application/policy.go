@@ -36,6 +36,8 @@ type Policy struct {
 	RerunsOnEdit bool
 	// FailsOnRefusal ends an attempt whose launch is refused, where others wait for the refusal to pass.
 	FailsOnRefusal bool
+	// OneDriverName says that the drivers of all attempts have the same name.
+	OneDriverName bool
 	// SparingFinalizer gives it the finalizer only while it has pods or quota.
 	SparingFinalizer bool
 	// LeavesQueueing makes no claim: if it names a queue, another controller sets and clears Suspend.
@@ -121,7 +123,7 @@ func DefaultPolicy() Policy {
 // KubeflowPolicy returns the policy of an application of Kubeflow's API that sets nothing.
 func KubeflowPolicy() Policy {
 	policy := DefaultPolicy()
-	policy.RerunsOnEdit, policy.FailsOnRefusal, policy.SparingFinalizer = true, true, true
+	policy.RerunsOnEdit, policy.FailsOnRefusal, policy.OneDriverName, policy.SparingFinalizer = true, true, true, true
 	policy.Restart = restart.Policy{When: restart.Never, Linear: true, Backoff: 5 * time.Second}
 	policy.Timeouts.DriverStart, policy.Timeouts.DriverReady, policy.Timeouts.ExecutorStart = 0, 0, 0
 	policy.Retention.When = RetainLast

@@ -49,9 +49,7 @@ const (
 // Judge decides about an object in the launch's way.
 func (l Launch) Judge(object Object) Verdict {
 	labelled := object.Resource == l.Name
-	// A restore brings a driver's objects back without their owner. A pod is adopted before the launch, or never.
-	restored := labelled && len(object.Owners) == 0 && object.AppID != "" && !object.Pod
-	ours := names(object.Owners, l.UID)
+	restored, ours := l.restored(object), names(object.Owners, l.UID)
 	switch {
 	case l.Driver != "" && names(object.Owners, l.Driver):
 		return Use
@@ -84,9 +82,15 @@ func (l Launch) Prepared(object Object) bool {
 	return !object.Pod && names(object.Owners, l.UID) && l.made(object)
 }
 
-// Owns reports whether an object belongs to the application or to the launch's driver.
+// restored reports whether some launch made an object, and a restore or an orphaning deletion
+// has left it without its owner. A pod is adopted before the launch, or never.
+func (l Launch) restored(object Object) bool {
+	return object.Resource == l.Name && len(object.Owners) == 0 && (object.AppID != "" || object.Attempt != nil) && !object.Pod
+}
+
+// Owns reports whether an object belongs to the application or to the launch's driver, or would if it had its owner.
 func (l Launch) Owns(object Object) bool {
-	return names(object.Owners, l.UID) || l.Driver != "" && names(object.Owners, l.Driver)
+	return names(object.Owners, l.UID) || l.Driver != "" && names(object.Owners, l.Driver) || l.restored(object)
 }
 
 func (l Launch) judgeByDriver(driver *Object) Verdict {
