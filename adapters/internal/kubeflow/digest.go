@@ -40,11 +40,11 @@ func (app *SparkApplication) SpecDigest() string {
 	}
 	spec = &v1beta2.SparkApplicationSpec{}
 	_ = json.Unmarshal(text, spec) // A deep copy, in which empty lists and maps are absent.
-	digestEach[corev1.Volume](spec.Volumes)
+	digestEach(spec.Volumes, plainVolume)
 	digestPodFields(&spec.Driver.PodFields)
 	digestPodFields(&spec.Executor.PodFields)
 	if options := spec.BatchSchedulerOptions; options != nil {
-		DigestEmbedded[corev1.ResourceList](options.Resources)
+		digestEmbedded[corev1.ResourceList](options.Resources)
 	}
 	return digest.Of(spec)
 }
@@ -67,31 +67,38 @@ func defaultSizes(spec *v1beta2.SparkApplicationSpec) {
 }
 
 func digestPodFields(pod *v1beta2.PodFields) {
-	DigestEmbedded[corev1.PodTemplateSpec](pod.Template)
-	DigestEmbedded[corev1.SecurityContext](pod.SecurityContext)
-	DigestEmbedded[corev1.Lifecycle](pod.Lifecycle)
-	DigestEmbedded[corev1.Affinity](pod.Affinity)
-	DigestEmbedded[corev1.PodSecurityContext](pod.PodSecurityContext)
-	DigestEmbedded[corev1.PodDNSConfig](pod.DNSConfig)
-	digestEach[corev1.EnvVar](pod.Env)
+	DigestTemplate(pod.Template)
+	digestEmbedded[corev1.SecurityContext](pod.SecurityContext)
+	digestEmbedded[corev1.Lifecycle](pod.Lifecycle)
+	digestEmbedded[corev1.Affinity](pod.Affinity)
+	digestEmbedded[corev1.PodSecurityContext](pod.PodSecurityContext)
+	digestEmbedded[corev1.PodDNSConfig](pod.DNSConfig)
+	digestEach(pod.Env, plainVariable)
 	digestEach[corev1.EnvFromSource](pod.EnvFrom)
 	digestEach[corev1.VolumeMount](pod.VolumeMounts)
-	digestEach[corev1.Container](pod.InitContainers)
-	digestEach[corev1.Container](pod.Sidecars)
+	digestEach(pod.InitContainers, plainContainer)
+	digestEach(pod.Sidecars, plainContainer)
 	digestEach[corev1.Toleration](pod.Tolerations)
 	digestEach[corev1.HostAlias](pod.HostAliases)
 }
 
-// DigestEmbedded puts the digest of what the JSON means in its place. Fields that a later library adds do not count.
-func DigestEmbedded[T any](raw *runtime.RawExtension) {
-	if raw != nil {
-		value, _ := specjson.Decode[T](raw.Raw, nil, &problem.Report{})
-		raw.Raw = specjson.Encode(digest.OfLive(value))
+// DigestTemplate puts the digest of what a pod template means in its place.
+func DigestTemplate(raw *runtime.RawExtension) { digestEmbedded(raw, plainTemplate) }
+
+// digestEmbedded puts the digest of what the JSON means in its place. Fields that a later library adds do not count.
+func digestEmbedded[T any](raw *runtime.RawExtension, dropDefaults ...func(*T)) {
+	if raw == nil {
+		return
 	}
+	value, _ := specjson.Decode[T](raw.Raw, nil, &problem.Report{})
+	for _, drop := range dropDefaults {
+		drop(&value)
+	}
+	raw.Raw = specjson.Encode(digest.OfLive(value))
 }
 
-func digestEach[T any](list []runtime.RawExtension) {
+func digestEach[T any](list []runtime.RawExtension, dropDefaults ...func(*T)) {
 	for i := range list {
-		DigestEmbedded[T](&list[i])
+		digestEmbedded(&list[i], dropDefaults...)
 	}
 }

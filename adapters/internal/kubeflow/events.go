@@ -28,7 +28,9 @@ func (app *SparkApplication) Announce(before kinds.Resource) (events []plan.Even
 	if state != was.ApplicationState.State {
 		switch state {
 		case v1beta2.StateRunning:
-			say(false, "SparkDriverRunning", "Driver pod %s runs.", driver)
+			if app.DriverRuns() {
+				say(false, "SparkDriverRunning", "Driver pod %s runs.", driver)
+			}
 		case v1beta2.StateUnknown:
 			say(true, "SparkDriverUnknown", "The node of driver pod %s does not report on it.", driver)
 		case v1beta2.StateSucceeding:
@@ -38,7 +40,9 @@ func (app *SparkApplication) Announce(before kinds.Resource) (events []plan.Even
 		case v1beta2.StateCompleted:
 			say(false, "SparkApplicationCompleted", "Application %s has succeeded.", app.Name)
 		case v1beta2.StateFailed:
-			say(true, "SparkApplicationFailed", "%s", failure)
+			if !app.Withdrawn() {
+				say(true, "SparkApplicationFailed", "%s", failure)
+			}
 		case v1beta2.StatePendingRerun:
 			say(true, "SparkApplicationPendingRerun", "Application %s is to run again.", app.Name)
 		case v1beta2.StateSuspended:

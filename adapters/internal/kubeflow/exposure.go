@@ -122,14 +122,19 @@ func (e exposer) ui(pods render.Pods) {
 
 var serviceTypes = []string{"ClusterIP", "NodePort", "LoadBalancer"}
 
+// CheckServiceType takes an empty type for ClusterIP.
+func CheckServiceType(kind string, at problem.Path, report *problem.Report) {
+	if kind != "" && !slices.Contains(serviceTypes, kind) {
+		report.Refuse(at, kind, "not a type of Service that leads to a pod", problem.DidYouMean(kind, serviceTypes, "write "+problem.OneOf(serviceTypes)))
+	}
+}
+
 func (e exposer) service(name string, options v1beta2.Exposure, portName string, port, target int32, at problem.Path) *corev1.Service {
 	if start := e.app.Name[:min(len(e.app.Name), validation.DNS1035LabelMaxLength)]; len(validation.IsDNS1123Subdomain(start)) == 0 && len(validation.IsDNS1035Label(start)) > 0 {
 		e.report.Refuse(problem.At("metadata", "name"), e.app.Name, "cannot start the name of a Service", "start it with a letter, and use no dot")
 	}
 	kind := cmp.Or(options.ServiceType, serviceTypes[0])
-	if !slices.Contains(serviceTypes, kind) {
-		e.report.Refuse(at.Child("serviceType"), kind, "not a type of Service that leads to a pod", problem.DidYouMean(kind, serviceTypes, "write "+problem.OneOf(serviceTypes)))
-	}
+	CheckServiceType(kind, at.Child("serviceType"), e.report)
 	if len(validation.IsValidPortNum(int(port))) > 0 {
 		e.report.Refuse(at.Child("servicePort"), strconv.Itoa(int(port)), "missing or out of range", "write a number from 1 to 65535")
 	} else if len(validation.IsDNS1123Label(portName)) > 0 {

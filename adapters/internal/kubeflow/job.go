@@ -65,7 +65,7 @@ func (app *SparkApplication) Job(options kinds.Options) render.Job {
 
 	gang := t.joinGang(driver)
 	job.Submission = &render.Submission{
-		ID:       func(attempt int64) string { return SubmissionID(app.UID, attempt) },
+		ID:       func(attempt int64) string { return SubmissionID(app.UID, app.takeover(), attempt) },
 		Settings: t.proxySettings,
 		Driver:   t.amendment(quota.Driver), Executor: t.amendment(quota.Executor),
 	}
@@ -150,7 +150,7 @@ func (t *translation) setPodFields(role string) {
 	conf.Set(javaOptionsKey(role), pod.JavaOptions, at.Child("javaOptions"))
 	conf.Set(accountKey(role), pod.ServiceAccount, at.Child("serviceAccount"))
 
-	conf.SetAll(roleKey(role, "label."), t.podLabels(), problem.At("metadata", "labels"))
+	conf.SetAll(roleKey(role, "label."), PodLabels(t.app.Labels, &t.report), problem.At("metadata", "labels"))
 	conf.SetAll(roleKey(role, "label."), pod.Labels, at.Child("labels"))
 	conf.Set(roleKey(role, "label."+v1beta2.LabelLaunched), "true", at)
 	conf.SetAll(roleKey(role, "annotation."), pod.Annotations, at.Child("annotations"))
@@ -172,16 +172,16 @@ func (t *translation) setPodFields(role string) {
 	}
 }
 
-// maxLabels bounds the application's own, which the limits of a spec do not count.
+// maxLabels bounds a resource's own, which the limits of a spec do not count.
 const maxLabels = 1000
 
-// podLabels leaves out Kueue's, by which it would queue each pod too.
-func (t *translation) podLabels() map[string]string {
-	if count := len(t.app.Labels); count > maxLabels {
-		t.report.Refuse(problem.At("metadata", "labels"), "", fmt.Sprintf("has %d entries, which every pod gets, and the limit is %d", count, maxLabels), "remove some")
+// PodLabels returns those of a resource's labels that its pods get. By Kueue's, it would queue each pod too.
+func PodLabels(own map[string]string, report *problem.Report) map[string]string {
+	if count := len(own); count > maxLabels {
+		report.Refuse(problem.At("metadata", "labels"), "", fmt.Sprintf("has %d entries, which every pod gets, and the limit is %d", count, maxLabels), "remove some")
 		return nil
 	}
-	labels := maps.Clone(t.app.Labels)
+	labels := maps.Clone(own)
 	maps.DeleteFunc(labels, func(key, _ string) bool { return strings.HasPrefix(key, "kueue.x-k8s.io/") })
 	return labels
 }

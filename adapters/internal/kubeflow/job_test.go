@@ -1,6 +1,7 @@
 package kubeflow_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,7 +17,7 @@ import (
 
 func TestAPlainJobGetsNoneOfOurDefaults(t *testing.T) {
 	l := launch(t, jobWith(t, ""), kinds.Options{})
-	id := kubeflow.SubmissionID("app-uid", 0)
+	id := kubeflow.SubmissionID("app-uid", "", 0)
 	digits := strings.ReplaceAll(id, "-", "")
 	expected := map[string]string{
 		"spark.app.id": "spark-" + digits, "spark.app.name": "app", "spark.submit.deployMode": "cluster", "spark.jars": "local:///app.jar",
@@ -53,7 +54,13 @@ func TestEachAttemptHasTheSameDriverNameAndNewNamesForWhatThatOwns(t *testing.T)
 	for _, name := range kindsAndNames(first.After) {
 		assert.NotContains(t, kindsAndNames(second.After), name)
 	}
-	assert.Equal(t, kubeflow.SubmissionID("app-uid", 1), second.Driver.Labels["sparkoperator.k8s.io/submission-id"])
+	assert.Equal(t, kubeflow.SubmissionID("app-uid", "", 1), second.Driver.Labels["sparkoperator.k8s.io/submission-id"])
+
+	restored := jobWith(t, "executor: {template: {}}")
+	restored.UID = "another"
+	finished, err := render.Launched(restored.Job(kinds.Options{}), 1, second.AppID, nil, render.Options{Launched: second.Driver})
+	require.NoError(t, err)
+	assert.Equal(t, second.After, finished.After, "a driver that is adopted needs the objects that it was made with")
 }
 
 func TestFieldsBecomeSettings(t *testing.T) {
@@ -259,6 +266,8 @@ func TestSecretsStayOutOfConfigMaps(t *testing.T) {
 		"hadoopConf: {fs.s3a.secret.key: hunter2}",
 		"executor: {envVars: {DB_PASSWORD: hunter2}}",
 		"executor: {env: [{name: DB_PASSWORD, value: hunter2}]}",
+		`monitoring: {exposeDriverMetrics: true, metricsProperties: "a=b\n*.sink.influx.password=hunter2", prometheus: {jmxExporterJar: /a.jar}}`,
+		`monitoring: {exposeDriverMetrics: true, prometheus: {jmxExporterJar: /a.jar, configuration: "rules: []\npassword: hunter2"}}`,
 		"executor: {sidecars: [{name: a, image: a, args: [--password=hunter2]}]}",
 		"executor: {envVars: {DB_PASSWORD: hunter2}, env: [{name: URL, value: 'db/$(DB_PASSWORD)'}]}",
 	} {
@@ -269,6 +278,7 @@ func TestSecretsStayOutOfConfigMaps(t *testing.T) {
 				assert.NotContains(t, object.String(), "hunter2", spec)
 			case *corev1.Secret:
 				secrets++
+				assert.True(t, slices.ContainsFunc(l.Driver.Spec.Volumes, func(v corev1.Volume) bool { return v.Secret != nil && v.Secret.SecretName == object.Name }), spec)
 			}
 		}
 		assert.NotZero(t, secrets, spec)

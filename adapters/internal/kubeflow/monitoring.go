@@ -28,7 +28,7 @@ const (
 		"executor.source.jvm.class=org.apache.spark.metrics.source.JvmSource\n"
 )
 
-// monitor adds Prometheus' exporter to the pods. The result makes the ConfigMap that they mount, if there is one.
+// monitor adds Prometheus' exporter to the pods. The result makes the ConfigMap or Secret that they mount, if there is one.
 func (t *translation) monitor(submission *render.Submission) func() []render.Object {
 	monitoring, at := t.spec.Monitoring, specField("monitoring", "prometheus")
 	if monitoring == nil || monitoring.Prometheus == nil {
@@ -44,6 +44,8 @@ func (t *translation) monitor(submission *render.Submission) func() []render.Obj
 	if len(files[propertiesFile])+len(files[exporterFile]) > corev1.MaxSecretSize {
 		t.report.Refuse(specField("monitoring"), "", "its files take more than the 1 MiB that a ConfigMap holds", "put them in the image, and set metricsPropertiesFile and configFile")
 	}
+	confidential := render.ConfidentialIn(t.conf.Values)
+	secret := confidential.Reveals(propertiesFile, monitoring.MetricsProperties) || confidential.Reveals(exporterFile, exporter.Configuration)
 	t.conf.Set("spark.metrics.namespace", t.app.Namespace+"."+t.app.Name, at)
 	t.conf.Set("spark.metrics.conf", cmp.Or(monitoring.MetricsPropertiesFile, metricsFolder+"/"+propertiesFile), at)
 
@@ -57,6 +59,9 @@ func (t *translation) monitor(submission *render.Submission) func() []render.Obj
 		if len(files) > 0 {
 			t.mountConfigMap(a, name, configMapVolume(name), metricsFolder, at)
 		}
+		if i := slices.IndexFunc(a.Volumes, func(v render.Volume) bool { return slices.Equal(v.At, at) }); secret && i >= 0 {
+			a.Volumes[i].VolumeSource = corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: name}}
+		}
 	}
 	if monitoring.ExposeDriverMetrics {
 		expose(quota.Driver, &submission.Driver)
@@ -69,10 +74,14 @@ func (t *translation) monitor(submission *render.Submission) func() []render.Obj
 		if len(files) == 0 {
 			return nil
 		}
-		return []render.Object{&corev1.ConfigMap{
+		plain := &corev1.ConfigMap{
 			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"},
 			ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{v1beta2.LabelCreated: "true"}}, Data: maps.Clone(files),
-		}}
+		}
+		if secret {
+			return []render.Object{render.AsSecret(plain)}
+		}
+		return []render.Object{plain}
 	}
 }
 

@@ -25,7 +25,11 @@ func (app *SparkApplication) Policy(options kinds.Options) application.Policy {
 	if record := app.Status.Firesteel; record != nil {
 		apache.InheritLimits(&policy, record.Defaults)
 	}
-	if seconds := app.Spec.TimeToLiveSeconds; seconds != nil {
+	switch seconds := app.Spec.TimeToLiveSeconds; {
+	case seconds == nil:
+	case *seconds < 0: // It is refused, and whoever wrote it meant the job to stay.
+		policy.Retention.Resource = nil
+	default:
 		policy.Retention.Resource = new(apache.Seconds(seconds))
 	}
 	return policy

@@ -14,6 +14,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/problem"
 	"github.com/firesteel-operator/firesteel/adapters/internal/scheduled"
+	"github.com/firesteel-operator/firesteel/adapters/internal/spark/submit"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/kubeflow/v1beta2"
 	"github.com/firesteel-operator/firesteel/deploy"
 	"github.com/firesteel-operator/firesteel/domain/schedule"
@@ -54,6 +55,12 @@ func (s *Schedule) Policy(options kinds.Options, report *problem.Report) schedul
 	policy.Times, policy.Timetable = s.times(report)
 	if !slices.Contains([]schedule.Concurrency{schedule.Allow, schedule.Forbid, schedule.Replace}, policy.Concurrency) {
 		report.Refuse(problem.At("spec", "concurrencyPolicy"), s.Spec.ConcurrencyPolicy, "not a concurrency policy", "write Allow, Forbid or Replace")
+	}
+	const shared = "every run's driver gets this name, so a run fails while an earlier one is kept"
+	if at, name := problem.At("spec", "template"), s.Spec.Template.Driver.PodName; name != "" {
+		report.Warn(at.Child("driver", "podName"), name, shared, "remove it")
+	} else if name := s.Spec.Template.SparkConf[submit.KeyPodName]; name != "" {
+		report.Warn(at.Child("sparkConf", submit.KeyPodName), name, shared, "remove it")
 	}
 	return policy
 }

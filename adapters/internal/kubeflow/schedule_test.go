@@ -89,6 +89,16 @@ func TestABadScheduleNamesItsFieldAndFailsValidationOnlyAsKubeflowWould(t *testi
 	assert.Empty(t, report.Problems)
 }
 
+func TestRunsThatShareADriversNameGetAWarning(t *testing.T) {
+	for template, field := range map[string]string{
+		"{driver: {podName: a}}":                             "spec.template.driver.podName",
+		"{sparkConf: {spark.kubernetes.driver.pod.name: a}}": "spec.template.sparkConf[spark.kubernetes.driver.pod.name]",
+	} {
+		_, _, report := nightly(t, "spec: {template: "+template+"}")
+		assert.Equal(t, []string{field}, fieldsIn(report.Warnings))
+	}
+}
+
 func TestASuspendedScheduleKeepsKubeflowsFieldsThroughATakeover(t *testing.T) {
 	s, policy, _ := nightly(t, `
 spec: {suspend: true}

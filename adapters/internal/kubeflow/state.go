@@ -36,6 +36,16 @@ func (app *SparkApplication) stateOf(status lifecycle.Status) string {
 	return v1beta2.StateRunning
 }
 
+// DriverRuns tells a RUNNING that is meant from one that only keeps the quota of a driver that is being stopped.
+func (app *SparkApplication) DriverRuns() bool {
+	return app.Status.ApplicationState.State == v1beta2.StateRunning && app.Summary().State != lifecycle.Suspended
+}
+
+// Withdrawn reports whether it was deleted before it had an outcome. Its last status is FAILED, but it has not failed.
+func (app *SparkApplication) Withdrawn() bool {
+	return app.DeletionTimestamp != nil && app.Status.TerminationTime == ""
+}
+
 func suspendedState(status lifecycle.Status) string {
 	switch reason := status.Current().SuspendReason; {
 	case reason == lifecycle.SpecUpdate:

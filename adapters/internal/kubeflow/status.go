@@ -63,7 +63,7 @@ func (app *SparkApplication) EncodeStatus(status lifecycle.Status) json.RawMessa
 		next = app.describe(status)
 	}
 	next.Firesteel, next.Conditions = WriteRecord(status, app.Status.Firesteel)
-	next.ObservedGeneration = status.ObservedGeneration
+	next.Firesteel.Takeover, next.ObservedGeneration = app.takeover(), status.ObservedGeneration
 	return specjson.Encode(next)
 }
 
@@ -77,7 +77,7 @@ func (app *SparkApplication) describe(status lifecycle.Status) v1beta2.SparkAppl
 	if state.Waiting() && status.Launch == nil {
 		return next
 	}
-	next.SubmissionID = cmp.Or(status.SubmissionID, SubmissionID(app.UID, status.Attempt.ID))
+	next.SubmissionID = cmp.Or(status.SubmissionID, SubmissionID(app.UID, app.takeover(), status.Attempt.ID))
 	next.DriverInfo = v1beta2.DriverInfo{
 		PodName: cmp.Or(app.Spec.Driver.PodName, app.Spec.SparkConf[submit.KeyPodName], app.Name+"-driver"), WebUIServiceName: ui.Service,
 		WebUIPort: ui.Port, WebUIAddress: ui.Address, WebUIIngressName: ui.Ingress, WebUIIngressAddress: ui.URL,
@@ -94,6 +94,8 @@ func (app *SparkApplication) describe(status lifecycle.Status) v1beta2.SparkAppl
 		if stop.State.Failure() {
 			next.ApplicationState.ErrorMessage = stop.Message
 		}
+	} else if failed, _ := status.Condition(lifecycle.ConditionFailed); failed.True {
+		next.ApplicationState.ErrorMessage = failed.Message
 	}
 	if len(status.Roster.Executors) > 0 {
 		next.ExecutorState = map[string]string{}

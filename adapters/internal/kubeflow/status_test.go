@@ -93,3 +93,46 @@ func TestTrimmingAnEndedJobIsNoEditAndSparesOneThatWasEdited(t *testing.T) {
 	_, suffices := kinds.InspectEnded(edited, kinds.Options{})
 	assert.False(t, suffices)
 }
+
+func TestNoSubmissionIDComesAgainAfterAHandBackAndASecondTakeover(t *testing.T) {
+	app, seen := jobWith(t, ""), map[string]bool{}
+	for range 3 {
+		next := app.Job(kinds.Options{}).Submission.ID(1)
+		assert.False(t, seen[next])
+		seen[next] = true
+
+		status := app.ReadStatus()
+		status.History, status.Attempt.ID, status.SubmissionID = lifecycle.History{{State: lifecycle.DriverRequested}}, 1, ""
+		app = saved(t, app, status)
+		assert.Equal(t, next, app.Status.SubmissionID)
+		assert.Equal(t, next, app.Job(kinds.Options{}).Submission.ID(1), "a save must not change it")
+		app.Status.Firesteel = nil // Kubeflow's CRD drops it.
+	}
+}
+
+func TestNoEventTellsOfWhatDidNotHappen(t *testing.T) {
+	pending := storedAs(t, "{}", `{"applicationState":{"state":"SUBMITTED"},"submissionAttempts":1,"executionAttempts":1}`)
+	after := func(state lifecycle.State, conditions ...lifecycle.Condition) *kubeflow.SparkApplication {
+		status := pending.ReadStatus()
+		status.Launch, status.Conditions = &lifecycle.Launch{}, conditions
+		require.NoError(t, status.Append(lifecycle.Application, lifecycle.Entry{State: state}))
+		return saved(t, pending, status)
+	}
+	assert.Equal(t, "SparkDriverRunning", after(lifecycle.DriverStarted).Announce(pending)[0].Reason)
+
+	suspended := after(lifecycle.Suspended)
+	assert.Equal(t, "RUNNING", suspended.Status.ApplicationState.State)
+	assert.Empty(t, suspended.Announce(pending), "its driver never ran")
+
+	deleted := after(lifecycle.ResourceReleased, lifecycle.Condition{Type: lifecycle.ConditionFailed, True: true, Message: "It was deleted."})
+	deleted.DeletionTimestamp = &deleted.CreationTimestamp
+	assert.Equal(t, v1beta2.ApplicationState{State: "FAILED", ErrorMessage: "It was deleted."}, deleted.Status.ApplicationState)
+	assert.Empty(t, deleted.Announce(pending))
+}
+
+func TestANegativeTimeToLiveDeletesNothing(t *testing.T) {
+	var options kinds.Options
+	options.Kubeflow.DefaultTimeToLive = time.Hour
+	assert.Nil(t, jobWith(t, "timeToLiveSeconds: -1").Policy(options).Retention.Resource)
+	assert.Equal(t, new(time.Duration(0)), jobWith(t, "timeToLiveSeconds: 0").Policy(options).Retention.Resource)
+}

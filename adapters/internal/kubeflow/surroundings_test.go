@@ -51,7 +51,7 @@ driverIngressOptions:
 	for _, object := range l.Beside {
 		assert.Equal(t, "jobs", object.GetNamespace())
 		assert.EqualValues(t, "app-uid", object.GetOwnerReferences()[0].UID)
-		assert.Subset(t, object.GetLabels(), map[string]string{"sparkoperator.k8s.io/app-name": "app", "sparkoperator.k8s.io/submission-id": kubeflow.SubmissionID("app-uid", 0)})
+		assert.Subset(t, object.GetLabels(), map[string]string{"sparkoperator.k8s.io/app-name": "app", "sparkoperator.k8s.io/submission-id": kubeflow.SubmissionID("app-uid", "", 0)})
 	}
 	var companions []string
 	for _, companion := range l.Companions {

@@ -27,7 +27,7 @@ func (k *kubeflowMetrics) record(change kube.Change[kinds.Resource], now time.Ti
 		series := k.seriesOf(app)
 		moved[series] = moved[series].plus(&app.Status, 1)
 		if wasSeen && old.UID == app.UID {
-			series.countApplication(&old.Status, &app.Status, seconds(app.CreationTimestamp.Time, now))
+			series.countApplication(&old.Status, app, seconds(app.CreationTimestamp.Time, now))
 			series.countExecutors(old.Status.ExecutorState, app.Status.ExecutorState)
 		}
 	}
@@ -47,7 +47,8 @@ func (r running) plus(status *v1beta2.SparkApplicationStatus, sign float64) runn
 	return r
 }
 
-func (s *kubeflowSeries) countApplication(before, after *v1beta2.SparkApplicationStatus, age float64) {
+func (s *kubeflowSeries) countApplication(before *v1beta2.SparkApplicationStatus, app *kubeflow.SparkApplication, age float64) {
+	after := &app.Status
 	left, state := before.ApplicationState.State, after.ApplicationState.State
 	if left == "" && state != "" {
 		s.created.Inc()
@@ -63,11 +64,11 @@ func (s *kubeflowSeries) countApplication(before, after *v1beta2.SparkApplicatio
 	}
 	switch {
 	case state == left:
-	case state == v1beta2.StateRunning && left != v1beta2.StateUnknown && after.ExecutionAttempts == 1:
+	case app.DriverRuns() && left != v1beta2.StateUnknown && after.ExecutionAttempts == 1:
 		s.startLatency.observe(age)
 	case state == v1beta2.StateCompleted:
 		s.succeeded.count(after)
-	case state == v1beta2.StateFailed:
+	case state == v1beta2.StateFailed && !app.Withdrawn():
 		s.failed.count(after)
 	}
 }

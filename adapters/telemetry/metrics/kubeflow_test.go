@@ -80,6 +80,16 @@ func TestKubeflowsMetricsCountEachTransitionOnce(t *testing.T) {
 	}, moved(m))
 }
 
+func TestDeletingAJobThatRunsCountsAsNoFailure(t *testing.T) {
+	m, k := withKubeflow(t)
+	deleted, failed := job(t, "FAILED", ""), job(t, "FAILED", "terminationTime: "+at(1).Format(time.RFC3339))
+	deleted.DeletionTimestamp, failed.DeletionTimestamp = new(metav1.NewTime(at(2))), new(metav1.NewTime(at(2)))
+	play(k, job(t, "RUNNING", ""), deleted)
+	assert.Empty(t, moved(m))
+	play(k, job(t, "FAILING", ""), failed)
+	assert.Equal(t, []string{"application_failure_count 1"}, moved(m))
+}
+
 func TestWhatIsFoundAtAStartMovesOnlyTheGauges(t *testing.T) {
 	m, k := withKubeflow(t)
 	failed := job(t, "FAILED", "executionAttempts: 1, executorState: {a: FAILED}")

@@ -53,7 +53,7 @@ func (c *SparkConnect) SpecDigest() string {
 		return digest.Of(spec)
 	}
 	for _, pod := range []*v1alpha1.PodFields{&spec.Server.PodFields, &spec.Executor.PodFields} {
-		kubeflow.DigestEmbedded[corev1.PodTemplateSpec](pod.Template)
+		kubeflow.DigestTemplate(pod.Template)
 		for _, cpu := range []*runtime.RawExtension{pod.CoreRequest, pod.CoreLimit} {
 			if quantity, ok := specjson.Quantity(scalar(cpu)); ok {
 				cpu.Raw = specjson.Encode(quantity)
@@ -62,6 +62,9 @@ func (c *SparkConnect) SpecDigest() string {
 	}
 	if raw := spec.Server.Service; raw != nil {
 		service, _ := specjson.Decode[corev1.Service](raw.Raw, nil, &problem.Report{})
+		for i := range service.Spec.Ports {
+			kubeflow.DropDefault(&service.Spec.Ports[i].Protocol, corev1.ProtocolTCP)
+		}
 		raw.Raw = specjson.Encode(digest.OfLive(service.ObjectMeta) + digest.OfLive(service.Spec))
 	}
 	return digest.Of(spec)

@@ -70,7 +70,7 @@ func translate(c, written *SparkConnect, options kinds.Options) render.Job {
 	job.DriverTemplate, job.ExecutorTemplate = t.setPodFields(server), t.setPodFields(executor)
 	job.Entry, job.Restarts = submit.Entry{Language: submit.JVM}, true
 	job.Submission = &render.Submission{
-		ID:       func(attempt int64) string { return kubeflow.SubmissionID(c.UID, attempt) },
+		ID:       func(attempt int64) string { return kubeflow.SubmissionID(c.UID, c.takeover(), attempt) },
 		Settings: func(string) map[string]string { return nil },
 		Server:   &submit.Server{TemplateName: t.name() + "-conf"},
 		Surround: t.surround,
@@ -154,10 +154,10 @@ func (t *translation) setPodFields(r role) render.Embedded {
 	conf.SetSize(r.name, size, r.at())
 	t.setGPU(r)
 
-	labels := maps.Clone(t.merged.Labels)
+	labels := kubeflow.PodLabels(t.merged.Labels, &t.report)
 	maps.DeleteFunc(labels, func(key, _ string) bool {
 		_, inTemplate := pod.Labels[key]
-		return strings.HasPrefix(key, "kueue.x-k8s.io/") || r == server && inTemplate
+		return r == server && inTemplate
 	})
 	conf.SetAll(r.key("label."), labels, problem.At("metadata", "labels"))
 	conf.Set(r.key("label."+v1beta2.LabelLaunched), "true", r.at())

@@ -275,6 +275,8 @@ func TestOnlyAChangeOfMeaningChangesTheDigest(t *testing.T) {
 	} {
 		assert.Equal(t, digest, serverWith(t, same).SpecDigest(), same)
 	}
+	assert.Equal(t, serverWith(t, "server: {service: {spec: {ports: [{port: 1}]}}}").SpecDigest(),
+		serverWith(t, "server: {service: {spec: {ports: [{port: 1, protocol: TCP}]}}}").SpecDigest(), "Kubeflow's CRD has stored the protocol")
 	digests := map[string]bool{}
 	edits := []string{
 		"", "image: b", "sparkVersion: 4.1.3", "deps: {jars: [a]}", "executor: {instances: 0}", "executor: {coreLimit: 1}", "executor: {coreLimit: 2}",

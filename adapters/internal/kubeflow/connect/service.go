@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/podspec"
+	"github.com/firesteel-operator/firesteel/adapters/internal/kubeflow"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/problem"
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest/specjson"
 	"github.com/firesteel-operator/firesteel/adapters/internal/spark/render"
@@ -62,8 +63,6 @@ func (t *translation) surround(pods render.Pods, report *problem.Report) render.
 	return render.Surroundings{Address: service, Exposure: lifecycle.Exposure{Service: service.Name}}
 }
 
-var serviceTypes = []string{string(corev1.ServiceTypeClusterIP), string(corev1.ServiceTypeNodePort), string(corev1.ServiceTypeLoadBalancer)}
-
 func checkService(written, service *corev1.Service, pod *corev1.Pod, at problem.Path, report *problem.Report) {
 	meta, spec := at.Child("metadata"), at.Child("spec")
 	if len(validation.IsDNS1035Label(service.Name)) > 0 {
@@ -73,9 +72,7 @@ func checkService(written, service *corev1.Service, pod *corev1.Pod, at problem.
 		report.Warn(meta.Child("namespace"), written.Namespace, "has no effect, because the Service is in the server's namespace", "remove it")
 	}
 	render.CheckMetadata(written.Labels, meta.Child("labels"), written.Annotations, meta.Child("annotations"), report)
-	if kind := string(written.Spec.Type); kind != "" && !slices.Contains(serviceTypes, kind) {
-		report.Refuse(spec.Child("type"), kind, "not a type of Service that leads to a pod", problem.DidYouMean(kind, serviceTypes, "write "+problem.OneOf(serviceTypes)))
-	}
+	kubeflow.CheckServiceType(string(written.Spec.Type), spec.Child("type"), report)
 	if len(written.Spec.Ports) > 0 {
 		report.Warn(spec.Child("ports"), "", "has no effect, because the operator sets the ports", "remove it, and put other ports in a Service of your own")
 	}

@@ -63,6 +63,14 @@ func (c *SparkConnect) takenOver() lifecycle.Status {
 	}
 }
 
+// takeover is when the status was last written before the operator took the server over, if it did.
+func (c *SparkConnect) takeover() string {
+	if record := c.Status.Firesteel; record != nil {
+		return record.Takeover
+	}
+	return c.Status.LastUpdateTime
+}
+
 func (c *SparkConnect) storedReadiness() v1.Condition {
 	if at := slices.IndexFunc(c.Status.Conditions, isServerPodReady); at >= 0 {
 		return c.Status.Conditions[at]
@@ -93,7 +101,7 @@ func (c *SparkConnect) EncodeStatus(status lifecycle.Status) json.RawMessage {
 		readiness.LastTransitionTime = cmp.Or(c.storedReadiness().LastTransitionTime, changed)
 	}
 	next.Firesteel, next.Conditions = kubeflow.WriteRecord(status, stored.Firesteel)
-	next.Conditions = slices.Insert(next.Conditions, 0, readiness)
+	next.Firesteel.Takeover, next.Conditions = c.takeover(), slices.Insert(next.Conditions, 0, readiness)
 	return specjson.Encode(next)
 }
 

@@ -215,16 +215,21 @@ func (r *rendering) mountAsSecret(driver *corev1.Pod, name string) {
 	volume.VolumeSource = corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: source.Name, Items: source.Items}}
 	for i, object := range r.after {
 		if plain, isConfigMap := object.(*corev1.ConfigMap); isConfigMap && plain.Name == source.Name {
-			secret := &corev1.Secret{
-				TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}, ObjectMeta: plain.ObjectMeta,
-				Immutable: plain.Immutable, Data: map[string][]byte{},
-			}
-			for key, text := range plain.Data {
-				secret.Data[key] = []byte(text)
-			}
-			r.after[i] = secret
+			r.after[i] = AsSecret(plain)
 		}
 	}
+}
+
+// AsSecret returns the Secret that stands in for a ConfigMap.
+func AsSecret(plain *corev1.ConfigMap) *corev1.Secret {
+	secret := &corev1.Secret{
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}, ObjectMeta: plain.ObjectMeta,
+		Immutable: plain.Immutable, Data: map[string][]byte{},
+	}
+	for key, text := range plain.Data {
+		secret.Data[key] = []byte(text)
+	}
+	return secret
 }
 
 // builtVolume returns the last of its name, which is the builder's.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/uuid"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -58,10 +59,11 @@ type Surroundings struct {
 // identifySubmission is identify for a [Submission].
 func (r *rendering) identifySubmission(in *submit.Input, name string) {
 	r.submissionID = r.job.Submission.ID(r.attempt)
-	digits, seed := strings.ReplaceAll(r.submissionID, "-", ""), sha256.Sum256([]byte(r.submissionID))
-	if launched := r.options.Launched; launched != nil {
-		r.submissionID = cmp.Or(launched.Labels[wellknown.LabelSubmissionID], r.submissionID)
+	// A driver from a backup has the ID that an earlier resource gave it, and mounts what that names.
+	if launched := r.options.Launched; launched != nil && uuid.Validate(launched.Labels[wellknown.LabelSubmissionID]) == nil {
+		r.submissionID = launched.Labels[wellknown.LabelSubmissionID]
 	}
+	digits, seed := strings.ReplaceAll(r.submissionID, "-", ""), sha256.Sum256([]byte(r.submissionID))
 	in.SparkSubmit, in.Server, in.Seed = true, r.job.Submission.Server, [16]byte(seed[:16])
 	in.AppID, in.Prefix, r.stem = cmp.Or(r.launchedID, "spark-"+digits), submit.Slug(name)+"-"+digits[:16], name
 }
@@ -107,7 +109,9 @@ func (r *rendering) surround(result *Attempt, built submit.Output, template *sub
 		object.SetLabels(podspec.Overlay(object.GetLabels(), r.marks(driver)))
 		object.SetAnnotations(podspec.Overlay(object.GetAnnotations(), r.attemptAnnotation()))
 		object.SetOwnerReferences(r.jobReference())
-		if _, mounted := object.(*corev1.ConfigMap); !mounted {
+		switch object.(type) {
+		case *corev1.ConfigMap, *corev1.Secret: // The driver that is kept mounts it.
+		default:
 			result.Companions = append(result.Companions, companion(object))
 		}
 	}

@@ -12,6 +12,8 @@ type Record struct {
 	Tally Tally `json:"tally,omitzero"`
 	// The submission ID of the latest driver that was seen.
 	SubmissionID string `json:"submissionID,omitempty"`
+	// Tells one takeover from the next, since each numbers the attempts anew.
+	Takeover string `json:"takeover,omitempty"`
 	// The driver's phase, once it has left Pending.
 	DriverPhase string `json:"driverPhase,omitempty"`
 	// When that or the executors' states last changed.
