@@ -26,7 +26,7 @@ func (w *World) create(ref Ref, policy *application.Policy, script Script) bool 
 		return false
 	}
 	o := w.newOwner(ref, script)
-	policy.Generation, policy.Deleting, policy.Orphaning, policy.Finalizer = 1, false, false, false
+	policy.Generation, policy.Deleting, policy.Orphaning, policy.Finalizer = 1, false, false, o.slot.undisturbed
 	policy.CreatedAt = w.stamp()
 	w.write(o, policy, lifecycle.Status{}, false)
 	w.note(o, OfResource, "created", "")
@@ -40,7 +40,7 @@ func (w *World) newOwner(ref Ref, script Script) *owner {
 		w.slots[ref], w.ordered = s, append(w.ordered, s)
 	}
 	o := &owner{slot: s, uid: "uid-" + w.nextID(), script: script}
-	s.owners = append(s.owners, o)
+	s.owners, s.undisturbed = append(s.owners, o), script.Undisturbed && ref.Kind == lifecycle.Application
 	return o
 }
 
@@ -99,7 +99,7 @@ func (w *World) Touch(ref Ref) bool {
 
 // SetStatus stores a status, as another operator might have left it.
 func (w *World) SetStatus(ref Ref, status lifecycle.Status) bool {
-	return w.act(ref, func(o *owner) { w.saveStatus(o, status, false) })
+	return w.act(ref, func(o *owner) { w.saveStatus(o, &record{}, &status, false) })
 }
 
 // Delete deletes a resource. It stays until its finalizer is dropped.

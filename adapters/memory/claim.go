@@ -122,7 +122,7 @@ func (w *World) claimChanged(o *owner, verb, detail string) {
 	case verb != ClaimRequested:
 		claim.Message, claim.Obstacle = load.Why(), load.Obstacle()
 	}
-	o.claim.send(w, o.slot, claim, verb == ClaimRequested || verb == ClaimReady)
+	o.claim.send(w, o.slot, claim, verb == ClaimRequested || verb == ClaimReady || verb == ClaimWaiting && o.slot.undisturbed)
 	if detail == "" {
 		detail = claim.Message
 	}

@@ -48,9 +48,10 @@ func (d drivers) Launch(_ context.Context, resource ports.Resource) (lifecycle.D
 		o.prepared = true
 	}
 	var driver *pod
-	if err := d.w.callInTwo(writing("Drivers.Launch", resource), func() (err error) {
-		if err = cmp.Or(specErr, d.w.admits(resource.Key)); err == nil {
-			driver, err = d.w.createDriver(r, resource.Status.Launch)
+	c, launch := writing("Drivers.Launch", resource), resource.Status.Launch
+	if err := d.w.callInTwo(c, func() (err error) {
+		if err = cmp.Or(specErr, d.w.admits(c.Ref.Key)); err == nil {
+			driver, err = d.w.createDriver(r, launch)
 		}
 		return err
 	}, func() error {
@@ -82,8 +83,9 @@ func (d drivers) AbandonLaunch(_ context.Context, resource ports.Resource) error
 }
 
 func (d drivers) DeletePods(_ context.Context, resource ports.Resource, pods []lifecycle.Pod, force bool) error {
-	return d.w.call(writing("Drivers.DeletePods", resource), func() error {
-		if found := d.w.podsNamed(refOf(resource), pods...); force {
+	c := writing("Drivers.DeletePods", resource)
+	return d.w.call(c, func() error {
+		if found := d.w.podsNamed(c.Ref, pods...); force {
 			d.w.force(found)
 		} else {
 			d.w.terminate(found)
@@ -108,8 +110,9 @@ func (d drivers) Adopt(_ context.Context, resource ports.Resource, driver lifecy
 }
 
 func (d drivers) DropFinalizers(_ context.Context, resource ports.Resource, pods []lifecycle.Pod) error {
-	return d.w.call(writing("Drivers.DropFinalizers", resource), func() error {
-		for _, p := range d.w.podsNamed(refOf(resource), pods...) {
+	c := writing("Drivers.DropFinalizers", resource)
+	return d.w.call(c, func() error {
+		for _, p := range d.w.podsNamed(c.Ref, pods...) {
 			if !p.Guarded() {
 				continue
 			}
@@ -127,8 +130,8 @@ func (d drivers) DropFinalizers(_ context.Context, resource ports.Resource, pods
 // podsNamed finds pods by UID among all that carry a name.
 func (w *World) podsNamed(ref Ref, pods ...lifecycle.Pod) (found []*pod) {
 	named := make(map[string]bool, len(pods))
-	for _, p := range pods {
-		named[p.UID] = true
+	for i := range pods {
+		named[pods[i].UID] = true
 	}
 	for _, o := range w.ownersOf(ref) {
 		found = append(found, o.podsWhere(func(p *pod) bool { return named[p.UID] })...)
@@ -184,7 +187,7 @@ func (w *World) createDriver(r *record, launch *lifecycle.Launch) (*pod, error) 
 	}
 	o.prepared = false
 	p := w.newDriver(o, name, &lifecycle.Metadata{
-		Owners: o.reference(), Finalizer: true, Attempt: new(launch.Attempt), SpecDigest: launch.SpecDigest,
+		Owners: o.reference(), Finalizer: !o.slot.undisturbed, Attempt: new(launch.Attempt), SpecDigest: launch.SpecDigest,
 	}, int(podCount(quota.Executor, launch.Placement, r.policy.Demand)))
 	p.life.quota = o.podQuota(launch.Placement, r.policy.Demand)
 	if !o.exists() {

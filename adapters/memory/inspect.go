@@ -67,8 +67,12 @@ func (w *World) Snapshots() []Snapshot {
 }
 
 func (o *owner) snapshot() Snapshot {
+	pods := o.objects.live.Pods
+	if o.slot.undisturbed {
+		pods = o.copyPods()
+	}
 	return Snapshot{
-		Resource: o.last.resource, Spec: o.last.policy.Spec, Exists: o.exists(), Pods: o.objects.live.Pods,
+		Resource: o.last.resource, Spec: o.last.policy.Spec, Exists: o.exists(), Pods: pods,
 		Parts: slices.Clone(o.parts), Claim: o.readClaim(ports.Live), HoldsQuota: o.workload != nil && o.workload.Counted(), Launches: o.launches,
 		Slots: o.countedSlots(), Prepared: o.prepared && o.exists(), Runs: o.runs, Orphaned: o.orphaned(),
 		Companions: o.companions, EndRecorded: o.last.policy.EndRecorded, Killed: o.last.policy.Killed,
@@ -98,8 +102,10 @@ type Usage struct {
 }
 
 // Usage lists every quota, always in the same order.
-func (w *World) Usage() []Usage {
-	all := make([]Usage, 0, w.scheduler.Quotas())
+func (w *World) Usage() []Usage { return w.AppendUsage(nil) }
+
+// AppendUsage is Usage for a caller that asks often.
+func (w *World) AppendUsage(all []Usage) []Usage {
 	for usage := range w.scheduler.Usage {
 		all = append(all, Usage(usage))
 	}

@@ -180,7 +180,7 @@ func (m *MultiKueue) sync(o *owner, worker *Worker) {
 			m.Copied(worker, ref, policy)
 		}
 	case len(remote.resource.Status.History) > 0 && !reflect.DeepEqual(remote.resource.Status, o.last.resource.Status):
-		m.manager.saveStatus(o, remote.resource.Status, false)
+		m.manager.saveStatus(o, &record{}, &remote.resource.Status, false)
 	}
 }
 

@@ -25,8 +25,11 @@ type reconciler interface {
 // operator is the process that a crash ends.
 type operator struct {
 	reconcilers map[lifecycle.Kind]reconciler
+	undisturbed reconciler
 	queue       []*slot
-	down        bool
+	// busy is the slot whose reconcile is under way.
+	busy *slot
+	down bool
 }
 
 type workItem struct {
@@ -59,7 +62,7 @@ func (w *World) Crash() {
 }
 
 func (w *World) startOperator() {
-	w.operator = operator{reconcilers: w.newReconcilers()}
+	w.operator = w.newOperator()
 	for _, s := range w.schedules {
 		s.stored.relist()
 		w.wake(s.work)
@@ -81,7 +84,7 @@ func (w *World) wake(s *slot) {
 	if s.schedule != nil {
 		w.wake(s.schedule)
 	}
-	if !s.work.queued && !w.operator.down && !w.options.Manual {
+	if !s.work.queued && !w.operator.down && !w.options.Manual && (!s.undisturbed || s != w.operator.busy) {
 		s.work.queued = true
 		w.operator.queue = append(w.operator.queue, s)
 	}
@@ -93,9 +96,18 @@ func (w *World) reconcileNext() bool {
 		return false
 	}
 	s := w.operator.queue[0]
-	w.operator.queue, s.work.queued = w.operator.queue[1:], false
-	wakeAt, err := w.operator.reconcilers[s.ref.Kind].Reconcile(context.Background(), s.ref.Key)
-	if w.operator.down {
+	if len(w.operator.queue) > 1 {
+		w.operator.queue = w.operator.queue[1:]
+	} else {
+		w.operator.queue = w.operator.queue[:0] // Keeps its room.
+	}
+	loop := w.operator.undisturbed
+	if !s.undisturbed {
+		loop = w.operator.reconcilers[s.ref.Kind]
+	}
+	s.work.queued, w.operator.busy = false, s
+	wakeAt, err := loop.Reconcile(context.Background(), s.ref.Key)
+	if w.operator.busy = nil; w.operator.down {
 		return true
 	}
 	if err == nil {
@@ -106,7 +118,7 @@ func (w *World) reconcileNext() bool {
 	if wakeAt.Equal(s.work.alarm) {
 		return true
 	}
-	if s.work.alarm = wakeAt; !wakeAt.IsZero() {
+	if s.work.alarm = wakeAt; !wakeAt.IsZero() && wakeAt.Sub(w.Now()) < Forever {
 		// Time must pass before the next look, or a rule that asks for "now" would stop the clock.
 		w.After(max(wakeAt.Sub(w.Now()), time.Millisecond), func() {
 			if s.work.alarm.Equal(wakeAt) {

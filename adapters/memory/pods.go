@@ -60,8 +60,12 @@ func (w *World) podsChanged(verb string, changed ...*pod) {
 		defer w.podsChanged(verb, changed[other:]...)
 		changed = changed[:other]
 	}
-	w.sight(o, changed)
-	w.showObjects(o, verb == "created" && changed[0].life != nil)
+	if !o.slot.undisturbed {
+		w.sight(o, changed)
+		w.showObjects(o, verb == "created" && changed[0].life != nil)
+	} else if !o.overlooks(verb) {
+		w.wake(o.slot)
+	}
 	detail := changed[0].Name
 	if len(changed) > 1 {
 		detail += " and " + strconv.Itoa(len(changed)-1) + " more"
@@ -72,13 +76,18 @@ func (w *World) podsChanged(verb string, changed ...*pod) {
 func (w *World) showObjects(o *owner, own bool) {
 	var shown objects
 	shown.Master, shown.Worker, shown.WantedWorkers, shown.shape = o.sets.master, o.sets.worker, o.sets.workers, o.sets.shape
+	shown.Pods = o.copyPods()
+	o.objects.send(w, o.slot, shown, own)
+}
+
+func (o *owner) copyPods() (pods []lifecycle.Pod) {
 	if len(o.pods) > 0 {
-		shown.Pods = make([]lifecycle.Pod, len(o.pods))
+		pods = make([]lifecycle.Pod, len(o.pods))
 	}
 	for i, p := range o.pods {
-		shown.Pods[i] = p.Pod
+		pods[i] = p.Pod
 	}
-	o.objects.send(w, o.slot, shown, own)
+	return pods
 }
 
 // startAll announces new pods other than drivers, and starts those that no gate holds.

@@ -40,7 +40,7 @@ func (c claims) HasDefaultQueue(_ context.Context, resource ports.Resource) (fou
 }
 
 func (s store) LabelQueue(_ context.Context, resource ports.Resource, queue string) (string, error) {
-	return s.unchanged(writing("Store.LabelQueue", resource), resource, func(o *owner) {
+	return s.unchanged(writing("Store.LabelQueue", resource), resource.Version, func(o *owner) {
 		policy := *o.last.policy
 		policy.Demand.Queue = queue
 		s.w.write(o, &policy, o.last.resource.Status, true)

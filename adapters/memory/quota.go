@@ -31,9 +31,9 @@ func (c claims) Claim(_ context.Context, resource ports.Resource, freshness port
 }
 
 func (c claims) Request(_ context.Context, resource ports.Resource, demand quota.Demand) error {
-	w := c.w
-	return w.call(writing("Quota.Request", resource), func() error {
-		o := w.ownerOf(resource)
+	w, call, uid := c.w, writing("Quota.Request", resource), resource.UID
+	return w.call(call, func() error {
+		o := w.ownerWith(call.Ref, uid)
 		if o.slot == nil || o.claimOrphaned && o.workload != nil {
 			return errChanged
 		}
@@ -101,8 +101,9 @@ func (w *World) place(grants []scheduler.Grant) (quota.Placement, error) {
 
 // change runs effect on the resource's claim, if it has one.
 func (c claims) change(method string, resource ports.Resource, effect func(*owner, quota.Claim)) error {
-	return c.w.call(writing(method, resource), func() error {
-		if o := c.w.ownerOf(resource); o.workload != nil && !o.claimOrphaned {
+	call, uid := writing(method, resource), resource.UID
+	return c.w.call(call, func() error {
+		if o := c.w.ownerWith(call.Ref, uid); o.workload != nil && !o.claimOrphaned {
 			effect(o, o.readClaim(ports.Live))
 		}
 		return nil

@@ -6,8 +6,8 @@ import (
 	"github.com/firesteel-operator/firesteel/domain/plan"
 )
 
-// newReconcilers builds the same loops that the operator runs, on the World's ports.
-func (w *World) newReconcilers() map[lifecycle.Kind]reconciler {
+// newOperator builds the same loops that the operator runs, on the World's ports.
+func (w *World) newOperator() operator {
 	settings := plan.DefaultSettings()
 	if w.options.Settings != nil {
 		settings = *w.options.Settings
@@ -16,11 +16,11 @@ func (w *World) newReconcilers() map[lifecycle.Kind]reconciler {
 	if settings.ReleaseOnly = w.queueingOff; w.options.Queues != nil {
 		env.Quota = w.Quota()
 	}
-	return map[lifecycle.Kind]reconciler{
+	return operator{undisturbed: w.newUndisturbedLoop(env, settings), reconcilers: map[lifecycle.Kind]reconciler{
 		lifecycle.Application: app.NewApplications(w.ApplicationStore(), w.Drivers(), env),
 		lifecycle.Cluster:     app.NewClusters(w.ClusterStore(), w.Clusters(), env),
 		scheduleKind:          scheduleLoop{app.NewSchedules(w.Schedules(), app.Environment{Reporter: w, Clock: schedules{w}}), w},
-	}
+	}}
 }
 
 // SetQueueing restarts the operator with queueing on or off. The queues and their claims stay.

@@ -77,6 +77,9 @@ func (w *World) newDriver(o *owner, name string, metadata *lifecycle.Metadata, e
 	if p.life.run.Stall == DriverInitializing {
 		p.Containers = []lifecycle.Container{{Name: "fetch", Init: true, Initializing: true}}
 	}
+	if o.slot.undisturbed {
+		p.life.executors = min(executors, 1)
+	}
 	if p.life.run.ExecutorsRefused {
 		p.life.executors = 0
 	}

@@ -18,6 +18,12 @@ type Script struct {
 	// A cluster uses only the Stall of the first.
 	Runs []Run
 
+	// Undisturbed makes an application several times cheaper to run. It promises that only the queue acts on it, that
+	// no call fails and no cache lags, that no pod is slow enough for a timeout, and that no threshold, gate or queue
+	// counts its ready pods. One pod then stands for all its executors, and the operator looks only when it arrives,
+	// gains or loses quota, or has pods that are done. So its history lacks some running states.
+	Undisturbed bool
+
 	// OneDriverName gives the drivers of all attempts the same name.
 	OneDriverName bool
 

@@ -21,12 +21,14 @@ type slot struct {
 	// owners holds the resources of this name that exist or have left something, oldest first.
 	owners []*owner
 	work   workItem
+	// undisturbed follows the script of the latest owner.
+	undisturbed bool
 	// schedule is woken with the name of one of its runs, and due is that run's time.
 	schedule *slot
 	due      time.Time
 }
 
-// A record is one version of a resource. It is never written to once stored.
+// A record is one version of a resource. It is never written to once stored, unless its slot is undisturbed.
 type record struct {
 	owner    *owner
 	resource ports.Resource
@@ -146,9 +148,14 @@ func (w *World) current(ref Ref) *record {
 
 // ownerOf returns a blank owner for a resource that has left nothing.
 func (w *World) ownerOf(resource ports.Resource) *owner {
-	if s := w.slotOf(Ref{resource.Kind, resource.Key}); s != nil {
+	return w.ownerWith(Ref{resource.Kind, resource.Key}, resource.UID)
+}
+
+// ownerWith is ownerOf for a request that may land late. Were that to hold on to the whole resource, each call would copy it to the heap.
+func (w *World) ownerWith(ref Ref, uid string) *owner {
+	if s := w.slotOf(ref); s != nil {
 		for _, o := range s.owners {
-			if o.uid == resource.UID {
+			if o.uid == uid {
 				return o
 			}
 		}

@@ -3,7 +3,6 @@ package memory
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/firesteel-operator/firesteel/domain/application"
 	"github.com/firesteel-operator/firesteel/domain/cluster"
@@ -61,33 +60,34 @@ func (s store) get(ref Ref) (r *record, err error) {
 }
 
 // unchanged runs effect on the stored resource, if it still has the caller's version.
-func (s store) unchanged(c Call, resource ports.Resource, effect func(*owner)) (version string, err error) {
-	err = s.w.call(c, func() error {
+func (s store) unchanged(c Call, version string, effect func(*owner)) (string, error) {
+	var after string
+	err := s.w.call(c, func() error {
 		r := s.w.current(c.Ref)
-		if r == nil || r.resource.Version != resource.Version {
+		if r == nil || r.resource.Version != version {
 			return errChanged
 		}
 		effect(r.owner)
-		version = r.owner.last.resource.Version
+		after = r.owner.last.resource.Version
 		return nil
 	})
 	if err != nil {
 		return "", err
 	}
-	return version, nil
+	return after, nil
 }
 
 func (s store) Verify(_ context.Context, resource ports.Resource) error {
-	_, err := s.unchanged(reading("Store.Verify", resource, ports.Live), resource, func(*owner) {})
+	_, err := s.unchanged(reading("Store.Verify", resource, ports.Live), resource.Version, func(*owner) {})
 	return err
 }
 
 func (s store) SaveStatus(_ context.Context, resource ports.Resource, status lifecycle.Status) (string, error) {
-	return s.unchanged(writing("Store.SaveStatus", resource), resource, func(o *owner) { s.w.saveStatus(o, status, true) })
+	return s.unchanged(writing("Store.SaveStatus", resource), resource.Version, func(o *owner) { s.w.saveStatus(o, &record{}, &status, true) })
 }
 
 func (s store) SetFinalizer(_ context.Context, resource ports.Resource, present bool) (string, error) {
-	return s.unchanged(writing("Store.SetFinalizer", resource), resource, func(o *owner) {
+	return s.unchanged(writing("Store.SetFinalizer", resource), resource.Version, func(o *owner) {
 		policy := *o.last.policy
 		if policy.Finalizer == present {
 			return
@@ -105,7 +105,7 @@ func (s store) SetFinalizer(_ context.Context, resource ports.Resource, present 
 }
 
 func (s applicationStore) RecordEnd(_ context.Context, resource ports.Resource, _ lifecycle.State) (string, error) {
-	return s.unchanged(writing("Store.RecordEnd", resource), resource, func(o *owner) {
+	return s.unchanged(writing("Store.RecordEnd", resource), resource.Version, func(o *owner) {
 		policy := *o.last.policy
 		policy.EndRecorded = true
 		s.w.write(o, &policy, o.last.resource.Status, true)
@@ -114,7 +114,7 @@ func (s applicationStore) RecordEnd(_ context.Context, resource ports.Resource, 
 }
 
 func (s applicationStore) ForgetEnd(_ context.Context, resource ports.Resource) (string, error) {
-	return s.unchanged(writing("Store.ForgetEnd", resource), resource, func(o *owner) {
+	return s.unchanged(writing("Store.ForgetEnd", resource), resource.Version, func(o *owner) {
 		policy := *o.last.policy
 		policy.EndRecorded = false
 		s.w.write(o, &policy, o.last.resource.Status, false)
@@ -151,28 +151,30 @@ func (s store) Delete(_ context.Context, resource ports.Resource) error {
 }
 
 func (w *World) write(o *owner, policy *application.Policy, status lifecycle.Status, own bool) {
-	o.last = &record{owner: o, policy: policy, resource: ports.Resource{
-		Kind: o.slot.ref.Kind, Key: o.slot.ref.Key, UID: o.uid, Version: w.nextID(), Generation: policy.Generation, Status: status,
-	}}
+	w.writeInto(&record{}, o, policy, &status, own)
+}
+
+func (w *World) writeInto(next *record, o *owner, policy *application.Policy, status *lifecycle.Status, own bool) {
+	o.last, next.owner, next.policy, next.resource.Status = next, o, policy, *status
+	r := &next.resource
+	r.Kind, r.Key, r.UID, r.Version, r.Generation = o.slot.ref.Kind, o.slot.ref.Key, o.uid, w.nextID(), policy.Generation
 	o.slot.stored.send(w, o.slot, o.last, own)
 	if o.slot.schedule != nil {
 		w.wake(o.slot.schedule)
 	}
 }
 
-func (w *World) saveStatus(o *owner, status lifecycle.Status, own bool) {
-	before := o.last.resource.Status
-	w.write(o, o.last.policy, status, own)
+func (w *World) saveStatus(o *owner, into *record, status *lifecycle.Status, own bool) {
+	before, attempt := o.last.resource.Status.History, o.last.resource.Status.Attempt.ID
+	w.writeInto(into, o, o.last.policy, status, own)
 	var history lifecycle.History
-	if status.Previous != nil && status.Attempt.ID != before.Attempt.ID {
+	if status.Previous != nil && status.Attempt.ID != attempt {
 		history = status.Previous.History
 	}
 	noted := false
 	for _, entries := range [2]lifecycle.History{history, status.History} {
-		for _, entry := range entries {
-			if !slices.ContainsFunc(before.History, func(old lifecycle.Entry) bool {
-				return old.Key == entry.Key && old.State == entry.State && old.At.Equal(entry.At)
-			}) {
+		for i := range entries {
+			if entry := &entries[i]; !holds(before, entry) {
 				noted = true
 				w.note(o, OfStatus, string(entry.State), entry.Message)
 			}
@@ -181,6 +183,15 @@ func (w *World) saveStatus(o *owner, status lifecycle.Status, own bool) {
 	if !noted {
 		w.note(o, OfStatus, "saved", "")
 	}
+}
+
+func holds(history lifecycle.History, entry *lifecycle.Entry) bool {
+	for i := range history {
+		if old := &history[i]; old.Key == entry.Key && old.State == entry.State && old.At.Equal(entry.At) {
+			return true
+		}
+	}
+	return false
 }
 
 // remove takes a resource out of the store, and lets the garbage collector follow.

@@ -3,7 +3,6 @@ package scheduler
 import (
 	"cmp"
 	"container/heap"
-	"slices"
 	"strconv"
 )
 
@@ -22,18 +21,22 @@ type backlog struct {
 }
 
 type class struct {
+	left, right *class
+	weight      uint64
+	// priority and place are those of its head, which a walk of the treap then need not visit.
+	priority int32
+	place    int64
+	// needs is the total at the smallest counts; least is the minimum of needs over the subtree.
+	needs, least []int64
+
 	key     string
 	members members
 	// sets holds what one pod of each set requests, by the queue's resource index.
 	sets [][]int64
-	// needs is the total at the smallest counts; least is the minimum of needs over the subtree.
-	needs, least []int64
 	// hopeless says why the class would not fit even an idle cohort.
 	hopeless string
 	// refusedAt is an epoch, and arrival a round.
 	refusedAt, arrival int64
-	left, right        *class
-	weight             uint64
 }
 
 func queueOrder(a, b *Workload) int {
@@ -72,8 +75,13 @@ func (q *queue) enqueue(w *Workload) {
 	}
 	heap.Push(&c.members, w)
 	c.refusedAt, c.arrival, b.lastArrival = 0, b.round, b.round
-	b.root = b.root.with(c)
+	b.insert(c)
 	q.tree.dirty = true
+}
+
+func (b *backlog) insert(c *class) {
+	c.place = c.members[0].place
+	b.root = b.root.with(c)
 }
 
 func (q *queue) dequeue(w *Workload) {
@@ -88,7 +96,7 @@ func (q *queue) dequeue(w *Workload) {
 	b.root = b.root.without(c)
 	heap.Pop(&c.members)
 	if len(c.members) > 0 {
-		b.root = b.root.with(c)
+		b.insert(c)
 	} else {
 		delete(b.classes, c.key)
 	}
@@ -98,27 +106,31 @@ func (q *queue) dequeue(w *Workload) {
 func (q *queue) newClass(key string, w *Workload) *class {
 	// A fixed generator balances the treap and keeps runs repeatable.
 	q.backlog.weights = q.backlog.weights*6364136223846793005 + 1442695040888963407
-	c := &class{key: key, weight: q.backlog.weights, needs: make([]int64, len(q.resources))}
-	for _, set := range w.PodSets {
-		requests := make([]int64, len(q.resources))
+	n := len(q.resources)
+	amounts := make([]int64, (2+len(w.PodSets))*n)
+	c := &class{key: key, weight: q.backlog.weights, priority: w.Priority, needs: amounts[:n], least: amounts[n : 2*n], sets: make([][]int64, len(w.PodSets))}
+	for s, set := range w.PodSets {
+		requests := amounts[(2+s)*n:][:n]
 		for i, resource := range q.resources {
 			if requests[i] = set.Requests[resource]; resource == "pods" {
 				requests[i] = 1
 			}
 			c.needs[i] = min(unlimited, c.needs[i]+times(requests[i], set.smallest()))
 		}
-		c.sets = append(c.sets, requests)
+		c.sets[s] = requests
 	}
 	if c.hopeless = q.diagnose(w, c); c.hopeless != "" {
 		for i := range c.needs {
 			c.needs[i] = 2 * unlimited
 		}
 	}
-	c.least = slices.Clone(c.needs)
+	copy(c.least, c.needs)
 	return c
 }
 
-func (c *class) before(other *class) bool { return queueOrder(c.members[0], other.members[0]) < 0 }
+func (c *class) before(other *class) bool {
+	return c.priority > other.priority || c.priority == other.priority && c.place < other.place
+}
 
 func (c *class) refresh() *class {
 	copy(c.least, c.needs)

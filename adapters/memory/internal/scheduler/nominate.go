@@ -21,14 +21,13 @@ func (q *queue) nominate(headsOnly bool) *offer {
 		}
 		q.preemptor = nil
 	}
-	head := q.backlog.root.first()
 	if !q.StrictFIFO && headsOnly {
 		return nil
 	}
 	if !q.StrictFIFO {
-		return q.searchBacklog(head)
+		return q.searchBacklog()
 	}
-	if o := q.bestOffer(head); o.verdict != refused {
+	if o := q.bestOffer(q.backlog.root.first()); o.verdict != refused {
 		return o
 	}
 	return nil
@@ -36,14 +35,14 @@ func (q *queue) nominate(headsOnly bool) *offer {
 
 // searchBacklog finds the first Workload that can be served. If there is none, all are set aside until quota
 // returns, as in Kueue, even if an admission to another queue should give one of them a victim.
-func (q *queue) searchBacklog(head *class) *offer {
+func (q *queue) searchBacklog() *offer {
 	b := &q.backlog
 	s := search{queue: q, arrivalsOnly: b.setAsideAt == q.tree.epoch}
 	if s.arrivalsOnly && b.lastArrival < b.round {
 		return nil
 	}
 	s.reach = make([]int64, len(q.resources))
-	s.measure(head.members[0].Priority)
+	s.measure(b.root.first().priority)
 	o := s.firstServed(b.root)
 	if o == nil {
 		b.setAsideAt = q.tree.epoch
@@ -85,8 +84,8 @@ func (s *search) firstServed(c *class) *offer {
 	if o := s.firstServed(c.left); o != nil {
 		return o
 	}
-	if priority := c.members[0].Priority; priority != s.priority {
-		s.measure(priority)
+	if c.priority != s.priority {
+		s.measure(c.priority)
 	}
 	if epoch := s.queue.tree.epoch; c.refusedAt != epoch && (!s.arrivalsOnly || c.arrival == s.queue.backlog.round) && s.covers(c.needs) {
 		if o := s.queue.bestOffer(c); o.verdict > blocked {

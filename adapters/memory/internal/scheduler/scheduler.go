@@ -7,7 +7,6 @@ package scheduler
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -56,14 +55,6 @@ type Usage struct {
 	Nominal, Used                  int64
 }
 
-// Quotas counts what Usage yields.
-func (s *Scheduler) Quotas() (count int) {
-	for _, q := range s.queues {
-		count += len(q.cells)
-	}
-	return count + len(s.cohortQuotas)
-}
-
 // Usage yields every quota, always in the same order.
 func (s *Scheduler) Usage(yield func(Usage) bool) {
 	for _, q := range s.queues {
@@ -102,7 +93,7 @@ func (s *Scheduler) Schedule() (looked bool) {
 // cycle lets each queue of a tree nominate one Workload, serves them in Kueue's order, and reports
 // whether another cycle could do more.
 func (s *Scheduler) cycle(group *tree, headsOnly bool) (again bool) {
-	var offers []*offer
+	offers := make([]*offer, 0, 8)
 	for _, q := range group.queues {
 		if o := q.nominate(headsOnly); o != nil {
 			offers = append(offers, o)
@@ -192,4 +183,11 @@ func falseFirst(a, b bool) int {
 	return 1
 }
 
-func sortedKeys(amounts map[string]int64) []string { return slices.Sorted(maps.Keys(amounts)) }
+func sortedKeys(amounts map[string]int64) []string {
+	keys := make([]string, 0, 4) // A pod's requests fit, and then stay off the heap.
+	for key := range amounts {
+		keys = append(keys, key)
+	}
+	slices.Sort(keys)
+	return keys
+}

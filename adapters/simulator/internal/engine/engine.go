@@ -143,12 +143,22 @@ func (r *run) arrive(next int) {
 		}
 		grows := policy.Demand.Queue != "" && job.Growing().Base > 0
 		r.recorder.arrive(job, grows)
+		script := r.script(job, grows)
+		timely := script.StartDelay < policy.Timeouts.DriverStart && script.StopDelay < policy.Timeouts.ForceTermination
+		if script.Undisturbed = timely && !grows && r.undisturbed(job); script.Undisturbed {
+			policy.Timeouts.DriverStart, policy.Timeouts.TerminationPoll = 0, memory.Forever
+		}
 		if job.Ref.Kind == lifecycle.Cluster {
-			r.world.CreateCluster(job.Ref.Key, cluster.Policy{Spec: policy.Spec}, r.script(job, grows))
+			r.world.CreateCluster(job.Ref.Key, cluster.Policy{Spec: policy.Spec}, script)
 		} else {
-			r.world.CreateApplication(job.Ref.Key, policy, r.script(job, grows))
+			r.world.CreateApplication(job.Ref.Key, policy, script)
 		}
 	}
+}
+
+// undisturbed reports whether only the queue acts on a job, and nobody asks when its pods are ready or when its driver ended.
+func (r *run) undisturbed(job *workload.Job) bool {
+	return job.Specless && job != r.load.Traced && len(r.load.Actions)+len(r.load.Faults) == 0 && r.load.Until == 0 && r.setup.Queues.PodsReady.Timeout == 0
 }
 
 func (r *run) script(job *workload.Job, grows bool) memory.Script {

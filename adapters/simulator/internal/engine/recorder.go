@@ -20,8 +20,12 @@ type recorder struct {
 	traced  *workload.Job
 	run     result.Run
 	tracks  map[memory.Ref]*track
+	recent  *track
+	usage   []memory.Usage
 	lengths map[result.QueueKey]*result.Series
 	ended   int
+	// paced is set once any job has a pace.
+	paced bool
 	// lastEnd is when a job or an attempt last ended, and lastChange when anything last happened to one that counts.
 	lastEnd, lastChange time.Duration
 }
@@ -31,7 +35,9 @@ type track struct {
 	job *workload.Job
 	*result.Job
 	// open is set while the last of the job's spans goes on.
-	open       bool
+	open bool
+	// claimed is set while it has a claim, and milliCores is what that held when it was last preempted.
+	claimed    bool
 	milliCores int64
 	attempts   int
 	started    bool
@@ -67,9 +73,9 @@ func (r *recorder) arrive(job *workload.Job, grows bool) {
 		Kind: cmp.Or(job.Kind, string(job.Ref.Kind)), Namespace: job.Ref.Key.Namespace, Name: job.Ref.Key.Name,
 		Queue: job.Policy.Demand.Queue, Arrival: result.Seconds(job.Arrival), Spans: make([]result.Span, 0, 2),
 	})
-	r.tracks[job.Ref] = &track{job: job, Job: &r.run.Jobs[len(r.run.Jobs)-1]}
-	if grows {
-		r.tracks[job.Ref].pace = &pace{world: r.world, job: job}
+	r.recent = &track{job: job, Job: &r.run.Jobs[len(r.run.Jobs)-1]}
+	if r.tracks[job.Ref] = r.recent; grows {
+		r.recent.pace, r.paced = &pace{world: r.world, job: job}, true
 	}
 }
 
@@ -90,7 +96,14 @@ func (r *recorder) observe(c memory.Change) {
 	if c.Subject == memory.OfEvent || c.Subject == memory.OfOperator || c.Subject == memory.OfPart {
 		return
 	}
-	t := r.tracks[c.Ref]
+	if c.Subject == memory.OfPods && !r.paced {
+		return
+	}
+	// Changes come in bursts about one job.
+	if r.recent == nil || r.recent.job.Ref != c.Ref {
+		r.recent = r.tracks[c.Ref]
+	}
+	t := r.recent
 	if c.Subject == memory.OfPods {
 		if t.pace != nil {
 			t.pace.podsChanged()
@@ -110,7 +123,7 @@ func (r *recorder) observe(c memory.Change) {
 	default:
 		if c.Verb == "removed" {
 			r.enter(t, "")
-			r.end(t, cmp.Or(string(r.world.Inspect(c.Ref).Resource.Status.Outcome), result.Deleted))
+			r.end(t)
 		}
 	}
 }
@@ -139,19 +152,20 @@ func (r *recorder) claimChanged(t *track, verb string) {
 	case memory.ClaimReady:
 		return
 	case memory.ClaimRequested:
+		t.claimed = true
 		r.enter(t, result.Queued)
 		return
 	case memory.ClaimYielded:
 		r.enter(t, result.Queued)
 	case memory.ClaimFinished, memory.ClaimRemoved:
+		t.claimed = verb == memory.ClaimFinished
 		r.enter(t, "")
 	case memory.ClaimAdmitted:
 		r.enter(t, result.Admitted)
-		t.milliCores = milliCores(r.world.Inspect(t.job.Ref).Claim)
 	case memory.ClaimEvicted:
-		span := &t.Spans[len(t.Spans)-1]
-		if span.Phase = result.Evicted; r.world.Inspect(t.job.Ref).Claim.Eviction == preempted {
-			span.Phase = result.Preempted
+		span, claim := &t.Spans[len(t.Spans)-1], r.world.Inspect(t.job.Ref).Claim
+		if span.Phase = result.Evicted; claim.Eviction == preempted {
+			span.Phase, t.milliCores = result.Preempted, milliCores(claim)
 			t.Preemptions++
 		}
 	}
@@ -168,8 +182,9 @@ func (r *recorder) extensionChanged(t *track) {
 }
 
 func (r *recorder) noteUsage() {
-	for i, u := range r.world.Usage() {
-		r.run.Quota[i].Use.Set(result.Seconds(r.world.Elapsed()), u.Used)
+	r.usage = r.world.AppendUsage(r.usage[:0])
+	for i := range r.usage {
+		r.run.Quota[i].Use.Set(result.Seconds(r.world.Elapsed()), r.usage[i].Used)
 	}
 }
 
@@ -190,22 +205,20 @@ func (r *recorder) stateChanged(t *track, state lifecycle.State, message string)
 			t.Reason = string(state) + ": " + message
 		}
 	}
-	if !state.Running() && state.Known() {
-		now := r.world.Inspect(t.job.Ref)
-		if !now.Claim.Exists {
-			r.enter(t, "")
-		}
-		if state.Terminal() {
-			r.end(t, cmp.Or(string(now.Resource.Status.Outcome), result.Deleted))
-		}
+	if !state.Running() && state.Known() && !t.claimed {
+		r.enter(t, "")
+	}
+	if state.Terminal() {
+		r.end(t)
 	}
 }
 
-func (r *recorder) end(t *track, outcome string) {
+func (r *recorder) end(t *track) {
 	if t.Outcome != "" {
 		return
 	}
-	if t.Outcome = outcome; r.world.Inspect(t.job.Ref).Spec.Deleting && outcome != result.Succeeded {
+	now := r.world.Inspect(t.job.Ref)
+	if t.Outcome = cmp.Or(string(now.Resource.Status.Outcome), result.Deleted); now.Spec.Deleting && t.Outcome != result.Succeeded {
 		t.Outcome, t.Reason = result.Deleted, ""
 	}
 	r.ended, r.lastEnd = r.ended+1, r.world.Elapsed()

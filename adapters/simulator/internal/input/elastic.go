@@ -57,7 +57,7 @@ func (s *scenario) scriptExecutors(j *job, path string, specs []stepSpec) {
 
 // warnOfUnknownDemand names the elastic jobs whose need for executors had to be guessed.
 func (l *loader) warnOfUnknownDemand() {
-	if at := slices.IndexFunc(l.jobs, func(j *job) bool { return j.unbounded && !j.specless && j.Policy.Demand.Queue != "" }); at >= 0 && l.reserveMax {
+	if at := slices.IndexFunc(l.jobs, func(j *job) bool { return j.unbounded && !j.Specless && j.Policy.Demand.Queue != "" }); at >= 0 && l.reserveMax {
 		l.found.Warn("exported applications with no maximum (such as %s) reserve the most executors that their event logs show, or else their initial number", l.jobs[at].Ref.Key)
 	}
 	for unbounded, guess := range []string{"their maximum", "their initial number, as they have no maximum,"} {

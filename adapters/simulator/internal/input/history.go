@@ -74,7 +74,7 @@ func (r *recall) application(attempts history.Application, arrival time.Time) {
 	if !ok {
 		return
 	}
-	j := &job{file: last.File, line: last.Line, arrival: spelling.Moment{Date: arrival}, specless: true, unbounded: size.executors.Unbounded}
+	j := &job{file: last.File, line: last.Line, arrival: spelling.Moment{Date: arrival}, unbounded: size.executors.Unbounded, Job: workload.Job{Specless: true}}
 	var peak int32
 	for _, attempt := range attempts {
 		run := workload.Run{Run: memory.Run{Duration: attempt.End.Sub(attempt.Start)}}
@@ -159,7 +159,7 @@ func (r *recall) executorSet(attempt *history.Attempt, size measures, peak int32
 func (r *recall) mergeWithExport(attempt *history.Attempt, steps []workload.Step, peak int32) bool {
 	for _, kind := range registry.Kinds {
 		j := r.byRef[memory.Application(attempt.Settings["spark.kubernetes.namespace"], labelOf(attempt, kind.NameLabel))]
-		if j == nil || j.specless || j.arrival.Date.IsZero() || attempt.Start.Before(j.arrival.Date) || !j.ended.IsZero() && attempt.Start.After(j.ended) {
+		if j == nil || j.Specless || j.arrival.Date.IsZero() || attempt.Start.Before(j.arrival.Date) || !j.ended.IsZero() && attempt.Start.After(j.ended) {
 			continue
 		}
 		if len(j.Runs) == 0 {

@@ -55,8 +55,6 @@ type job struct {
 	file    string
 	line    int
 	arrival spelling.Moment
-	// specless is set for a CSV row or a record of Spark's, whose restart policy follows from its outcomes.
-	specless bool
 	// ended is when an exported application did, and recalled counts its attempts in Spark's history.
 	ended    time.Time
 	recalled int
@@ -84,6 +82,7 @@ type loader struct {
 	namespaces []string
 	repeats    map[memory.Ref]int
 	policies   map[shape]*application.Policy
+	footprints footprints
 	// exported is the latest time in any stored history.
 	exported time.Time
 	unended  []unendedRun
@@ -100,7 +99,7 @@ func Load(ctx context.Context, sources Sources) (*Input, error) {
 	}
 	l := &loader{
 		reserveMax: sources.ReserveMax, proposesQueues: sources.ProposesQueues, queueBy: queueBy, queueValues: map[string]string{},
-		byRef: map[memory.Ref]*job{}, repeats: map[memory.Ref]int{}, policies: map[shape]*application.Policy{},
+		byRef: map[memory.Ref]*job{}, repeats: map[memory.Ref]int{}, policies: map[shape]*application.Policy{}, footprints: footprints{},
 	}
 	files := gather(ctx, &l.found, sources.Files, sources.Compare, sources.Stdin)
 	l.setups = []*setup.Setup{setup.Build("baseline", &l.found, files.queues)}

@@ -134,7 +134,7 @@ func (s *scenario) scriptJobs() {
 				j.Runs[r].Steps = last.Steps
 			}
 		}
-		if entry.Outcome != "" && j.specless {
+		if entry.Outcome != "" && j.Specless {
 			j.Policy = allowing(*j.Policy, len(failures))
 		} else if policy := j.Policy.Restart; len(failures) > 1 && (policy.When != restart.OnFailure && policy.When != restart.Always || policy.MaxAttempts < int64(len(failures)-1)) {
 			s.found.Warn("%s: lists more attempts than the application's restartConfig allows", findings.At(s.doc, path+"outcome"))

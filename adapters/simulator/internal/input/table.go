@@ -50,7 +50,7 @@ func (l *loader) tables(files []manifest.File, mappings []jobcsv.Mapping) {
 
 func (l *loader) rows(file string, rows []jobcsv.Row) {
 	for _, row := range rows {
-		j := &job{file: file, line: row.Line, arrival: row.Arrival, specless: true}
+		j := &job{file: file, line: row.Line, arrival: row.Arrival, Job: workload.Job{Specless: true}}
 		if row.Queue == "" {
 			row.Queue = cmp.Or(l.queueFor(j, row.Namespace, func(string) string { return row.Label }), l.onlyQueue())
 		}
@@ -58,11 +58,12 @@ func (l *loader) rows(file string, rows []jobcsv.Row) {
 		if number, err := strconv.ParseInt(row.Priority, 10, 32); err == nil {
 			j.Priority, s.class = new(int32(number)), ""
 		}
-		if l.policies[s] == nil {
-			l.policies[s] = s.policy()
+		if j.Policy = l.policies[s]; j.Policy == nil {
+			j.Policy = s.policy(l.footprints)
+			l.policies[s] = j.Policy
 		}
 		j.Ref = l.unused(memory.Application(cmp.Or(row.Namespace, l.namespaceFor(s.queue)), cmp.Or(row.Name, "job-"+strconv.Itoa(len(l.jobs)+1))))
-		j.Policy, j.Runs = l.policies[s], runs(row.Duration, row.Failures)
+		j.Runs = runs(row.Duration, row.Failures)
 		l.add(j)
 	}
 }
@@ -91,23 +92,32 @@ func runs(duration time.Duration, failures []bool) []workload.Run {
 	return all
 }
 
-func (s shape) policy() *application.Policy {
-	process := func(milliCores, heapMiB int64) sizing.Process {
+// A podSize is what a row says of one pod. Zero is Spark's default.
+type podSize struct{ milliCores, heapMiB, gpus int64 }
+
+// footprints lets pods of one size share theirs. With only what a row can say, a driver and an executor are sized alike.
+type footprints map[podSize]sizing.Footprint
+
+func (known footprints) of(size podSize) sizing.Footprint {
+	if known[size] == nil {
 		p := sizing.JVM()
-		p.MilliCPU, p.HeapMiB = cmp.Or(milliCores, p.MilliCPU), cmp.Or(heapMiB, p.HeapMiB)
-		return p
+		p.MilliCPU, p.HeapMiB = cmp.Or(size.milliCores, p.MilliCPU), cmp.Or(size.heapMiB, p.HeapMiB)
+		if known[size] = p.Driver(); size.gpus > 0 {
+			known[size]["nvidia.com/gpu"] = size.gpus
+		}
 	}
+	return known[size]
+}
+
+func (s shape) policy(sizes footprints) *application.Policy {
 	policy := application.DefaultPolicy()
 	policy.Digest = "row"
 	policy.Demand = quota.Demand{Queue: s.queue, PriorityClass: s.class, PodSets: []quota.PodSet{
-		{Name: quota.Driver, Count: 1, Footprint: process(s.size.DriverMilliCores, s.size.DriverMemoryMiB).Driver()},
+		{Name: quota.Driver, Count: 1, Footprint: sizes.of(podSize{s.size.DriverMilliCores, s.size.DriverMemoryMiB, 0})},
 	}}
-	executors := quota.PodSet{Name: quota.Executor, Count: int32(s.size.Executors), Footprint: process(s.size.MilliCores, s.size.MemoryMiB).Executor(sizing.Version{})}
+	executors := quota.PodSet{Name: quota.Executor, Count: int32(s.size.Executors), Footprint: sizes.of(podSize{s.size.MilliCores, s.size.MemoryMiB, s.size.GPUs})}
 	if executors.Count < 0 {
 		executors.Count = defaultExecutors
-	}
-	if s.size.GPUs > 0 {
-		executors.Footprint["nvidia.com/gpu"] = s.size.GPUs
 	}
 	if executors.Count > 0 {
 		policy.Demand.PodSets = append(policy.Demand.PodSets, executors)

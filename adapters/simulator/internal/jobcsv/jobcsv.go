@@ -73,7 +73,7 @@ func Read(file string, text []byte, options Options) (Table, error) {
 	if err := p.survey(body); err != nil {
 		return Table{}, err
 	}
-	var rows []Row
+	rows := make([]Row, 0, strings.Count(body, "\n")+1)
 	err = p.eachRow(body, func() bool {
 		if p.line == p.totalsLine {
 			p.warnings = append(p.warnings, p.errorf("is left out as a row of totals; if it is a job, rename it").Error())

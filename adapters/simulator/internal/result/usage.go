@@ -39,12 +39,14 @@ func usageOf(jobs []*Job) []Usage {
 	for _, job := range jobs {
 		for _, pods := range job.Pods {
 			for resource, each := range pods.Footprint {
-				if sums[resource] == nil {
-					sums[resource] = &Usage{}
+				sum := sums[resource]
+				if sum == nil {
+					sum = &Usage{}
+					sums[resource] = sum
 				}
 				// The conversions forbid a fused multiply-add, as in Means.
-				sums[resource].Reserved += float64(float64(each) * pods.Reserved)
-				sums[resource].Used += float64(float64(each) * pods.Used)
+				sum.Reserved += float64(float64(each) * pods.Reserved)
+				sum.Used += float64(float64(each) * pods.Used)
 			}
 		}
 	}

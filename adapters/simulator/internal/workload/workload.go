@@ -38,6 +38,8 @@ type Job struct {
 	Arrival time.Duration
 	// Policy may be shared between jobs. A cluster uses only its Spec.
 	Policy *application.Policy
+	// Specless is set for a table's row or a record of Spark's. Its policy is the default one, with the restarts that its runs need.
+	Specless bool
 	// Runs gives an application's attempts. One that Serves is deleted when its first run is over.
 	Runs []Run
 	// MaxExecutors is set if the settings allow more executors than the policy counts.
