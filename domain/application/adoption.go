@@ -65,7 +65,7 @@ func (d *decision) adoptable(pod lifecycle.Pod) bool {
 }
 
 // settleOthers adopts another's driver, or waits until none lives.
-func (d *decision) settleOthers() (plan.Plan, bool) {
+func (d *decision) settleOthers() (reconcile.Next, bool) {
 	if at := slices.IndexFunc(d.others, d.adoptable); at >= 0 {
 		return d.adopt(d.others[at]), false
 	}
@@ -74,7 +74,7 @@ func (d *decision) settleOthers() (plan.Plan, bool) {
 		return pod.Ended() || d.State().Running() && (len(pod.Metadata.Owners) > 0 || pod.Deletion != nil)
 	})
 	if len(live) == 0 {
-		return plan.Plan{}, true
+		return reconcile.Next{}, true
 	}
 	why := plan.Explanation{
 		Reason: "AwaitingOtherDriver", Message: "Driver pod " + reconcile.Names(live) + " carries its name and still runs, but is not its own.",
@@ -89,7 +89,7 @@ func (d *decision) settleOthers() (plan.Plan, bool) {
 	return d.Wait(why), false
 }
 
-func (d *decision) adopt(pod lifecycle.Pod) plan.Plan {
+func (d *decision) adopt(pod lifecycle.Pod) reconcile.Next {
 	if next, ok := d.LookAtPods(true, plan.ReconcileError); !ok {
 		return next
 	}
@@ -106,12 +106,12 @@ func (d *decision) adopt(pod lifecycle.Pod) plan.Plan {
 }
 
 // clearName deletes an earlier run's ended driver that has no owner, and holds the name that the launch needs.
-func (d *decision) clearName() (plan.Plan, bool) {
+func (d *decision) clearName() (reconcile.Next, bool) {
 	ended := slices.DeleteFunc(slices.Clone(d.others), func(pod lifecycle.Pod) bool {
 		return !pod.Ended() || len(pod.Metadata.Owners) > 0 || pod.Deletion != nil || pod.Attempt != d.Status.Attempt.ID && !d.policy.OneDriverName
 	})
 	if len(ended) == 0 {
-		return plan.Plan{}, true
+		return reconcile.Next{}, true
 	}
 	if !d.Results.Tried(plan.DeletePods) {
 		return d.Do(reconcile.Launching, plan.Effect{Action: plan.DeletePods, Pods: ended}), false
@@ -123,7 +123,7 @@ func (d *decision) clearName() (plan.Plan, bool) {
 }
 
 // startOver runs an application that was restored without its driver. That is no failure of the job.
-func (d *decision) startOver() plan.Plan {
+func (d *decision) startOver() reconcile.Next {
 	why := plan.Explanation{Reason: "Restored", Message: "It was restored without its driver.", Next: "It starts again."}
 	if next, ok := d.Release(d.order(), plan.ReconcileError, why); !ok {
 		return next

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/firesteel-operator/firesteel/domain/internal/reconcile"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 )
@@ -21,15 +22,15 @@ func (d *decision) noteCompanions() {
 }
 
 // expose creates what stands in front of a driver that exists.
-func (d *decision) expose() (plan.Plan, bool) {
+func (d *decision) expose() (reconcile.Next, bool) {
 	// After an edit, the objects would be those of the next attempt.
 	repairs := d.policy.Server && d.Spec.Invalid == ""
 	if !d.policy.Exposes || d.Status.Exposure.Done && !repairs || d.Edited() {
-		return plan.Plan{}, true
+		return reconcile.Next{}, true
 	}
 	if d.Stored.Launch == nil {
 		d.WakeBy(d.Now)
-		return plan.Plan{}, true
+		return reconcile.Next{}, true
 	}
 	if !d.Results.Tried(plan.Expose) {
 		return d.Ask(plan.Expose), false
@@ -39,13 +40,13 @@ func (d *decision) expose() (plan.Plan, bool) {
 		d.Status.Exposure = d.exposure
 		d.Status.Exposure.Done = true
 	}
-	return plan.Plan{}, true
+	return reconcile.Next{}, true
 }
 
 // withdraw deletes the companions of an attempt whose pods have stopped.
-func (d *decision) withdraw() (plan.Plan, bool) {
+func (d *decision) withdraw() (reconcile.Next, bool) {
 	if len(d.Status.Companions) == 0 {
-		return plan.Plan{}, true
+		return reconcile.Next{}, true
 	}
 	if !d.Results.Tried(plan.Withdraw) {
 		return d.Ask(plan.Withdraw), false
@@ -54,7 +55,7 @@ func (d *decision) withdraw() (plan.Plan, bool) {
 	if err := d.Results[plan.Withdraw]; err == nil || plan.Declined(err) {
 		d.Status.Companions = nil
 	}
-	return plan.Plan{}, true
+	return reconcile.Next{}, true
 }
 
 // released reports whether a status has no attempt that has pods or is about to.

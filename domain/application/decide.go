@@ -52,30 +52,42 @@ func Decide(policy Policy, status lifecycle.Status, observed Observed, now time.
 	}
 	app := ownership.Application{Name: policy.Name, UID: policy.UID}
 	own, others := app.Pods(status, observed.Pods)
-	d := decision{policy: policy, launched: observed.Launched, others: others, Round: reconcile.Begin(reconcile.Input{
-		Kind: lifecycle.Application, Spec: policy.Spec, Settings: policy.Settings, Stored: status,
-		Results: observed.Results, Remains: release.Remains{Pods: own},
-		HasDefaultQueue: observed.HasDefaultQueue, Claim: observed.Claim, Placement: observed.Placement,
-		RunsAgain: policy.Restart.When == restart.Always, EndRecorded: policy.EndRecorded, Killed: policy.Killed,
-		RerunsOnEdit: policy.RerunsOnEdit, FailsOnRefusal: policy.FailsOnRefusal, SparingFinalizer: policy.SparingFinalizer, Tallies: policy.Restart.Linear, Server: policy.Server,
-		Poll: max(policy.Timeouts.TerminationPoll, minPoll), StartTimeout: policy.Timeouts.DriverStart, Now: now,
-	})}
-	d.sighted, d.lastSighting, d.log = sightedExecutors(app, status, observed), observed.Sightings.LastAt, observed.Log
+	// Field by field, since a literal of this size is built aside and then copied.
+	var d decision
+	d.policy = policy
+	d.launched, d.others = observed.Launched, others
+	d.Kind, d.Now = lifecycle.Application, now
+	d.Spec = policy.Spec
+	d.Settings = policy.Settings
+	d.Stored = status
+	d.Claim = observed.Claim
+	d.Results, d.Remains.Pods, d.HasDefaultQueue, d.Placement = observed.Results, own, observed.HasDefaultQueue, observed.Placement
+	d.RunsAgain, d.EndRecorded, d.Killed = policy.Restart.When == restart.Always, policy.EndRecorded, policy.Killed
+	d.RerunsOnEdit, d.FailsOnRefusal, d.SparingFinalizer = policy.RerunsOnEdit, policy.FailsOnRefusal, policy.SparingFinalizer
+	d.Tallies, d.Server = policy.Restart.Linear, policy.Server
+	d.Poll, d.StartTimeout = max(policy.Timeouts.TerminationPoll, minPoll), policy.Timeouts.DriverStart
+	d.Begin()
+	d.sighted, d.lastSighting, d.log = sightedExecutors(app, &status, &observed), observed.Sightings.LastAt, observed.Log
 	d.exposure, d.queuedElsewhere = observed.Exposure, queuedElsewhere
 	if policy.RerunsOnEdit && status.SpecDigest == "" {
 		d.Status.SpecDigest = policy.Digest
 	}
+	d.round(observed.Pods)
+	return d.Plan
+}
+
+func (d *decision) round(labelled []lifecycle.Pod) reconcile.Next {
 	// Coming first, this follows from the stored status alone, and no path can skip it.
 	if spent := d.spentFinalizers(); len(spent) > 0 && !d.Results.Tried(plan.DropPodFinalizers) {
 		return d.Ask(plan.DropPodFinalizers, spent...)
 	}
-	if stranded := ownership.Stranded(observed.Pods); len(stranded) > 0 && !d.Results.Tried(plan.LiftGates) {
+	if stranded := ownership.Stranded(labelled); len(stranded) > 0 && !d.Results.Tried(plan.LiftGates) {
 		return d.Ask(plan.LiftGates, stranded...)
 	}
 	return d.followUp(d.sparing(d.abandoning(d.decide())))
 }
 
-func (d *decision) decide() plan.Plan {
+func (d *decision) decide() reconcile.Next {
 	if next, fresh := d.justScheduled(); fresh {
 		return next
 	}
@@ -94,7 +106,7 @@ func (d *decision) decide() plan.Plan {
 	if next, ok := d.recoverSubmission(); !ok {
 		return next
 	}
-	if released(d.Stored) {
+	if len(d.Status.Companions) > 0 && released(d.Stored) {
 		if next, ok := d.withdraw(); !ok {
 			return next
 		}
@@ -123,7 +135,7 @@ func (d *decision) order() release.Order {
 	return release.Order{StuckAfter: d.policy.Timeouts.ForceTermination}
 }
 
-func (d *decision) suspended() plan.Plan {
+func (d *decision) suspended() reconcile.Next {
 	d.unstall()
 	if entry, found := d.lateReport(); found {
 		driver, _ := d.driver()

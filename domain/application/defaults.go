@@ -3,6 +3,7 @@ package application
 import (
 	"time"
 
+	"github.com/firesteel-operator/firesteel/domain/internal/reconcile"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 )
@@ -26,7 +27,7 @@ func (d *decision) inherit() {
 }
 
 // awaitDefaults keeps someone else's mistake from ending the application.
-func (d *decision) awaitDefaults() plan.Plan {
+func (d *decision) awaitDefaults() reconcile.Next {
 	// A claim that holds nothing keeps its place in the queue.
 	return d.Await(d.order(), d.badDefaults(), defaultsPause, !d.Claim.Reserved)
 }
@@ -39,10 +40,10 @@ func (d *decision) badDefaults() plan.Explanation {
 }
 
 // awaitDefaultsToFinish holds a launch whose driver may still lack what it needs, for as long as that may take to start.
-func (d *decision) awaitDefaultsToFinish(driver lifecycle.Pod) (plan.Plan, bool) {
+func (d *decision) awaitDefaultsToFinish(driver lifecycle.Pod) (reconcile.Next, bool) {
 	limit := d.policy.Timeouts.DriverStart
 	if !d.Spec.AwaitsDefaults || !yetToStart(driver) || driver.Deletion != nil || d.policy.Killed || limit > 0 && d.Now.Sub(d.launchTime(driver)) >= limit {
-		return plan.Plan{}, true
+		return reconcile.Next{}, true
 	}
 	if interruption, next, ok := d.Interruption(); !ok || interruption.State != "" {
 		return next, ok
@@ -53,12 +54,12 @@ func (d *decision) awaitDefaultsToFinish(driver lifecycle.Pod) (plan.Plan, bool)
 }
 
 // confirmDefaults comes before a launch or a refusal. Defaults that were applied just ahead of the application may not be in the cache yet.
-func (d *decision) confirmDefaults() (plan.Plan, bool) {
+func (d *decision) confirmDefaults() (reconcile.Next, bool) {
 	if d.Settings.ConfirmDefaults && !d.Results.Tried(plan.ConfirmDefaults) {
 		return d.Ask(plan.ConfirmDefaults), false
 	}
 	if err := d.Results[plan.ConfirmDefaults]; err != nil {
 		return d.Fail(plan.ReconcileError, err), false
 	}
-	return plan.Plan{}, true
+	return reconcile.Next{}, true
 }

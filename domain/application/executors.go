@@ -83,12 +83,12 @@ func executorExit(pod lifecycle.Pod, container lifecycle.Container) (reason, mes
 }
 
 // sightedExecutors returns the own ones among the failed executors that the adapter remembers.
-func sightedExecutors(app ownership.Application, status lifecycle.Status, observed Observed) []lifecycle.Pod {
+func sightedExecutors(app ownership.Application, status *lifecycle.Status, observed *Observed) []lifecycle.Pod {
 	if len(observed.Sightings.Failed) == 0 {
 		return nil
 	}
 	drivers := slices.DeleteFunc(slices.Clone(observed.Pods), func(pod lifecycle.Pod) bool { return pod.Role != quota.Driver })
-	own, _ := app.Pods(status, append(drivers, observed.Sightings.Failed...))
+	own, _ := app.Pods(*status, append(drivers, observed.Sightings.Failed...))
 	return own
 }
 

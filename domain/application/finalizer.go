@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/firesteel-operator/firesteel/domain/internal/reconcile"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/quota"
@@ -45,7 +46,7 @@ func (d *decision) needsOutcome(pod lifecycle.Pod) bool {
 }
 
 // tendDrivers gives the running driver a finalizer, if it was launched without one, and deletes any other.
-func (d *decision) tendDrivers(driver lifecycle.Pod, why plan.Explanation) (plan.Plan, bool) {
+func (d *decision) tendDrivers(driver lifecycle.Pod, why plan.Explanation) (reconcile.Next, bool) {
 	if driver.Metadata != nil && !driver.Guarded() && !d.Results.Tried(plan.AdoptDriver) {
 		return d.Do(why, plan.Effect{Action: plan.AdoptDriver, Pods: []lifecycle.Pod{driver}}), false
 	}
@@ -54,7 +55,7 @@ func (d *decision) tendDrivers(driver lifecycle.Pod, why plan.Explanation) (plan
 
 // deleteStrays deletes drivers that must not run. A request of an operator that has
 // since lost its lease can create one at any time.
-func (d *decision) deleteStrays(why plan.Explanation, isStray func(lifecycle.Pod) bool) (plan.Plan, bool) {
+func (d *decision) deleteStrays(why plan.Explanation, isStray func(lifecycle.Pod) bool) (reconcile.Next, bool) {
 	var strays []lifecycle.Pod
 	for _, pod := range d.Remains.Pods {
 		if pod.Role == quota.Driver && pod.Deletion == nil && !pod.Ended() && isStray(pod) {
@@ -62,7 +63,7 @@ func (d *decision) deleteStrays(why plan.Explanation, isStray func(lifecycle.Pod
 		}
 	}
 	if len(strays) == 0 {
-		return plan.Plan{}, true
+		return reconcile.Next{}, true
 	}
 	if next, ok := d.LookAtPods(true, plan.CleanupError); !ok {
 		return next, false
@@ -73,26 +74,26 @@ func (d *decision) deleteStrays(why plan.Explanation, isStray func(lifecycle.Pod
 	if err := d.Results[plan.DeletePods]; err != nil {
 		d.Note(plan.CleanupError, err)
 	}
-	return plan.Plan{}, true
+	return reconcile.Next{}, true
 }
 
 // followUp adds to the last plan of a reconcile what is still owed, but held nothing back.
-func (d *decision) followUp(next plan.Plan) plan.Plan {
-	if len(next.Stage) > 0 {
+func (d *decision) followUp(next reconcile.Next) reconcile.Next {
+	if len(d.Plan.Stage) > 0 {
 		return next
 	}
 	for _, action := range []plan.Action{plan.DropPodFinalizers, plan.AdoptDriver, plan.RecordEnd, plan.AbandonLaunch, plan.LiftGates, plan.Expose, plan.Withdraw} {
 		if err := d.Results[action]; err != nil {
-			next.Events = slices.Concat(next.Events, plan.FailureEvents(plan.ReconcileError, err))
-			next.Retry = errors.Join(next.Retry, err)
+			d.Plan.Events = slices.Concat(d.Plan.Events, plan.FailureEvents(plan.ReconcileError, err))
+			d.Plan.Retry = errors.Join(d.Plan.Retry, err)
 		}
 	}
 	if err := d.Results[plan.DropFinalizer]; err != nil && !d.Spec.Deleting {
-		next.Retry = errors.Join(next.Retry, err)
+		d.Plan.Retry = errors.Join(d.Plan.Retry, err)
 	}
-	withdraws := released(next.Status) && len(next.Status.Companions) > 0 && !d.Results.Tried(plan.Withdraw)
-	if next.Save && (withdraws || len(d.spentFinalizers()) > 0) {
-		next.WakeAt = d.Now
+	withdraws := len(d.Plan.Status.Companions) > 0 && released(d.Plan.Status) && !d.Results.Tried(plan.Withdraw)
+	if d.Plan.Save && (withdraws || len(d.spentFinalizers()) > 0) {
+		d.Plan.WakeAt = d.Now
 	}
 	return next
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/firesteel-operator/firesteel/domain/internal/reconcile"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 )
@@ -34,7 +35,7 @@ func (d *decision) halted() bool {
 }
 
 // haltIdle ends an application that has no driver.
-func (d *decision) haltIdle(entry lifecycle.Entry) plan.Plan {
+func (d *decision) haltIdle(entry lifecycle.Entry) reconcile.Next {
 	if next, ok := d.LookAtPods(true, plan.ReconcileError); !ok {
 		return next
 	}
@@ -43,7 +44,7 @@ func (d *decision) haltIdle(entry lifecycle.Entry) plan.Plan {
 }
 
 // haltSuspended waits for the release, since the driver may yet prove to have ended by itself.
-func (d *decision) haltSuspended(entry lifecycle.Entry) plan.Plan {
+func (d *decision) haltSuspended(entry lifecycle.Entry) reconcile.Next {
 	why := plan.Explanation{Reason: entry.Reason, Message: entry.Message, Next: "Then it ends."}
 	if next, ok := d.Release(d.order(), plan.SuspendReleaseFailed, why); !ok {
 		return next

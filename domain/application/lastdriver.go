@@ -3,8 +3,8 @@ package application
 import (
 	"time"
 
+	"github.com/firesteel-operator/firesteel/domain/internal/reconcile"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
-	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/release"
 )
 
@@ -43,7 +43,7 @@ func (d *decision) sparingDriver(order release.Order) release.Order {
 }
 
 // keptDriver looks after an application that has ended and holds nothing but that driver.
-func (d *decision) keptDriver() plan.Plan {
+func (d *decision) keptDriver() reconcile.Next {
 	why, order := d.stopped(), d.order()
 	driver, found := d.driver()
 	if order.KeepEnded = true; len(exited(driver)) > 0 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/firesteel-operator/firesteel/domain/excerpt"
+	"github.com/firesteel-operator/firesteel/domain/internal/reconcile"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 )
@@ -43,16 +44,16 @@ func quote(cause lifecycle.Cause, driver lifecycle.Pod, log string) lifecycle.Ca
 
 // readLog looks up the log of a driver whose pod does not show why it failed. That comes before
 // the outcome is saved, which lets the pod go. Whatever comes of it, the outcome is the same.
-func (d *decision) readLog(driver lifecycle.Pod, entry lifecycle.Entry) (plan.Plan, bool) {
+func (d *decision) readLog(driver lifecycle.Pod, entry lifecycle.Entry) (reconcile.Next, bool) {
 	if err := d.Results[plan.ReadLog]; err != nil {
 		d.Publish(plan.Event{Warning: true, Reason: plan.DriverLogUnread, Message: "The status may lack the driver's exception: " + err.Error()})
 	}
 	cause := entry.Cause
 	if cause == nil || !cause.Exit.Partial || cause.Exception != "" || killed(cause.Exit) ||
 		!d.Settings.ReadLogs || d.Results.Tried(plan.ReadLog) {
-		return plan.Plan{}, true
+		return reconcile.Next{}, true
 	}
-	return plan.Plan{Status: d.Stored, Stage: plan.Stage{{Action: plan.ReadLog, Pods: []lifecycle.Pod{driver}, Container: cause.Container}}}, false
+	return d.Give(plan.Plan{Status: d.Stored, Stage: plan.Stage{{Action: plan.ReadLog, Pods: []lifecycle.Pod{driver}, Container: cause.Container}}}), false
 }
 
 // wholeLines drops the line in which the kubelet has cut a log.

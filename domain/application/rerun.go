@@ -1,6 +1,7 @@
 package application
 
 import (
+	"github.com/firesteel-operator/firesteel/domain/internal/reconcile"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 )
@@ -21,7 +22,7 @@ func (d *decision) rerunDue() bool {
 }
 
 // rerun keeps only what is needed to release the old run, and what that has used.
-func (d *decision) rerun() plan.Plan {
+func (d *decision) rerun() reconcile.Next {
 	old := d.Status
 	d.Status = lifecycle.Status{
 		History: old.History, Attempt: lifecycle.Attempt{ID: old.Attempt.ID}, SpecDigest: d.Spec.Digest,
@@ -35,7 +36,7 @@ func (d *decision) rerun() plan.Plan {
 }
 
 // rerunWaiting needs no new status for an application that has not been tried, which so keeps its place in the queue.
-func (d *decision) rerunWaiting() (plan.Plan, bool) {
+func (d *decision) rerunWaiting() (reconcile.Next, bool) {
 	switch {
 	case !d.rerunDue():
 	case d.Status.Tally.Submissions > 0 || d.policy.EndRecorded:
@@ -43,11 +44,11 @@ func (d *decision) rerunWaiting() (plan.Plan, bool) {
 	default:
 		d.Status.SpecDigest = d.Spec.Digest
 	}
-	return plan.Plan{}, true
+	return reconcile.Next{}, true
 }
 
 // resume ends a suspension. An edit that was made meanwhile starts with no failure against it.
-func (d *decision) resume() plan.Plan {
+func (d *decision) resume() reconcile.Next {
 	next := d.policy.Restart.Resumed(d.Status.Attempt)
 	if d.edited() && d.Spec.Invalid == "" {
 		next = lifecycle.Attempt{ID: next.ID}
@@ -62,45 +63,45 @@ func (d *decision) takenOver() bool {
 }
 
 // forgetEnd removes the record of an end that an edit has since overtaken, here or under another operator.
-func (d *decision) forgetEnd() (plan.Plan, bool) {
-	state := d.Stored.Current().State
+func (d *decision) forgetEnd() (reconcile.Next, bool) {
+	state := d.Stored.History.Current().State
 	overtaken := d.policy.RerunsOnEdit && state == lifecycle.Suspended || d.takenOver() && !state.Terminal()
 	if !overtaken || !d.policy.EndRecorded {
-		return plan.Plan{}, true
+		return reconcile.Next{}, true
 	}
 	if !d.Results.Tried(plan.ForgetEnd) {
 		return d.Ask(plan.ForgetEnd), false
 	}
 	// The policy is out of date now, and nothing may be saved that would hide a takeover.
 	err := d.Results[plan.ForgetEnd]
-	next := plan.Plan{Status: d.Stored, Retry: err, Why: plan.Explanation{
+	next := d.Give(plan.Plan{Status: d.Stored, Retry: err, Why: plan.Explanation{
 		Reason: "Rerunning", Message: "It still has the annotation " + EndAnnotation + " of an earlier run.", Next: "The operator removes that.",
-	}}
+	}})
 	if err == nil {
-		next.WakeAt = d.Now
+		d.Plan.WakeAt = d.Now
 	} else {
-		next.Events = plan.FailureEvents(plan.ReconcileError, err)
+		d.Plan.Events = plan.FailureEvents(plan.ReconcileError, err)
 	}
 	return next, false
 }
 
 // recoverSubmission takes up a driver that another operator gave up on, as that does when it finds one
 // after its own restart, or misses one in its cache. A retry would run the job a second time.
-func (d *decision) recoverSubmission() (plan.Plan, bool) {
+func (d *decision) recoverSubmission() (reconcile.Next, bool) {
 	if !d.takenOver() || !d.State().Failure() {
-		return plan.Plan{}, true
+		return reconcile.Next{}, true
 	}
 	if next, ok := d.LookAtPods(true, plan.ReconcileError); !ok {
-		next.Status, next.Save = d.Stored, false
+		d.Plan.Status, d.Plan.Save = d.Stored, false
 		return next, false
 	}
 	driver, found := d.driver()
 	if !found || driver.Deletion != nil {
-		return plan.Plan{}, true
+		return reconcile.Next{}, true
 	}
 	if outcome, _ := d.outcome(driver); d.Status.Tally.Executed {
 		if outcome.State.Failure() {
-			return plan.Plan{}, true
+			return reconcile.Next{}, true
 		}
 		d.Status.Tally.Executions--
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/firesteel-operator/firesteel/domain/internal/reconcile"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/quota"
@@ -25,14 +26,14 @@ func (d *decision) retains() bool {
 
 // retain ends the application and leaves its pods. It declines if the driver never
 // started: that has no log to keep, and could run after the end.
-func (d *decision) retain() (next plan.Plan, handled bool) {
+func (d *decision) retain() (next reconcile.Next, handled bool) {
 	unstarted := d.State() == lifecycle.DriverStartTimedOut || d.State() == lifecycle.SchedulingFailure
 	if next, ok := d.LookAtPods(unstarted, plan.ReconcileError); !ok {
 		return next, true
 	}
 	driver, found := d.driver()
 	if unstarted && (found && (driver.Deletion != nil || yetToStart(driver)) || !found && d.Status.Driver.UID != "") {
-		return plan.Plan{}, false
+		return reconcile.Next{}, false
 	}
 	if _, open := d.interruptedAt(); open && found && driver.Deletion != nil && d.awaitsReport(driver) {
 		why := d.stopped()
@@ -43,7 +44,7 @@ func (d *decision) retain() (next plan.Plan, handled bool) {
 	return d.end(lifecycle.Entry{State: lifecycle.TerminatedWithoutReleaseResources, Message: "Its pods are retained."}), true
 }
 
-func (d *decision) retained() plan.Plan {
+func (d *decision) retained() reconcile.Next {
 	why := d.stopped()
 	var due time.Time
 	for _, limit := range []*time.Duration{d.policy.Retention.Pods, d.policy.Retention.Resource} {
@@ -77,7 +78,7 @@ func (d *decision) retained() plan.Plan {
 	return d.settleRetainedClaim(why)
 }
 
-func (d *decision) settleRetainedClaim(why plan.Explanation) plan.Plan {
+func (d *decision) settleRetainedClaim(why plan.Explanation) reconcile.Next {
 	runs := slices.ContainsFunc(d.Remains.Pods, func(pod lifecycle.Pod) bool { return pod.Role == quota.Driver && !pod.Ended() })
 	stays := slices.ContainsFunc(d.Remains.Pods, func(pod lifecycle.Pod) bool { return pod.Role == quota.Driver && pod.Deletion == nil })
 	// A driver that still runs keeps its quota, until the queue wants it back. The release
@@ -102,7 +103,7 @@ func (d *decision) settleRetainedClaim(why plan.Explanation) plan.Plan {
 	return d.Wait(why)
 }
 
-func (d *decision) releaseRetained(why plan.Explanation) plan.Plan {
+func (d *decision) releaseRetained(why plan.Explanation) reconcile.Next {
 	if next, ok := d.Release(d.order(), plan.CleanupError, why); !ok {
 		return next
 	}

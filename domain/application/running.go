@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/firesteel-operator/firesteel/domain/internal/reconcile"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/quota"
@@ -11,7 +12,7 @@ import (
 
 // running follows a launched attempt. An outcome goes before a timeout, and
 // both before a suspension, so that work already done is never run again.
-func (d *decision) running() plan.Plan {
+func (d *decision) running() reconcile.Next {
 	d.followAttempt()
 	if next, ok := d.adoptLaunch(); !ok {
 		return next
@@ -66,7 +67,7 @@ func (d *decision) running() plan.Plan {
 	return d.keepRunning(driver, ready)
 }
 
-func (d *decision) keepRunning(driver lifecycle.Pod, ready map[string]int32) plan.Plan {
+func (d *decision) keepRunning(driver lifecycle.Pod, ready map[string]int32) reconcile.Next {
 	state := d.State()
 	serving := state == lifecycle.RunningHealthy || state == lifecycle.RunningWithPartialCapacity
 	d.Ready = serving && driver.Ready
@@ -97,7 +98,7 @@ func (d *decision) keepRunning(driver lifecycle.Pod, ready map[string]int32) pla
 
 // driverMissing gives the cache time to show a new driver, and lets only a
 // live read declare one lost.
-func (d *decision) driverMissing(mustStop bool) plan.Plan {
+func (d *decision) driverMissing(mustStop bool) reconcile.Next {
 	young := d.State() == lifecycle.DriverRequested && d.Now.Before(d.Status.Current().At.Add(d.Settings.MissingDriverGrace))
 	if young && len(d.others) == 0 && !mustStop && !d.timeLimit().passed(d.Now) && !d.Results.Tried(plan.ConfirmPods) {
 		return d.awaitDriver()
@@ -115,7 +116,7 @@ func (d *decision) driverMissing(mustStop bool) plan.Plan {
 	return d.stopping()
 }
 
-func (d *decision) awaitDriver() plan.Plan {
+func (d *decision) awaitDriver() reconcile.Next {
 	if next, ok := d.expose(); !ok {
 		return next
 	}

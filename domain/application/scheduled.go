@@ -3,6 +3,7 @@ package application
 import (
 	"time"
 
+	"github.com/firesteel-operator/firesteel/domain/internal/reconcile"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 )
 
@@ -16,8 +17,10 @@ var unconfirmed = plan.Explanation{
 }
 
 // justScheduled leaves a new run alone while its schedule confirms it.
-func (d *decision) justScheduled() (plan.Plan, bool) {
+func (d *decision) justScheduled() (reconcile.Next, bool) {
 	due := d.Spec.CreatedAt.Add(confirmationTime)
-	fresh := d.policy.Unconfirmed && !d.Spec.Finalizer && d.Now.Before(due)
-	return plan.Plan{Status: d.Stored, WakeAt: due, Why: unconfirmed}, fresh
+	if !d.policy.Unconfirmed || d.Spec.Finalizer || !d.Now.Before(due) {
+		return reconcile.Next{}, false
+	}
+	return d.Give(plan.Plan{Status: d.Stored, WakeAt: due, Why: unconfirmed}), true
 }

@@ -1,24 +1,25 @@
 package application
 
 import (
+	"github.com/firesteel-operator/firesteel/domain/internal/reconcile"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 )
 
 // sparing keeps the finalizer on the application only while it has pods or quota, or is about to.
 // Whoever takes over from this operator would never remove one.
-func (d *decision) sparing(next plan.Plan) plan.Plan {
+func (d *decision) sparing(next reconcile.Next) reconcile.Next {
 	if !d.policy.SparingFinalizer || d.Spec.Deleting {
 		return next
 	}
-	needed := !released(next.Status) || next.Status.Queue != ""
+	needed := !released(d.Plan.Status) || d.Plan.Status.Queue != ""
 	switch {
 	case needed && !d.Spec.Finalizer:
 		if refused, ok := d.AddFinalizer(); !ok {
 			return refused
 		}
-	case needed || len(next.Stage) > 0 || !d.Spec.Finalizer && !d.Results.Done(plan.AddFinalizer):
-	case next.Save:
-		next.WakeAt = d.Now
+	case needed || len(d.Plan.Stage) > 0 || !d.Spec.Finalizer && !d.Results.Done(plan.AddFinalizer):
+	case d.Plan.Save:
+		d.Plan.WakeAt = d.Now
 	case !d.Results.Tried(plan.DropFinalizer) && !d.Results.Done(plan.DeleteResource):
 		return d.Ask(plan.DropFinalizer)
 	}

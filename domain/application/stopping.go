@@ -3,6 +3,7 @@ package application
 import (
 	"time"
 
+	"github.com/firesteel-operator/firesteel/domain/internal/reconcile"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/restart"
@@ -11,7 +12,7 @@ import (
 const executorPatience = 2 * time.Second
 
 // stop records an attempt's outcome. Without the driver's exit, that is not the last word.
-func (d *decision) stop(entry lifecycle.Entry, driver lifecycle.Pod) plan.Plan {
+func (d *decision) stop(entry lifecycle.Entry, driver lifecycle.Pod) reconcile.Next {
 	if next, ok := d.readLog(driver, entry); !ok {
 		return next
 	}
@@ -26,7 +27,7 @@ func (d *decision) stop(entry lifecycle.Entry, driver lifecycle.Pod) plan.Plan {
 }
 
 // stopping releases an attempt that has its outcome, then restarts or ends.
-func (d *decision) stopping() plan.Plan {
+func (d *decision) stopping() reconcile.Next {
 	if entry, found := d.lateReport(); found {
 		d.Enter(entry)
 	}
@@ -85,7 +86,7 @@ func (d *decision) nextAttempt() (lifecycle.Attempt, bool) {
 }
 
 // end records the end before it shows in the status, so that no backup holds the one without the other.
-func (d *decision) end(entry lifecycle.Entry) plan.Plan {
+func (d *decision) end(entry lifecycle.Entry) reconcile.Next {
 	if next, ok := d.recordEnd(); !ok {
 		return next
 	}
@@ -98,9 +99,9 @@ func (d *decision) end(entry lifecycle.Entry) plan.Plan {
 }
 
 // recordEnd leaves a failure to followUp.
-func (d *decision) recordEnd() (plan.Plan, bool) {
+func (d *decision) recordEnd() (reconcile.Next, bool) {
 	if !d.Settings.RecordEnds || d.policy.EndRecorded || d.Results.Tried(plan.RecordEnd) {
-		return plan.Plan{}, true
+		return reconcile.Next{}, true
 	}
 	// It follows from the outcome alone, so what the release has changed can wait for the last save.
 	if d.Stored.Current().State == d.State() {
@@ -111,7 +112,7 @@ func (d *decision) recordEnd() (plan.Plan, bool) {
 
 // ended looks after an application that will not run again. With nothing left
 // to do, it only looks at the caches.
-func (d *decision) ended() plan.Plan {
+func (d *decision) ended() reconcile.Next {
 	if d.rerunDue() && d.Stored.Current().State.Terminal() {
 		return d.rerun()
 	}
@@ -141,7 +142,7 @@ func (d *decision) ended() plan.Plan {
 }
 
 // expire deletes an ended application once its time to live has passed.
-func (d *decision) expire(since time.Time, why plan.Explanation) plan.Plan {
+func (d *decision) expire(since time.Time, why plan.Explanation) reconcile.Next {
 	ttl := d.policy.Retention.Resource
 	if ttl == nil || d.Results.Done(plan.DeleteResource) {
 		return d.Wait(why)

@@ -13,7 +13,7 @@ import (
 )
 
 // waiting takes an attempt from Submitted or ScheduledToRestart to its launch.
-func (d *decision) waiting() plan.Plan {
+func (d *decision) waiting() reconcile.Next {
 	if d.Results.Tried(plan.LaunchDriver) {
 		return d.recordLaunch()
 	}
@@ -78,7 +78,7 @@ func (d *decision) waiting() plan.Plan {
 }
 
 // adoptLaunch gives a marker to an attempt that started without one.
-func (d *decision) adoptLaunch() (plan.Plan, bool) {
+func (d *decision) adoptLaunch() (reconcile.Next, bool) {
 	if d.Status.Launch == nil {
 		d.noteCompanions()
 	}
@@ -86,7 +86,7 @@ func (d *decision) adoptLaunch() (plan.Plan, bool) {
 }
 
 // hold returns what stands in for a start that may not happen.
-func (d *decision) hold() (next plan.Plan, held bool) {
+func (d *decision) hold() (next reconcile.Next, held bool) {
 	switch {
 	case d.Spec.Draining:
 		return d.AwaitNamespace(d.order()), true
@@ -99,11 +99,11 @@ func (d *decision) hold() (next plan.Plan, held bool) {
 	case d.Spec.Invalid != "":
 		return d.awaitDefaults(), true
 	}
-	return plan.Plan{}, false
+	return reconcile.Next{}, false
 }
 
 // alreadyEnded holds a copy of an application that has ended, as a restore from a backup makes.
-func (d *decision) alreadyEnded() plan.Plan {
+func (d *decision) alreadyEnded() reconcile.Next {
 	why := plan.Explanation{
 		Reason: plan.AlreadyEnded, Next: "Nothing, while it has the annotation.",
 		Message: "It does not run, because the annotation " + EndAnnotation + " says that it has ended before, " +
@@ -119,7 +119,7 @@ func (d *decision) alreadyEnded() plan.Plan {
 
 // refuse ends an application whose spec cannot run. A retry would fail the
 // same way, so the outcome is final at once.
-func (d *decision) refuse() plan.Plan {
+func (d *decision) refuse() reconcile.Next {
 	if next, ok := d.LookAtPods(true, plan.SuspendCheckFailed); !ok {
 		return next
 	}
@@ -134,7 +134,7 @@ func (d *decision) refuse() plan.Plan {
 	return d.Again(d.stopped())
 }
 
-func (d *decision) recordLaunch() plan.Plan {
+func (d *decision) recordLaunch() reconcile.Next {
 	// A launch that is rejected after its pod still has executors to wait for.
 	if d.launched.UID != "" {
 		d.Status.Driver = d.launched
@@ -146,7 +146,7 @@ func (d *decision) recordLaunch() plan.Plan {
 	return d.awaitDriver()
 }
 
-func (d *decision) finishLaunch(driver lifecycle.Pod) plan.Plan {
+func (d *decision) finishLaunch(driver lifecycle.Pod) reconcile.Next {
 	if next, ok := d.adoptLaunch(); !ok {
 		return next
 	}

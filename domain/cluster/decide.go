@@ -36,15 +36,21 @@ type decision struct {
 // changes none of its arguments.
 func Decide(policy Policy, status lifecycle.Status, observed Observed, now time.Time) plan.Plan {
 	objects := observed.Objects
-	d := decision{objects: objects, Round: reconcile.Begin(reconcile.Input{
+	d := decision{objects: objects, Round: reconcile.Round{Input: reconcile.Input{
 		Kind: lifecycle.Cluster, Spec: policy.Spec, Settings: policy.Settings, Stored: status,
 		Results: observed.Results, Remains: release.Remains{Pods: objects.Pods, Controllers: objects.Master || objects.Worker},
 		HasDefaultQueue: observed.HasDefaultQueue, Claim: observed.Claim, Placement: observed.Placement, Poll: poll, Now: now,
-	})}
+	}}}
+	d.Begin()
+	d.round()
+	return d.Plan
+}
+
+func (d *decision) round() reconcile.Next {
 	if next, ok := d.Manage(); !ok {
 		return next
 	}
-	if policy.Deleting {
+	if d.Spec.Deleting {
 		return d.Deletion(teardown)
 	}
 	if d.Status.Ended(lifecycle.Cluster) {
@@ -67,7 +73,7 @@ func Decide(policy Policy, status lifecycle.Status, observed Observed, now time.
 	}
 }
 
-func (d *decision) submitted() plan.Plan {
+func (d *decision) submitted() reconcile.Next {
 	if d.Results.Tried(plan.ApplyCluster) {
 		// Retrying must not keep the pods that exist from their suspension.
 		if err := d.Results[plan.ApplyCluster]; err != nil && d.Spec.Suspend {
@@ -121,7 +127,7 @@ func (d *decision) submitted() plan.Plan {
 }
 
 // awaitValidSpec keeps a bad edit from ending a cluster at its next eviction.
-func (d *decision) awaitValidSpec() plan.Plan {
+func (d *decision) awaitValidSpec() reconcile.Next {
 	why := plan.Explanation{
 		Reason: plan.InvalidSpec, Message: d.Spec.Invalid, Next: "It starts again once the spec is valid.", Advice: "Correct what the message names.",
 	}
@@ -133,7 +139,7 @@ func (d *decision) awaitValidSpec() plan.Plan {
 	return d.Wait(why)
 }
 
-func (d *decision) finishStart() plan.Plan {
+func (d *decision) finishStart() reconcile.Next {
 	if next, ok := d.Adopt(); !ok {
 		return next
 	}
@@ -147,12 +153,12 @@ func (d *decision) finishStart() plan.Plan {
 
 const allCreated = "The cluster's objects were created."
 
-func (d *decision) started(message string) plan.Plan {
+func (d *decision) started(message string) reconcile.Next {
 	d.Enter(lifecycle.Entry{State: lifecycle.RunningHealthy, Message: message})
 	return d.Again(podsStarting)
 }
 
-func (d *decision) suspended() plan.Plan {
+func (d *decision) suspended() reconcile.Next {
 	// A StatefulSet would wait for these names for ever, holding quota.
 	var stuck []lifecycle.Pod
 	for _, pod := range d.objects.Pods {
@@ -166,7 +172,7 @@ func (d *decision) suspended() plan.Plan {
 	return d.Resume(d.Status.Attempt)
 }
 
-func (d *decision) failed() plan.Plan {
+func (d *decision) failed() reconcile.Next {
 	d.Conclude()
 	if next, ok := d.Release(teardown, plan.ClusterReleaseFailed, d.failure()); !ok {
 		return next
@@ -176,7 +182,7 @@ func (d *decision) failed() plan.Plan {
 }
 
 // ended leaves alone the objects of a cluster that an older operator left Failed.
-func (d *decision) ended() plan.Plan {
+func (d *decision) ended() reconcile.Next {
 	if d.State() == lifecycle.ResourceReleased {
 		if next, ok := d.ClearLateArrivals(teardown, d.failure()); !ok {
 			return next

@@ -16,7 +16,7 @@ var podsStarting = plan.Explanation{
 
 // running keeps a cluster in shape. No failure here ends it: that would turn
 // one bad edit into the loss of a working cluster.
-func (d *decision) running() plan.Plan {
+func (d *decision) running() reconcile.Next {
 	if next, ok := d.Adopt(); !ok {
 		return next
 	}
@@ -72,7 +72,7 @@ func (d *decision) outgrewPlacement() bool {
 	})
 }
 
-func (d *decision) keepInShape(why plan.Explanation) (plan.Plan, bool) {
+func (d *decision) keepInShape(why plan.Explanation) (reconcile.Next, bool) {
 	switch err := d.Results[plan.ApplyCluster]; {
 	case d.Spec.Invalid != "":
 		d.Set(lifecycle.ConditionUpToDate, false, plan.InvalidSpec, d.Spec.Invalid)
@@ -96,7 +96,7 @@ func (d *decision) keepInShape(why plan.Explanation) (plan.Plan, bool) {
 			d.Status.Launch = &marker
 		}
 	}
-	return plan.Plan{}, true
+	return reconcile.Next{}, true
 }
 
 func (d *decision) readiness(ready map[string]int32) plan.Explanation {

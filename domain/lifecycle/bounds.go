@@ -17,13 +17,19 @@ const (
 	maxReasonBytes          = 128
 	// entryOverhead covers an entry's key, state, time and field names.
 	entryOverhead = 200
+	// maxStoredSize is the most that JSON spends on one byte.
+	maxStoredSize = len(`\u0000`)
 )
 
 // bounded returns a history within the limits, editing h in place. It drops
 // the oldest entries, but never those that the rules read: the attempt's
 // first, its launch, and the last two.
 func (h History) bounded() History {
-	if len(h) <= maxEntries && h.weight() <= maxHistoryBytes {
+	most := 0
+	for i := range h {
+		most += entryOverhead + len(h[i].DriverStatus) + len(h[i].Message)*maxStoredSize
+	}
+	if len(h) <= maxEntries && (most <= maxHistoryBytes || h.weight() <= maxHistoryBytes) {
 		return h
 	}
 	for i := range h {
@@ -76,6 +82,9 @@ func (e Entry) weight() int {
 // clip shortens text to a stored size of about limit bytes.
 func clip(text string, limit int) string {
 	const ellipsis = "..."
+	if len(text)*maxStoredSize <= limit && utf8.ValidString(text) {
+		return text
+	}
 	// Invalid bytes would come back changed, and look like news on every reconcile.
 	text = strings.ToValidUTF8(text, "?")
 	size, cut := 0, 0
@@ -96,7 +105,7 @@ func storedSize(r rune) int {
 	case r == '"' || r == '\\' || r == '\n':
 		return 2
 	case r < ' ' || r == '<' || r == '>' || r == '&' || r == '\u2028' || r == '\u2029' || r == utf8.RuneError:
-		return len(`\u0000`)
+		return maxStoredSize
 	}
 	return utf8.RuneLen(r)
 }

@@ -43,19 +43,26 @@ type Condition struct {
 
 // Condition returns the condition of the given type.
 func (s Status) Condition(kind ConditionType) (Condition, bool) {
-	for _, condition := range s.Conditions {
-		if condition.Type == kind {
-			return condition, true
-		}
+	if at := s.indexOf(kind); at >= 0 {
+		return s.Conditions[at], true
 	}
 	return Condition{}, false
+}
+
+func (s *Status) indexOf(kind ConditionType) int {
+	for i := range s.Conditions {
+		if s.Conditions[i].Type == kind {
+			return i
+		}
+	}
+	return -1
 }
 
 // SetCondition adds or replaces a condition, and fills in its time.
 func (s *Status) SetCondition(next Condition, now time.Time) {
 	next.Message = clip(next.Message, maxMessageBytes)
 	next.Since = now.Truncate(time.Second)
-	at := slices.IndexFunc(s.Conditions, func(c Condition) bool { return c.Type == next.Type })
+	at := s.indexOf(next.Type)
 	if at < 0 {
 		s.Conditions = slices.Concat(s.Conditions, []Condition{next})
 		return
@@ -71,7 +78,7 @@ func (s *Status) SetCondition(next Condition, now time.Time) {
 
 // DropCondition removes a condition, if it is there.
 func (s *Status) DropCondition(kind ConditionType) {
-	if _, found := s.Condition(kind); found {
+	if s.indexOf(kind) >= 0 {
 		s.Conditions = slices.DeleteFunc(slices.Clone(s.Conditions), func(c Condition) bool { return c.Type == kind })
 	}
 }

@@ -17,12 +17,12 @@ var (
 // final state, except to release what was retained, and to record a second
 // outcome for one attempt, except the success of an interrupted one.
 func (s *Status) Append(kind Kind, entry Entry) error {
-	current := s.Current()
+	current := s.History.Current()
 	releasesRetained := current.State == TerminatedWithoutReleaseResources && entry.State == ResourceReleased
-	if s.Ended(kind) && !releasesRetained {
+	if current.State.Ends(kind) && !releasesRetained {
 		return ErrEnded
 	}
-	_, interrupted := s.Condition(ConditionInterrupted)
+	interrupted := s.indexOf(ConditionInterrupted) >= 0
 	corrects := interrupted && entry.State == Succeeded
 	if current.State.Stopping() && entry.State != ScheduledToRestart && !entry.State.Terminal() && !corrects {
 		return ErrStopped

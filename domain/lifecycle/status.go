@@ -132,11 +132,14 @@ type Workers struct {
 }
 
 // Current returns the current state's entry, or the zero entry.
-func (s Status) Current() Entry {
-	if len(s.History) == 0 {
+func (s Status) Current() Entry { return s.History.Current() }
+
+// Current returns the last entry, or the zero entry.
+func (h History) Current() Entry {
+	if len(h) == 0 {
 		return Entry{}
 	}
-	return s.History[len(s.History)-1]
+	return h[len(h)-1]
 }
 
 // Ended reports whether a resource of this kind will never run again.

@@ -14,7 +14,7 @@ var draining = plan.Explanation{
 }
 
 // Await holds a start back for a cause outside the spec, and gives up the claim meanwhile, unless told to keep it.
-func (r *Round) Await(order release.Order, why plan.Explanation, pause time.Duration, keepClaim bool) plan.Plan {
+func (r *Round) Await(order release.Order, why plan.Explanation, pause time.Duration, keepClaim bool) Next {
 	r.Status.DropCondition(lifecycle.ConditionRefused)
 	if !keepClaim || r.Status.Launch != nil || r.occupied(order) {
 		if next, ok := r.Vacate(order, plan.ReconcileError, why); !ok {
@@ -27,6 +27,6 @@ func (r *Round) Await(order release.Order, why plan.Explanation, pause time.Dura
 }
 
 // AwaitNamespace stands in for a start in a namespace that is draining.
-func (r *Round) AwaitNamespace(order release.Order) plan.Plan {
+func (r *Round) AwaitNamespace(order release.Order) Next {
 	return r.Await(order, draining, r.Settings.HoldInterval, false)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // Release removes the pods, the claim and the rest, in that order.
-func (r *Round) Release(order release.Order, onFailure string, why plan.Explanation) (plan.Plan, bool) {
+func (r *Round) Release(order release.Order, onFailure string, why plan.Explanation) (Next, bool) {
 	var action plan.Action
 	if r.MayHoldClaim() {
 		action = plan.ReleaseQuota
@@ -24,7 +24,7 @@ func (r *Round) Release(order release.Order, onFailure string, why plan.Explanat
 }
 
 // Finish removes the pods that still run, and keeps the claim as a record.
-func (r *Round) Finish(order release.Order, why plan.Explanation) (plan.Plan, bool) {
+func (r *Round) Finish(order release.Order, why plan.Explanation) (Next, bool) {
 	order.KeepEnded = true
 	if r.Claim.Deleting {
 		return r.free(order, plan.ReleaseQuota, plan.CleanupError, why)
@@ -33,9 +33,9 @@ func (r *Round) Finish(order release.Order, why plan.Explanation) (plan.Plan, bo
 }
 
 // ClearLeftovers removes pods that must not run beside a new attempt.
-func (r *Round) ClearLeftovers(order release.Order) (plan.Plan, bool) {
+func (r *Round) ClearLeftovers(order release.Order) (Next, bool) {
 	if !r.occupied(order) {
-		return plan.Plan{}, true
+		return Next{}, true
 	}
 	return r.free(order, "", plan.ReconcileError, plan.Explanation{
 		Reason: "AwaitingOldPods", Message: "Pods of an earlier run are still there.", Next: "It starts once they are gone.",
@@ -44,19 +44,19 @@ func (r *Round) ClearLeftovers(order release.Order) (plan.Plan, bool) {
 
 // Vacate makes sure that a resource that will not start yet holds nothing. It
 // makes no call when there is no sign of anything to release.
-func (r *Round) Vacate(order release.Order, onFailure string, why plan.Explanation) (plan.Plan, bool) {
+func (r *Round) Vacate(order release.Order, onFailure string, why plan.Explanation) (Next, bool) {
 	if r.occupied(order) || r.MayHoldClaim() {
 		return r.Release(order, onFailure, why)
 	}
 	r.forgetLaunch()
-	return plan.Plan{}, true
+	return Next{}, true
 }
 
 // Deletion cleans up after a deleted resource, and drops the finalizer last.
-func (r *Round) Deletion(order release.Order) plan.Plan {
+func (r *Round) Deletion(order release.Order) Next {
 	why := plan.Explanation{Reason: "Deleting", Message: "It is being deleted.", Next: "It goes once its pods and quota are released."}
 	if !r.Spec.Finalizer || r.Results.Done(plan.DropFinalizer) {
-		return plan.Plan{Status: r.Stored, Why: why}
+		return r.Give(plan.Plan{Status: r.Stored, Why: why})
 	}
 	if err := r.Results[plan.DropFinalizer]; err != nil {
 		return r.Fail(plan.CleanupError, err)
@@ -77,7 +77,7 @@ func (r *Round) Deletion(order release.Order) plan.Plan {
 	return r.Do(why, plan.Effect{Action: plan.DropFinalizer})
 }
 
-func (r *Round) releaseDeleted(order release.Order, why plan.Explanation) (plan.Plan, bool) {
+func (r *Round) releaseDeleted(order release.Order, why plan.Explanation) (Next, bool) {
 	if next, ok := r.LookAtClaim(); !ok {
 		return next, false
 	}
@@ -91,7 +91,7 @@ func (r *Round) releaseDeleted(order release.Order, why plan.Explanation) (plan.
 
 // ClearLateArrivals removes what was created after the resource had released everything: a request
 // of an operator that has since lost its lease can land at any time. It costs only looks at the caches.
-func (r *Round) ClearLateArrivals(order release.Order, why plan.Explanation) (plan.Plan, bool) {
+func (r *Round) ClearLateArrivals(order release.Order, why plan.Explanation) (Next, bool) {
 	if next, ok := r.LookAtClaim(); !ok {
 		return next, false
 	}
@@ -103,7 +103,7 @@ func (r *Round) ClearLateArrivals(order release.Order, why plan.Explanation) (pl
 		return r.Fail(plan.CleanupError, err), false
 	}
 	if !r.occupied(order) && (!r.Claim.Exists || r.Claim.Finished && r.Claim.Unguarded) && !r.Results.Tried(plan.ConfirmPods) {
-		return plan.Plan{}, true
+		return Next{}, true
 	}
 	if r.Spec.Copy {
 		return r.Finish(order, why)
@@ -138,7 +138,7 @@ func (r *Round) forgetLaunch() {
 }
 
 // free runs a clean-up that ends with the given action on the claim, if any.
-func (r *Round) free(order release.Order, action plan.Action, onFailure string, why plan.Explanation) (plan.Plan, bool) {
+func (r *Round) free(order release.Order, action plan.Action, onFailure string, why plan.Explanation) (Next, bool) {
 	step, next, ok := r.step(order, action, onFailure, why)
 	if ok && step.Err != nil {
 		return r.failCleanUp(onFailure, step.Err, why), false
@@ -151,7 +151,7 @@ func (r *Round) free(order release.Order, action plan.Action, onFailure string, 
 
 // step goes as far as freeing the quota. What may have failed beside or after
 // that is left in the returned step.
-func (r *Round) step(order release.Order, action plan.Action, onFailure string, why plan.Explanation) (release.Step, plan.Plan, bool) {
+func (r *Round) step(order release.Order, action plan.Action, onFailure string, why plan.Explanation) (release.Step, Next, bool) {
 	if next, ok := r.LookAtPods(false, onFailure); !ok {
 		return release.Step{}, next, false
 	}
@@ -170,7 +170,7 @@ func (r *Round) step(order release.Order, action plan.Action, onFailure string, 
 		if forbidden {
 			r.Publish(plan.Event{Warning: true, Reason: plan.KueueDisabled, Message: r.leak() + " The release failed: " + r.Results[action].Error()})
 		}
-		return step, plan.Plan{}, true
+		return step, Next{}, true
 	}
 	if step.StuckAt.After(r.Now) {
 		r.WakeBy(step.StuckAt)
@@ -186,7 +186,7 @@ func (r *Round) step(order release.Order, action plan.Action, onFailure string, 
 }
 
 // failCleanUp keeps the error out of the conditions, so that retries write nothing.
-func (r *Round) failCleanUp(reason string, err error, why plan.Explanation) plan.Plan {
+func (r *Round) failCleanUp(reason string, err error, why plan.Explanation) Next {
 	r.Note(reason, marked{err, plan.ErrUnreleased})
 	return r.Wait(why)
 }

@@ -86,7 +86,7 @@ func (r *Round) describeBadEdit() {
 // describe brings the conditions in line with the state.
 func (r *Round) describe(why plan.Explanation) {
 	r.Status.ObservedGeneration = r.Spec.Generation
-	current := r.Status.Current()
+	current := r.Status.History.Current()
 
 	switch {
 	case r.Status.Outcome == lifecycle.Succeeded:

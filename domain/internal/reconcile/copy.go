@@ -16,14 +16,14 @@ import (
 const cleanUpTime = 30 * time.Second
 
 // adoptClaim takes over the claim of a copy that has none.
-func (r *Round) adoptClaim() (plan.Plan, bool) {
+func (r *Round) adoptClaim() (Next, bool) {
 	state := r.State()
 	if !r.Spec.Copy || !r.Settings.Queueing || r.ClaimErr() != nil || r.Claim.Exists || !state.Waiting() && state != lifecycle.Suspended {
-		return plan.Plan{}, true
+		return Next{}, true
 	}
 	if !r.Results.Tried(plan.AdoptClaim) {
 		why := plan.Explanation{Reason: "Dispatched", Message: "MultiKueue has put it on this cluster.", Next: "The operator looks for its Workload."}
-		return plan.Plan{Status: r.Stored, Stage: plan.Stage{{Action: plan.AdoptClaim}}, Why: why}, false
+		return r.Give(plan.Plan{Status: r.Stored, Stage: plan.Stage{{Action: plan.AdoptClaim}}, Why: why}), false
 	}
 	if err := r.Results[plan.AdoptClaim]; err != nil {
 		return r.Fail(plan.KueueAdmissionRequestFailed, err), false
@@ -32,10 +32,10 @@ func (r *Round) adoptClaim() (plan.Plan, bool) {
 }
 
 // CheckCopy stops for good a copy that has not launched, if its claim is lost or is for other pods.
-func (r *Round) CheckCopy() (plan.Plan, bool) {
+func (r *Round) CheckCopy() (Next, bool) {
 	switch {
 	case !r.Spec.Copy:
-		return plan.Plan{}, true
+		return Next{}, true
 	case !r.Settings.Queueing:
 		return r.awaitQueueing(), false
 	case r.ClaimErr() != nil:
@@ -51,7 +51,7 @@ func (r *Round) CheckCopy() (plan.Plan, bool) {
 			// The queue's timeout would otherwise end a backoff, and the next copy would count its restarts from zero.
 			return r.Do(Launching, plan.Effect{Action: plan.ReportPodsReady}), false
 		}
-		return plan.Plan{}, true
+		return Next{}, true
 	}
 	if next, ok := r.confirmClaim(); !ok {
 		return next, false
@@ -77,7 +77,7 @@ func (r *Round) retired() plan.Explanation {
 
 // retireCopy stands in for the suspension of a copy, which never resumes. Suspended without a
 // launch marker is its report to the manager, so that is saved before the claim is touched.
-func (r *Round) retireCopy(order release.Order) plan.Plan {
+func (r *Round) retireCopy(order release.Order) Next {
 	why := r.retired()
 	if next, ok := r.LookAtPods(false, plan.SuspendReleaseFailed); !ok {
 		return next

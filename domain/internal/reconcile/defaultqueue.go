@@ -11,15 +11,15 @@ import (
 // label. Otherwise it queues the driver as a plain pod, and counts none of its executors.
 
 // lookAtDefaultQueue makes sure of the look, if the resource has no queue and could get one.
-func (r *Round) lookAtDefaultQueue() (plan.Plan, bool) {
+func (r *Round) lookAtDefaultQueue() (Next, bool) {
 	if r.Settings.Queueing && r.Settings.DefaultQueue && r.Spec.Demand.Queue == "" && !r.Results.Tried(plan.LookAtDefaultQueue) {
 		return r.Ask(plan.LookAtDefaultQueue), false
 	}
-	return plan.Plan{}, true
+	return Next{}, true
 }
 
 // joinDefaultQueue labels a resource that is about to start. The next reconcile reads the spec again, as a queued one.
-func (r *Round) joinDefaultQueue() (plan.Plan, bool) {
+func (r *Round) joinDefaultQueue() (Next, bool) {
 	if next, ok := r.lookAtDefaultQueue(); !ok {
 		return next, false
 	}
@@ -28,16 +28,16 @@ func (r *Round) joinDefaultQueue() (plan.Plan, bool) {
 		r.Publish(plan.Event{Warning: true, Reason: plan.KueueDefaultQueueUnknown, Message: "It starts without being queued, because the operator " +
 			"may not read LocalQueues, and so cannot tell whether one is named default. Grant it list and watch on localqueues, " +
 			"or turn spark.kubernetes.operator.kueue.defaultQueue.enabled off."})
-		return plan.Plan{}, true
+		return Next{}, true
 	case err != nil:
 		return r.Fail(plan.KueueAdmissionRequestFailed, err), false
 	case !r.HasDefaultQueue:
-		return plan.Plan{}, true
+		return Next{}, true
 	}
 	label := plan.Effect{Action: plan.LabelQueue, Queue: quota.Default}
 	switch {
 	case r.Results.Done(plan.LabelQueue):
-		return plan.Plan{Status: r.Stored, WakeAt: r.Now, Why: Launching}, false
+		return r.Give(plan.Plan{Status: r.Stored, WakeAt: r.Now, Why: Launching}), false
 	case r.Results.Tried(plan.LabelQueue):
 		return r.Fail(plan.KueueAdmissionRequestFailed, r.Results[plan.LabelQueue]), false
 	case r.Status.Launch != nil:
@@ -46,11 +46,11 @@ func (r *Round) joinDefaultQueue() (plan.Plan, bool) {
 		return r.Do(Launching, label), false
 	}
 	// Saving first would publish the warnings of a spec that has no queue.
-	return plan.Plan{Status: r.Stored, Stage: plan.Stage{label}, Why: Launching}, false
+	return r.Give(plan.Plan{Status: r.Stored, Stage: plan.Stage{label}, Why: Launching}), false
 }
 
 // restoreQueueLabel puts back a label that was removed from running pods' resource, or new pods would be queued twice.
-func (r *Round) restoreQueueLabel(why plan.Explanation) (plan.Plan, bool) {
+func (r *Round) restoreQueueLabel(why plan.Explanation) (Next, bool) {
 	if next, ok := r.lookAtDefaultQueue(); !ok {
 		return next, false
 	}
@@ -62,5 +62,5 @@ func (r *Round) restoreQueueLabel(why plan.Explanation) (plan.Plan, bool) {
 			r.Note(plan.KueueAdmissionRequestFailed, err)
 		}
 	}
-	return plan.Plan{}, true
+	return Next{}, true
 }

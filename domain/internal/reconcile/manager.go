@@ -26,9 +26,9 @@ const (
 
 // Manage decides about a managed resource for as long as it may have a copy. With true it has
 // none, and the kind's own rules go on, as far as the launch.
-func (r *Round) Manage() (plan.Plan, bool) {
+func (r *Round) Manage() (Next, bool) {
 	if !r.Spec.Managed || r.Status.Ended(r.Kind) {
-		return plan.Plan{}, true
+		return Next{}, true
 	}
 	if !r.Stored.Copied() {
 		r.ownStatus()
@@ -36,12 +36,12 @@ func (r *Round) Manage() (plan.Plan, bool) {
 	}
 	next, ok := r.manage()
 	if r.Status.Copied() && !r.Status.Ended(r.Kind) {
-		next.Status, next.Save = r.Stored, false
+		r.Plan.Status, r.Plan.Save = r.Stored, false
 	}
 	return next, ok
 }
 
-func (r *Round) manage() (plan.Plan, bool) {
+func (r *Round) manage() (Next, bool) {
 	if !r.Spec.Deleting {
 		if next, ok := r.Prepare(); !ok {
 			return next, false
@@ -51,7 +51,7 @@ func (r *Round) manage() (plan.Plan, bool) {
 		if r.Stored.Copied() && !r.Spec.Deleting {
 			return r.Wait(r.onWorker()), false
 		}
-		return plan.Plan{}, true
+		return Next{}, true
 	}
 	if next, ok := r.LookAtClaim(); !ok {
 		return next, false
@@ -71,14 +71,14 @@ func (r *Round) manage() (plan.Plan, bool) {
 	case r.Stored.Copied():
 		return r.takeBack(), false
 	}
-	return plan.Plan{}, true
+	return Next{}, true
 }
 
 func (r *Round) ownStatus() {
 	r.Set(lifecycle.ConditionDispatched, false, "ManagedByMultiKueue", "No worker cluster reports on it.")
 }
 
-func (r *Round) followCopy() plan.Plan {
+func (r *Round) followCopy() Next {
 	claim, demand := r.Claim, r.Spec.Demand
 	// If Kueue replaces the copy while that still cleans up, the next one's status overwrites the success.
 	if r.Stored.Copied() && r.State() == lifecycle.Succeeded && !r.RunsAgain && r.Settings.RecordEnds && !r.EndRecorded && !r.Results.Tried(plan.RecordEnd) {
@@ -136,7 +136,7 @@ func (r *Round) copyHasStarted() bool {
 }
 
 // once carries out an action, and ends the reconcile.
-func (r *Round) once(action plan.Action, onFailure string, why plan.Explanation) plan.Plan {
+func (r *Round) once(action plan.Action, onFailure string, why plan.Explanation) Next {
 	if !r.Results.Tried(action) {
 		return r.Do(why, plan.Effect{Action: action})
 	}
@@ -211,7 +211,7 @@ func (r *Round) stopWait() (wait time.Duration, known bool) {
 	return r.Settings.WorkerStopTimeout, false
 }
 
-func (r *Round) awaitStop() plan.Plan {
+func (r *Round) awaitStop() Next {
 	claim, why := r.Claim, r.stoppingCopy()
 	if claim.Deactivated && claim.Eviction == "" && !claim.Deleting {
 		return r.Wait(why) // Kueue is about to evict it.
@@ -244,7 +244,7 @@ func (r *Round) awaitStop() plan.Plan {
 }
 
 // takeBack makes a copied status ours again.
-func (r *Round) takeBack() plan.Plan {
+func (r *Round) takeBack() Next {
 	r.ownStatus()
 	r.Status.Launch, r.Status.Workers, r.Status.Slots = nil, lifecycle.Workers{}, lifecycle.Slots{}
 	if r.EndRecorded && !r.State().Stopping() {
@@ -257,7 +257,7 @@ func (r *Round) takeBack() plan.Plan {
 
 // endUnreported ends a resource whose claim has finished without a final status. Kueue copies
 // the status first, so a reader that has missed it meets a conflict.
-func (r *Round) endUnreported() plan.Plan {
+func (r *Round) endUnreported() Next {
 	entry := lifecycle.Entry{State: lifecycle.Failed, Message: "Its Workload has finished, but its worker cluster sent no last report."}
 	switch {
 	case r.Kind == lifecycle.Cluster:
@@ -275,7 +275,7 @@ func (r *Round) endUnreported() plan.Plan {
 }
 
 // awaitQueueing stands in for the launch of a resource that only MultiKueue can start.
-func (r *Round) awaitQueueing() plan.Plan {
+func (r *Round) awaitQueueing() Next {
 	why := plan.Explanation{
 		Reason: plan.KueueDisabled, Message: "MultiKueue manages it, but spark.kubernetes.operator.kueue.enabled is off.",
 		Next: "Nothing: it never runs outside its queue.", Advice: "Turn that setting on.",

@@ -60,13 +60,13 @@ func (r *Round) leak() string {
 
 // LookAtClaim makes sure that the claim was looked up. A failure is left to
 // the steps that depend on the result.
-func (r *Round) LookAtClaim() (plan.Plan, bool) {
+func (r *Round) LookAtClaim() (Next, bool) {
 	// An ended status keeps its queue, so only the claim shows that it has been finished.
 	needed := r.Settings.Queueing || r.owesRelease() && r.State().Terminal()
 	if needed && !r.Results.Tried(plan.LookAtClaim) && !r.Results.Tried(plan.ConfirmClaim) {
 		return r.Ask(plan.LookAtClaim), false
 	}
-	return plan.Plan{}, true
+	return Next{}, true
 }
 
 // ClaimErr returns why the claim is unknown, if it is.
@@ -77,18 +77,18 @@ func (r *Round) ClaimErr() error {
 	return r.Results[plan.LookAtClaim]
 }
 
-func (r *Round) confirmClaim() (plan.Plan, bool) {
+func (r *Round) confirmClaim() (Next, bool) {
 	if !r.Results.Tried(plan.ConfirmClaim) {
 		return r.Ask(plan.ConfirmClaim), false
 	}
 	if err := r.ClaimErr(); err != nil {
 		return r.Fail(plan.KueueAdmissionRequestFailed, err), false
 	}
-	return plan.Plan{}, true
+	return Next{}, true
 }
 
 // Admit holds a start back until there is an admission for the current spec.
-func (r *Round) Admit(order release.Order) (plan.Plan, bool) {
+func (r *Round) Admit(order release.Order) (Next, bool) {
 	if !r.WantsQuota() {
 		if next, ok := r.joinDefaultQueue(); !ok {
 			return next, false
@@ -96,7 +96,7 @@ func (r *Round) Admit(order release.Order) (plan.Plan, bool) {
 		if r.MayHoldClaim() {
 			return r.free(order, plan.ReleaseQuota, plan.KueueAdmissionRequestFailed, Launching)
 		}
-		return plan.Plan{}, true
+		return Next{}, true
 	}
 	if err := r.ClaimErr(); err != nil {
 		return r.Fail(plan.KueueAdmissionRequestFailed, err), false
@@ -118,7 +118,7 @@ func (r *Round) Admit(order release.Order) (plan.Plan, bool) {
 	return r.awaitAdmission()
 }
 
-func (r *Round) awaitAdmission() (plan.Plan, bool) {
+func (r *Round) awaitAdmission() (Next, bool) {
 	if !r.Claim.Usable() {
 		r.Status.Launch = nil
 		return r.waitInQueue(), false
@@ -130,7 +130,7 @@ func (r *Round) awaitAdmission() (plan.Plan, bool) {
 }
 
 // dropUselessReservation gives back a reservation that no pod will use.
-func (r *Round) dropUselessReservation(order release.Order) (plan.Plan, bool) {
+func (r *Round) dropUselessReservation(order release.Order) (Next, bool) {
 	action := plan.ReleaseQuota
 	switch {
 	case r.Claim.Spent():
@@ -138,7 +138,7 @@ func (r *Round) dropUselessReservation(order release.Order) (plan.Plan, bool) {
 		action = plan.YieldQuota
 	case (r.Claim.Outdated(r.Spec.Demand) || r.Claim.Ungated(r.Spec.Demand)) && !r.Claim.Deactivated:
 	default:
-		return plan.Plan{}, true
+		return Next{}, true
 	}
 	// The cache may still show a claim that was since replaced by a good one.
 	if next, ok := r.confirmClaim(); !ok {
@@ -155,10 +155,10 @@ func (r *Round) dropUselessReservation(order release.Order) (plan.Plan, bool) {
 	return r.Again(why), false
 }
 
-func (r *Round) checkQuotaCall(action plan.Action, onFailure string) (plan.Plan, bool) {
+func (r *Round) checkQuotaCall(action plan.Action, onFailure string) (Next, bool) {
 	switch err := r.Results[action]; {
 	case err == nil:
-		return plan.Plan{}, true
+		return Next{}, true
 	case errors.Is(err, plan.ErrRejected):
 		return r.Reject(lifecycle.SchedulingFailure, err.Error()), false
 	default:
@@ -171,7 +171,7 @@ func (r *Round) checkQuotaCall(action plan.Action, onFailure string) (plan.Plan,
 
 // waitOutsideQueue waits with a parked or deactivated claim, and passes edits
 // on to it: back in the queue, it could preempt others for pods that nobody wants.
-func (r *Round) waitOutsideQueue() plan.Plan {
+func (r *Round) waitOutsideQueue() Next {
 	if r.Spec.Invalid == "" && !r.Claim.Reserved && !r.Claim.Matches(r.Spec.Demand) && !r.Results.Tried(plan.RequestQuota) {
 		return r.Do(r.awaitQueue(), plan.Effect{Action: plan.RequestQuota})
 	}
@@ -181,7 +181,7 @@ func (r *Round) waitOutsideQueue() plan.Plan {
 	return r.waitInQueue()
 }
 
-func (r *Round) waitInQueue() plan.Plan {
+func (r *Round) waitInQueue() Next {
 	why := r.awaitQueue()
 	// An application's limit runs on, or a queue that evicts it sooner would keep it from ever giving up.
 	if r.Kind == lifecycle.Cluster || r.Results.Done(plan.RequestQuota) {
@@ -238,25 +238,25 @@ func (r *Round) notAdmitted(reason, message string) {
 // Evicted reports whether running pods have lost their quota. That stops a
 // job, so the cache's word is not enough. While the claim cannot be read the
 // pods run on.
-func (r *Round) Evicted() (evicted bool, next plan.Plan, ok bool) {
+func (r *Round) Evicted() (evicted bool, next Next, ok bool) {
 	if !r.Queued() || r.ClaimErr() == nil && r.Claim.Usable() {
-		return false, plan.Plan{}, true
+		return false, Next{}, true
 	}
 	if !r.Results.Tried(plan.ConfirmClaim) {
 		return false, r.Ask(plan.ConfirmClaim), false
 	}
 	if err := r.ClaimErr(); err != nil {
 		r.Note(plan.KueueAdmissionRequestFailed, err)
-		return false, plan.Plan{}, true
+		return false, Next{}, true
 	}
-	return true, plan.Plan{}, true
+	return true, Next{}, true
 }
 
 // TendClaim keeps the claim of running pods in order: it guards an adopted
 // one, and reports how ready the pods are. Once they are Ready, a loss is not reported.
-func (r *Round) TendClaim(why plan.Explanation, readiness quota.Readiness) (plan.Plan, bool) {
+func (r *Round) TendClaim(why plan.Explanation, readiness quota.Readiness) (Next, bool) {
 	if !r.Queued() || r.ClaimErr() != nil || !r.Claim.Usable() {
-		return plan.Plan{}, true
+		return Next{}, true
 	}
 	if next, ok := r.restoreQueueLabel(why); !ok {
 		return next, false
@@ -291,7 +291,7 @@ func (r *Round) TendClaim(why plan.Explanation, readiness quota.Readiness) (plan
 		r.Note(plan.KueuePodsReadyUpdateFailed, err)
 		r.WakeIn(r.Settings.Interval)
 	}
-	return plan.Plan{}, true
+	return Next{}, true
 }
 
 // reportOf returns the action that tells the queue of a readiness, if that is news.

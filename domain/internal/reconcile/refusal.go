@@ -20,7 +20,7 @@ const (
 
 // failStart ends the reconcile on a failed call that a start depends on. A refusal
 // may pass, so it is retried and spends no restart, but it has a time limit.
-func (r *Round) failStart(reason string, err error) plan.Plan {
+func (r *Round) failStart(reason string, err error) Next {
 	if !errors.Is(err, plan.ErrRefused) {
 		return r.Fail(reason, err)
 	}
@@ -50,10 +50,10 @@ func (r *Round) failStart(reason string, err error) plan.Plan {
 
 // SitOutRefusal releases a cluster whose start was refused for too long, and
 // keeps it out of the queue until its backoff has passed.
-func (r *Round) SitOutRefusal(order release.Order) (plan.Plan, bool) {
+func (r *Round) SitOutRefusal(order release.Order) (Next, bool) {
 	refused, found := r.Status.Condition(lifecycle.ConditionRefused)
 	if !found || refused.True {
-		return plan.Plan{}, true
+		return Next{}, true
 	}
 	why := r.outOfQueue(refused)
 	if next, ok := r.LookAtPods(false, plan.ClusterReleaseFailed); !ok {

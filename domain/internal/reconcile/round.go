@@ -1,8 +1,8 @@
 // Package reconcile holds the steps that deciding an application and deciding a
 // cluster have in common.
 //
-// A step that may need to end the round returns (plan, false); the caller
-// returns that plan. With true, the caller goes on.
+// A step that may need to end the round returns (next, false); the caller
+// returns next. With true, the caller goes on.
 package reconcile
 
 import (
@@ -51,26 +51,36 @@ type Round struct {
 	Status lifecycle.Status
 	// Ready is whether the resource is serving, for the Ready condition.
 	Ready bool
+	// Plan is that of the step that ended the round.
+	Plan plan.Plan
 
 	events []plan.Event
 	retry  error
 	wakeAt time.Time
 }
 
-// Begin starts a round.
-func Begin(input Input) Round {
-	round := Round{Input: input, Status: input.Stored}
+// Next stands for Round.Plan in what the steps return. A plan is a kilobyte, and would be copied by each.
+type Next struct{}
+
+// Give ends the round with a plan.
+func (r *Round) Give(next plan.Plan) Next {
+	r.Plan = next
+	return Next{}
+}
+
+// Begin starts the round on its Input.
+func (r *Round) Begin() {
+	r.Status = r.Stored
 	// A copy is suspended through its claim. Its own field says only what the manager's did when it was made.
-	round.Spec.Suspend = round.Spec.Suspend && !round.Spec.Copy
+	r.Spec.Suspend = r.Spec.Suspend && !r.Spec.Copy
 	// The Java operator may have moved on without clearing our marker.
-	if launch := round.Status.Launch; launch != nil && launch.Attempt != round.Status.Attempt.ID {
-		round.Status.Launch = nil
+	if launch := r.Status.Launch; launch != nil && launch.Attempt != r.Status.Attempt.ID {
+		r.Status.Launch = nil
 	}
-	if len(round.Status.History) == 0 {
-		round.Status.History = lifecycle.History{{State: lifecycle.Submitted, At: input.Now}}
+	if len(r.Status.History) == 0 {
+		r.Status.History = lifecycle.History{{State: lifecycle.Submitted, At: r.Now}}
 	}
-	round.reserve()
-	return round
+	r.reserve()
 }
 
 // State returns the current state.
@@ -104,7 +114,7 @@ func (r *Round) announce(refusal error) {
 		r.Note(plan.ReconcileError, refusal)
 		return
 	}
-	entry := r.Status.Current()
+	entry := r.Status.History.Current()
 	event := plan.Event{Reason: cmp.Or(entry.Reason, string(entry.State)), Message: entry.Message}
 	event.Warning = entry.State.Failure() || entry.State == lifecycle.RunningWithBelowThresholdExecutors ||
 		entry.State == lifecycle.TerminatedWithoutReleaseResources
@@ -143,13 +153,13 @@ func (r *Round) WakeIn(pause time.Duration) {
 
 // Ask ends the round with a step that needs nothing saved. The next round
 // decides everything again.
-func (r *Round) Ask(action plan.Action, pods ...lifecycle.Pod) plan.Plan {
-	return plan.Plan{Status: r.Stored, Stage: plan.Stage{{Action: action, Pods: pods}}}
+func (r *Round) Ask(action plan.Action, pods ...lifecycle.Pod) Next {
+	return r.Give(plan.Plan{Status: r.Stored, Stage: plan.Stage{{Action: action, Pods: pods}}})
 }
 
 // Do ends the round with work. Whatever the work follows from is saved first.
 // Conditions alone wait for the last round, or they would flip within a reconcile.
-func (r *Round) Do(why plan.Explanation, stage ...plan.Effect) plan.Plan {
+func (r *Round) Do(why plan.Explanation, stage ...plan.Effect) Next {
 	if len(stage) == 1 && stage[0].Action.ReadOnly() {
 		return r.Ask(stage[0].Action)
 	}
@@ -159,16 +169,16 @@ func (r *Round) Do(why plan.Explanation, stage ...plan.Effect) plan.Plan {
 		}
 	}
 	if !r.moved() {
-		return plan.Plan{Status: r.Stored, Events: r.events, Stage: stage, Why: why}
+		return r.Give(plan.Plan{Status: r.Stored, Events: r.events, Stage: stage, Why: why})
 	}
-	result := r.Wait(why)
-	result.Stage = stage
-	return result
+	next := r.Wait(why)
+	r.Plan.Stage = stage
+	return next
 }
 
 // Wait ends the reconcile.
-func (r *Round) Wait(why plan.Explanation) plan.Plan {
-	if r.Stored.Ended(r.Kind) && !r.moved() {
+func (r *Round) Wait(why plan.Explanation) Next {
+	if r.hadEnded() && !r.moved() {
 		r.describeEnded()
 	} else {
 		r.describe(why)
@@ -178,14 +188,14 @@ func (r *Round) Wait(why plan.Explanation) plan.Plan {
 
 // Again ends the reconcile and asks for the next at once. It follows a step after
 // which what this reconcile has seen can no longer be trusted.
-func (r *Round) Again(why plan.Explanation) plan.Plan {
+func (r *Round) Again(why plan.Explanation) Next {
 	r.WakeBy(r.Now)
 	return r.Wait(why)
 }
 
 // Fail ends the reconcile on a failed call. A resource that cannot start says so
 // in its conditions; any other keeps them, so that retries write nothing.
-func (r *Round) Fail(reason string, err error) plan.Plan {
+func (r *Round) Fail(reason string, err error) Next {
 	r.Note(reason, err)
 	why := plan.Explanation{Reason: reason, Message: err.Error(), Next: "The operator keeps trying."}
 	if errors.Is(err, plan.ErrDenied) {
@@ -198,24 +208,24 @@ func (r *Round) Fail(reason string, err error) plan.Plan {
 	return r.finish(why)
 }
 
-func (r *Round) finish(why plan.Explanation) plan.Plan {
-	before, after := r.Stored, r.Status
+func (r *Round) finish(why plan.Explanation) Next {
+	before, after := &r.Stored, &r.Status
 	save := r.moved() || before.ObservedGeneration != after.ObservedGeneration ||
 		before.Inherited.Digest != after.Inherited.Digest || before.Workers != after.Workers || before.Slots != after.Slots ||
 		before.ExecutorFailure != after.ExecutorFailure || !slices.Equal(before.Conditions, after.Conditions) ||
 		before.SpecDigest != after.SpecDigest || before.Exposure != after.Exposure || len(before.Companions) != len(after.Companions) ||
 		!before.Roster.At.Equal(after.Roster.At) || before.Roster.Driver != after.Roster.Driver
 	if !r.meter(save) {
-		return plan.Plan{Status: before, Events: r.events, WakeAt: r.wakeAt, Retry: r.retry, Why: why}
+		return r.Give(plan.Plan{Status: r.Stored, Events: r.events, WakeAt: r.wakeAt, Retry: r.retry, Why: why})
 	}
-	if !before.Ended(r.Kind) {
+	if !r.hadEnded() {
 		r.Status.UIURL = r.uiURL()
 	}
-	if before.ObservedGeneration < after.ObservedGeneration && len(r.Spec.Warnings) > 0 && !r.Spec.Deleting && !before.Ended(r.Kind) {
+	if before.ObservedGeneration < after.ObservedGeneration && len(r.Spec.Warnings) > 0 && !r.Spec.Deleting && !r.hadEnded() {
 		r.Publish(plan.Event{Warning: true, Reason: plan.SpecWarning, Message: strings.Join(r.Spec.Warnings, "\n")})
 	}
 	r.announceExecutors()
-	return plan.Plan{Status: r.Status, Save: true, Events: r.events, WakeAt: r.wakeAt, Retry: r.retry, Why: why}
+	return r.Give(plan.Plan{Status: r.Status, Save: true, Events: r.events, WakeAt: r.wakeAt, Retry: r.retry, Why: why})
 }
 
 // announceExecutors goes with a save, so that each piece of news makes one event.
@@ -223,18 +233,23 @@ func (r *Round) announceExecutors() {
 	if failure := r.Status.ExecutorFailure; failure != r.Stored.ExecutorFailure && failure.Reason != "" {
 		r.Publish(plan.Event{Warning: true, Reason: plan.ExecutorFailed, Message: failure.Message})
 	}
-	before, _ := r.Stored.Condition(lifecycle.ConditionReady)
-	if after, _ := r.Status.Condition(lifecycle.ConditionReady); after.Reason == plan.NoExecutors && before.Reason != after.Reason {
+	after, _ := r.Status.Condition(lifecycle.ConditionReady)
+	if after.Reason != plan.NoExecutors {
+		return
+	}
+	if before, _ := r.Stored.Condition(lifecycle.ConditionReady); before.Reason != after.Reason {
 		r.Publish(plan.Event{Warning: true, Reason: plan.NoExecutors, Message: after.Message})
 	}
 }
 
+func (r *Round) hadEnded() bool { return r.Stored.History.Current().State.Ends(r.Kind) }
+
 // moved reports whether anything changed that effects follow from. A new
 // marker counts even if it is equal, since saving it is the version check.
 func (r *Round) moved() bool {
-	before, after := r.Stored, r.Status
-	entered := len(before.History) == 0 || before.Current().Key != after.Current().Key
-	if before.Ended(r.Kind) {
+	before, after := &r.Stored, &r.Status
+	entered := len(before.History) == 0 || before.History.Current().Key != after.History.Current().Key
+	if r.hadEnded() {
 		return entered
 	}
 	return entered || before.Launch != after.Launch || before.Queue != after.Queue || before.Driver != after.Driver

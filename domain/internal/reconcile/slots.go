@@ -50,7 +50,7 @@ func (r *Round) mayHaveExtensions() bool {
 
 // TendSlots lets running pods through their gate, and has the extensions follow them.
 // The order says when a pod is stuck. No failure here stops the resource.
-func (r *Round) TendSlots(order release.Order, why plan.Explanation) (plan.Plan, bool) {
+func (r *Round) TendSlots(order release.Order, why plan.Explanation) (Next, bool) {
 	set, gated := r.gatedSet()
 	if !r.Queued() || !gated && len(r.Claim.Extensions) == 0 {
 		r.Status.Slots = lifecycle.Slots{}
@@ -63,7 +63,7 @@ func (r *Round) TendSlots(order release.Order, why plan.Explanation) (plan.Plan,
 		return r.releaseUnused(set, order, why)
 	}
 	if r.ClaimErr() != nil || !r.Claim.Usable() {
-		return plan.Plan{}, true
+		return Next{}, true
 	}
 	pods := r.livePods(set, order)
 	grows := set.Grows && !r.pauseGrowth()
@@ -86,7 +86,7 @@ func (r *Round) TendSlots(order release.Order, why plan.Explanation) (plan.Plan,
 	r.reportSlotWork(next)
 	r.noteStarvation()
 	r.countSlots(set, next)
-	return plan.Plan{}, true
+	return Next{}, true
 }
 
 // livePods returns those that hold or want a slot, and looks again when one may get stuck.
@@ -99,7 +99,7 @@ func (r *Round) livePods(set quota.PodSetPlacement, order release.Order) []lifec
 }
 
 // releaseUnused gives each extension back after its last pod, once queueing was turned off.
-func (r *Round) releaseUnused(set quota.PodSetPlacement, order release.Order, why plan.Explanation) (plan.Plan, bool) {
+func (r *Round) releaseUnused(set quota.PodSetPlacement, order release.Order, why plan.Explanation) (Next, bool) {
 	if !r.Results.Tried(plan.ConfirmClaim) {
 		return r.Ask(plan.ConfirmClaim), false
 	}
@@ -118,7 +118,7 @@ func (r *Round) releaseUnused(set quota.PodSetPlacement, order release.Order, wh
 			r.Note(plan.KueueSlotsFailed, err)
 		}
 	}
-	return plan.Plan{}, true
+	return Next{}, true
 }
 
 // pauseGrowth keeps a job from asking at once for what has just failed. Retained pods never grow.
@@ -215,9 +215,9 @@ func (r *Round) whyPodsWait(set quota.PodSetPlacement, next slots.Plan) (reason,
 }
 
 // liftGates frees pods that no slot will ever come for, as after queueing was turned off.
-func (r *Round) liftGates(why plan.Explanation) (plan.Plan, bool) {
+func (r *Round) liftGates(why plan.Explanation) (Next, bool) {
 	if !slices.ContainsFunc(r.Remains.Pods, lifecycle.Pod.Gated) {
-		return plan.Plan{}, true
+		return Next{}, true
 	}
 	if !r.Results.Tried(plan.LiftGates) {
 		gated := slices.DeleteFunc(slices.Clone(r.Remains.Pods), func(pod lifecycle.Pod) bool { return !pod.Gated() })
@@ -227,5 +227,5 @@ func (r *Round) liftGates(why plan.Explanation) (plan.Plan, bool) {
 	if err := r.Results[plan.LiftGates]; err != nil && r.Kind == lifecycle.Cluster {
 		r.Note(plan.KueueSlotsFailed, err)
 	}
-	return plan.Plan{}, true
+	return Next{}, true
 }

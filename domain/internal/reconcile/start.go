@@ -15,17 +15,17 @@ const deniedPause = time.Second
 
 // Prepare makes sure of the finalizer, without which a deletion would skip the
 // clean-up, and takes a look at the claim.
-func (r *Round) Prepare() (plan.Plan, bool) {
+func (r *Round) Prepare() (Next, bool) {
 	// Once there is a state, a label must not orphan the pods and the quota.
 	if r.Spec.Sentinel && len(r.Stored.History) == 0 {
-		return plan.Plan{Status: r.Stored, Why: plan.Explanation{
+		return r.Give(plan.Plan{Status: r.Stored, Why: plan.Explanation{
 			Reason: plan.Sentinel, Message: "The label " + plan.SentinelLabel + " makes it a probe of the operator's health.",
 			Next: "Nothing: a sentinel gets no pods and no status.",
-		}}, false
+		}}), false
 	}
 	// A finalizer would keep the namespace from ever being let go.
 	if r.Spec.Draining && !r.Spec.Finalizer && len(r.Stored.History) == 0 {
-		return plan.Plan{Status: r.Stored, Why: draining, Events: []plan.Event{{Warning: true, Reason: draining.Reason, Message: draining.Message}}}, false
+		return r.Give(plan.Plan{Status: r.Stored, Why: draining, Events: []plan.Event{{Warning: true, Reason: draining.Reason, Message: draining.Message}}}), false
 	}
 	if !r.SparingFinalizer {
 		if next, ok := r.AddFinalizer(); !ok {
@@ -39,19 +39,19 @@ func (r *Round) Prepare() (plan.Plan, bool) {
 }
 
 // AddFinalizer makes sure of the finalizer, and lets nothing be saved without it.
-func (r *Round) AddFinalizer() (plan.Plan, bool) {
+func (r *Round) AddFinalizer() (Next, bool) {
 	if !r.Spec.Finalizer && !r.Results.Tried(plan.AddFinalizer) {
 		return r.Ask(plan.AddFinalizer), false
 	}
 	if err := r.Results[plan.AddFinalizer]; err != nil {
-		return plan.Plan{Status: r.Stored, Events: plan.FailureEvents(plan.ReconcileError, err), Retry: err}, false
+		return r.Give(plan.Plan{Status: r.Stored, Events: plan.FailureEvents(plan.ReconcileError, err), Retry: err}), false
 	}
-	return plan.Plan{}, true
+	return Next{}, true
 }
 
 // LookAtPods makes sure that the pods were looked up, live if asked. A failed
 // look ends the reconcile with the given event: unknown is never absent.
-func (r *Round) LookAtPods(live bool, onFailure string) (plan.Plan, bool) {
+func (r *Round) LookAtPods(live bool, onFailure string) (Next, bool) {
 	action := plan.LookAtPods
 	if live || r.Results.Tried(plan.ConfirmPods) {
 		action = plan.ConfirmPods
@@ -62,12 +62,12 @@ func (r *Round) LookAtPods(live bool, onFailure string) (plan.Plan, bool) {
 	if err := r.Results[action]; err != nil {
 		return r.Fail(onFailure, err), false
 	}
-	return plan.Plan{}, true
+	return Next{}, true
 }
 
 // Launch saves a marker and then starts the attempt. The marker is saved anew
 // for every try, so that a stale reader can never launch.
-func (r *Round) Launch(action plan.Action) plan.Plan {
+func (r *Round) Launch(action plan.Action) Next {
 	if r.Spec.Managed {
 		return r.awaitQueueing()
 	}
@@ -95,7 +95,7 @@ func (r *Round) Launch(action plan.Action) plan.Plan {
 	next := r.Do(Launching, plan.Effect{Action: action})
 	if reflect.DeepEqual(r.Stored.Launch, r.Status.Launch) && r.Stored.Queue == r.Status.Queue {
 		// A retry stores the same status, which keeps saying why the last try failed.
-		next.Status.Conditions = r.Stored.Conditions
+		r.Plan.Status.Conditions = r.Stored.Conditions
 	}
 	return next
 }
@@ -105,11 +105,11 @@ var Launching = plan.Explanation{Reason: "Launching", Message: "Nothing holds it
 
 // Launched handles the result of a launch. A rejection is a failure at once, a
 // refusal after a while, and anything else is retried without end.
-func (r *Round) Launched(action plan.Action, onFailure string) (plan.Plan, bool) {
+func (r *Round) Launched(action plan.Action, onFailure string) (Next, bool) {
 	err := r.Results[action]
 	switch {
 	case err == nil:
-		return plan.Plan{}, true
+		return Next{}, true
 	case r.Resumed() && plan.Declined(err):
 		// A failure is final for a cluster, and one that has run has clients.
 		err = marked{err, plan.ErrRefused}
@@ -133,7 +133,7 @@ func (r *Round) Resumed() bool { return r.Kind == lifecycle.Cluster && r.Status.
 
 // Reject records that the attempt cannot start. The clean-up is left to a new
 // reconcile, because a failed launch may have created pods that this one never saw.
-func (r *Round) Reject(state lifecycle.State, message string) plan.Plan {
+func (r *Round) Reject(state lifecycle.State, message string) Next {
 	r.Enter(lifecycle.Entry{State: state, Message: message})
 	if r.Kind == lifecycle.Cluster {
 		r.Conclude()
@@ -145,9 +145,9 @@ func (r *Round) Reject(state lifecycle.State, message string) plan.Plan {
 
 // Adopt gives a marker to an attempt that started without one, as under the
 // Java operator.
-func (r *Round) Adopt() (plan.Plan, bool) {
+func (r *Round) Adopt() (Next, bool) {
 	if r.Status.Launch != nil {
-		return plan.Plan{}, true
+		return Next{}, true
 	}
 	if r.WantsQuota() {
 		if next, ok := r.confirmClaim(); !ok {
@@ -175,7 +175,7 @@ func (r *Round) Adopt() (plan.Plan, bool) {
 	}
 	r.Status.Launch = &lifecycle.Launch{Attempt: r.Status.Attempt.ID, SpecDigest: r.Spec.Digest, Placement: r.Placement}
 	r.Status.Driver = lifecycle.Driver{}
-	return plan.Plan{}, true
+	return Next{}, true
 }
 
 // Edited reports whether the spec has changed since the launch.

@@ -15,7 +15,7 @@ const (
 )
 
 // Hold keeps a suspended resource from starting. It is no state of its own.
-func (r *Round) Hold(order release.Order) plan.Plan {
+func (r *Round) Hold(order release.Order) Next {
 	why := plan.Explanation{
 		Reason: held, Message: "Held by spec.suspend before it starts.",
 		Next: "Nothing, until it is resumed.", Advice: resumeAdvice,
@@ -31,9 +31,9 @@ func (r *Round) Hold(order release.Order) plan.Plan {
 
 // Interruption returns the entry for a running resource that must stop, or one
 // with no state. spec.suspend wins over an eviction.
-func (r *Round) Interruption() (lifecycle.Entry, plan.Plan, bool) {
+func (r *Round) Interruption() (lifecycle.Entry, Next, bool) {
 	if r.Spec.Suspend {
-		return SpecSuspension(), plan.Plan{}, true
+		return SpecSuspension(), Next{}, true
 	}
 	evicted, next, ok := r.Evicted()
 	if !evicted {
@@ -48,7 +48,7 @@ func (r *Round) Interruption() (lifecycle.Entry, plan.Plan, bool) {
 	case claim.Deactivated:
 		message = "Its Workload was deactivated."
 	}
-	return Eviction(message), plan.Plan{}, true
+	return Eviction(message), Next{}, true
 }
 
 // SpecSuspension is the entry for a suspension by the user.
@@ -73,7 +73,7 @@ func (r *Round) Suspend(entry lifecycle.Entry) {
 // Suspended stops a suspended resource and keeps it stopped. It returns true
 // once everything is released and nothing holds it any more. The blockers are
 // pods that forbid resuming although they hold no quota.
-func (r *Round) Suspended(order release.Order, blockers []lifecycle.Pod) (plan.Plan, bool) {
+func (r *Round) Suspended(order release.Order, blockers []lifecycle.Pod) (Next, bool) {
 	if r.Spec.Copy {
 		return r.retireCopy(order), false
 	}
@@ -94,7 +94,7 @@ func (r *Round) Suspended(order release.Order, blockers []lifecycle.Pod) (plan.P
 		return next, false
 	}
 	if resuming {
-		return plan.Plan{}, true
+		return Next{}, true
 	}
 
 	if len(blockers) > 0 {
@@ -112,7 +112,7 @@ func (r *Round) Suspended(order release.Order, blockers []lifecycle.Pod) (plan.P
 
 // stopForSuspension releases what is left. Resuming always goes through it, so
 // that a live read precedes the next run.
-func (r *Round) stopForSuspension(order release.Order, why plan.Explanation, keep, resuming bool) (plan.Plan, bool) {
+func (r *Round) stopForSuspension(order release.Order, why plan.Explanation, keep, resuming bool) (Next, bool) {
 	if next, ok := r.LookAtPods(false, plan.SuspendReleaseFailed); !ok {
 		return next, false
 	}
@@ -125,7 +125,7 @@ func (r *Round) stopForSuspension(order release.Order, why plan.Explanation, kee
 	}
 	pending := r.Status.Launch != nil || r.occupied(order) || action == plan.ReleaseQuota || keep && r.Claim.OwesYield()
 	if !pending && !resuming {
-		return plan.Plan{}, true
+		return Next{}, true
 	}
 	step, next, ok := r.step(order, action, plan.SuspendReleaseFailed, why)
 	if !ok {
@@ -147,11 +147,11 @@ func (r *Round) stopForSuspension(order release.Order, why plan.Explanation, kee
 		return r.failCleanUp(plan.SuspendReleaseFailed, step.Err, why), false
 	}
 	r.forgetLaunch()
-	return plan.Plan{}, true
+	return Next{}, true
 }
 
 // Resume starts over after a suspension.
-func (r *Round) Resume(attempt lifecycle.Attempt) plan.Plan {
+func (r *Round) Resume(attempt lifecycle.Attempt) Next {
 	r.BeginAttempt(attempt, lifecycle.Submitted)
 	return r.Again(plan.Explanation{Reason: "Resuming", Message: "It was resumed.", Next: "It starts again."})
 }

@@ -94,7 +94,7 @@ var mutants = []mutant{
 		"domain/application/running.go", "d.launchedBefore(d.Spec.CreatedAt)", "false",
 		"a driver that it never had"},
 	{"an ownerless driver is hidden",
-		"domain/application/adoption.go", "func (d *decision) settleOthers() (plan.Plan, bool) {", "func (d *decision) settleOthers() (plan.Plan, bool) {\nd.others = nil",
+		"domain/application/adoption.go", "func (d *decision) settleOthers() (reconcile.Next, bool) {", "func (d *decision) settleOthers() (reconcile.Next, bool) {\nd.others = nil",
 		"two drivers of one name"},
 	{"a first launch trusts the cache",
 		"domain/application/waiting.go", "pods first.\n\tif next, ok := d.LookAtPods(true,", "pods first.\n\tif next, ok := d.LookAtPods(d.Status.Attempt.ID > 0,",
