@@ -48,7 +48,9 @@ spec:
 	return s
 }
 
-func (s server) edit(spec string) { s.Patch(s.t, cluster.KubeflowConnect, "shared", `{"spec":`+spec+`}`) }
+func (s server) edit(spec string) {
+	s.Patch(s.t, cluster.KubeflowConnect, "shared", `{"spec":`+spec+`}`)
+}
 
 func (s server) await(what string, check func(v1alpha1.SparkConnectStatus) bool) v1alpha1.SparkConnectStatus {
 	s.t.Helper()
@@ -103,7 +105,9 @@ func (s server) keeps(pods ...*corev1.Pod) {
 	}
 }
 
-func atAddress(pod *corev1.Pod) { pod.Status.PodIP, pod.Status.PodIPs = "10.1.2.3", []corev1.PodIP{{IP: "10.1.2.3"}} }
+func atAddress(pod *corev1.Pod) {
+	pod.Status.PodIP, pod.Status.PodIPs = "10.1.2.3", []corev1.PodIP{{IP: "10.1.2.3"}}
+}
 
 func TestAServerKeepsItsAddressThroughADeletionAnEditAndASuspension(t *testing.T) {
 	s := newServer(t, `{"server":{"service":{"metadata":{"annotations":{"a":"b"}},"spec":{"type":"NodePort"}}}}`)
@@ -133,7 +137,9 @@ func TestAServerKeepsItsAddressThroughADeletionAnEditAndASuspension(t *testing.T
 	s.is("Ready", "")
 
 	s.edit(`{"executor":{"memory":"1.5g"}}`)
-	status = s.await("the bad edit", func(status v1alpha1.SparkConnectStatus) bool { return conditionOf(status, "UpToDate").Status == "False" })
+	status = s.await("the bad edit", func(status v1alpha1.SparkConnectStatus) bool {
+		return conditionOf(status, "UpToDate").Status == "False"
+	})
 	assert.Equal(t, "Ready", status.State)
 	assert.Contains(t, conditionOf(status, "UpToDate").Message, "spec.executor.memory")
 	s.keeps(second)
@@ -165,6 +171,16 @@ func TestAServerKeepsItsAddressThroughADeletionAnEditAndASuspension(t *testing.T
 	assert.Empty(t, s.Pods(t, ""))
 }
 
+func TestRenamingAServersServiceClosesTheOldWayIn(t *testing.T) {
+	s := newServer(t, "")
+	operate(t, s.Namespace, nil)
+	s.await("its Service", func(status v1alpha1.SparkConnectStatus) bool { return status.Server.ServiceName == serverPod })
+	s.edit(`{"server":{"service":{"metadata":{"name":"other"}}}}`)
+	s.await("the other Service", func(status v1alpha1.SparkConnectStatus) bool { return status.Server.ServiceName == "other" })
+	require.NoError(t, s.Get("other", &corev1.Service{}))
+	s.WaitUntilGone(t, serverPod, &corev1.Service{})
+}
+
 func TestAServerThatCannotRunIsFailedWithTheCauseUntilThatIsMended(t *testing.T) {
 	s := newServer(t, `{"executor":{"gpu":{"name":"nvidia.com/gpu","quantity":1}}}`)
 	s.Apply(t, `{apiVersion: v1, kind: Service, metadata: {name: shared-server}, spec: {ports: [{port: 80}]}}`)
@@ -191,7 +207,9 @@ func TestAServerThatCannotRunIsFailedWithTheCauseUntilThatIsMended(t *testing.T)
 	s.is("Failed", "BindException")
 	s.podAfter(second)
 	s.Set(t, serverPod, cluster.Running)
-	s.await("the next start", func(status v1alpha1.SparkConnectStatus) bool { return conditionOf(status, "Ready").Reason == "DriverRequested" })
+	s.await("the next start", func(status v1alpha1.SparkConnectStatus) bool {
+		return conditionOf(status, "Ready").Reason == "DriverRequested"
+	})
 	s.is("Failed", "BindException")
 	s.Set(t, serverPod, cluster.Ready)
 	assert.Empty(t, conditionOf(s.is("Ready", ""), "Stalled"))
@@ -232,7 +250,9 @@ data: {executor-pod-template.yaml: theirs}`,
 		"conditions":[{"type":"ServerPodReady","status":"True","reason":"ServerPodReady","message":"theirs","lastTransitionTime":%[1]q}]}}`, since))
 
 	operate(t, s.Namespace, nil)
-	status := s.await("its adoption", func(status v1alpha1.SparkConnectStatus) bool { return status.Firesteel != nil && status.Firesteel.Exposed })
+	status := s.await("its adoption", func(status v1alpha1.SparkConnectStatus) bool {
+		return status.Firesteel != nil && status.Firesteel.Exposed
+	})
 	s.keeps(pod, executor)
 	assert.Equal(t, []any{"Ready", since, since, map[string]int64{"running": 1}},
 		[]any{status.State, status.StartTime, conditionOf(status, "ServerPodReady").LastTransitionTime, status.Executors}, "it was never anything but ready")

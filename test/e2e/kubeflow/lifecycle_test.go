@@ -222,3 +222,35 @@ func TestBothGroupsRunAJobOfOneNameAndAStrangersServiceStays(t *testing.T) {
 	ns.WaitForState(t, cluster.Application, "pi", "Failed")
 	assert.NoError(t, ns.Get("pi-ui-svc", &corev1.Service{}))
 }
+
+func TestWhatAnOrphaningDeletionLeavesStopsNoJobOfThatName(t *testing.T) {
+	t.Parallel()
+	ns := plane.Namespace(t)
+	operate(t, ns, nil)
+	const monitored = "monitoring: {exposeDriverMetrics: true, exposeExecutorMetrics: false, prometheus: {jmxExporterJar: /a.jar}}"
+	orphan := func(j job) {
+		ns.Kubectl(t, "delete", string(cluster.KubeflowApplication), j.name, "--cascade=orphan")
+		time.Sleep(time.Second) // Times are whole seconds, and what ends with the new job's creation is a run of that.
+	}
+	j := submitJob(t, ns, "pi", monitored)
+	first := ns.WaitForPod(t, j.driver())
+	j.edit(`{"arguments":["2"]}`)
+	second := j.nextDriver(first.UID)
+	ns.Set(t, j.driver(), cluster.Succeed)
+	j.rests("COMPLETED")
+	orphan(j)
+
+	// The driver of another attempt holds the name, and so does the ConfigMap.
+	j = submitJob(t, ns, "pi", monitored)
+	third := j.nextDriver(second.UID)
+	ns.Set(t, j.driver(), cluster.Ready)
+	j.await("has a UI", func(app *v1beta2.SparkApplication) bool { return app.Status.DriverInfo.WebUIServiceName != "" })
+	orphan(j)
+
+	// A driver that runs is adopted, and its UI's Service goes at its end.
+	j = submitJob(t, ns, "pi", monitored)
+	j.await("has a UI", func(app *v1beta2.SparkApplication) bool { return app.Status.DriverInfo.WebUIServiceName != "" })
+	assert.Equal(t, third.UID, ns.Set(t, j.driver(), cluster.Succeed).UID)
+	j.rests("COMPLETED")
+	ns.WaitUntilGone(t, "pi-ui-svc", &corev1.Service{})
+}

@@ -96,6 +96,10 @@ func TestATakeoverRerunsNothingAndLosesNothing(t *testing.T) {
 	}
 	launches := writes.Where(func(r cluster.Request) bool { return r.Code == http.StatusCreated && strings.HasSuffix(r.URI, "/pods") })
 	assert.Len(t, launches, 3)
+	settings := writes.Where(func(r cluster.Request) bool {
+		return r.Code == http.StatusCreated && strings.HasSuffix(r.URI, "/configmaps")
+	})
+	assert.Len(t, settings, 3, "a driver of Kubeflow's has its own")
 
 	// An edit reruns what ended under Kubeflow's operator too.
 	completed := job{ns, t, "completed"}

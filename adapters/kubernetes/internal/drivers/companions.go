@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/kubeerr"
@@ -36,6 +37,12 @@ func (d *Drivers) Expose(ctx context.Context, resource ports.Resource) (lifecycl
 	}
 	if err := l.keepAddress(ctx); err != nil {
 		return lifecycle.Exposure{}, err
+	}
+	// An edit has renamed it, and the status is about to forget the old name.
+	if former := resource.Status.Exposure.Service; l.Address != nil && former != "" && former != l.Address.Name {
+		if err := l.withdraw(ctx, lifecycle.Companion{APIVersion: "v1", Kind: "Service", Name: former}); err != nil {
+			return lifecycle.Exposure{}, err
+		}
 	}
 	exposure := l.Exposure
 	var rejected, passing []error
@@ -76,20 +83,23 @@ func (l *launch) address(ctx context.Context, service *corev1.Service, port int3
 
 // Withdraw implements [ports.Exposer].
 func (d *Drivers) Withdraw(ctx context.Context, resource ports.Resource) error {
-	l := &launch{Attempt: &render.Attempt{}, client: d.conn.Client, kind: d.kind.Kind, app: resource}
-	rules := l.rules()
-	rules.Driver = resource.Status.Driver.UID
+	l := &launch{Attempt: &render.Attempt{}, client: d.conn.Client, kind: d.kind.Kind, app: resource, driver: types.UID(resource.Status.Driver.UID)}
 	var failures []error
 	for _, companion := range resource.Status.Companions {
-		found := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: companion.APIVersion, Kind: companion.Kind}}
-		kind := found.GroupVersionKind()
-		switch err := l.client.Get(ctx, client.ObjectKey{Namespace: resource.Key.Namespace, Name: companion.Name}, found); {
-		case apierrors.IsNotFound(err) || meta.IsNoMatchError(err):
-		case err != nil:
-			failures = append(failures, kubeerr.Wrap(err, "read %s %s", companion.Kind, companion.Name))
-		case found.DeletionTimestamp == nil && rules.Owns(l.kind.Facts(found)):
-			failures = append(failures, l.remove(ctx, metadataOf(found, kind)))
-		}
+		failures = append(failures, l.withdraw(ctx, companion))
 	}
 	return errors.Join(failures...)
+}
+
+func (l *launch) withdraw(ctx context.Context, companion lifecycle.Companion) error {
+	found := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: companion.APIVersion, Kind: companion.Kind}}
+	kind := found.GroupVersionKind()
+	switch err := l.client.Get(ctx, client.ObjectKey{Namespace: l.app.Key.Namespace, Name: companion.Name}, found); {
+	case apierrors.IsNotFound(err) || meta.IsNoMatchError(err):
+	case err != nil:
+		return kubeerr.Wrap(err, "read %s %s", companion.Kind, companion.Name)
+	case found.DeletionTimestamp == nil && l.rules().Owns(l.kind.Facts(found)):
+		return l.remove(ctx, metadataOf(found, kind))
+	}
+	return nil
 }

@@ -119,13 +119,16 @@ func (d *Drivers) FinishLaunch(ctx context.Context, resource ports.Resource, dri
 	if err := d.conn.Client.Get(ctx, client.ObjectKey{Namespace: resource.Key.Namespace, Name: driver.Name}, &pod); err != nil {
 		return kubeerr.Wrap(err, "read pod %s", driver.Name)
 	}
+	// What Kubeflow's operator launched has objects of other names, which that has made.
+	if job.Submission != nil && !metav1.HasAnnotation(pod.ObjectMeta, wellknown.AnnotationAttempt) {
+		return nil
+	}
 	options := d.kind.Options.Options
 	options.Launched = &pod
 	l, problems := d.prepare(job, resource, options)
 	// After such an edit nobody knows what the driver needs. If it lacks
 	// something, it does not start, and its timeout says so.
-	// What spark-submit launched has objects of other names, which it has made itself.
-	if problems != nil || l.DriverName != driver.Name || l.Driver.Labels[wellknown.LabelSubmissionID] != pod.Labels[wellknown.LabelSubmissionID] && !metav1.HasAnnotation(pod.ObjectMeta, wellknown.AnnotationAttempt) {
+	if problems != nil || l.DriverName != driver.Name {
 		return nil //nolint:nilerr // The problems are those of the next attempt.
 	}
 	l.driver = types.UID(driver.UID)
