@@ -22,8 +22,9 @@ spec:
   variables:
     - name: kubeflow
       expression: request.kind.group == 'sparkoperator.k8s.io'
+    # No variable may be an optional: every field of one reads as absent.
     - name: status
-      expression: "variables.kubeflow ? oldObject.?status.?firesteel : oldObject.?status"
+      expression: "variables.kubeflow ? oldObject.?status.?firesteel.orValue({}) : oldObject.?status.orValue({})"
     - name: queue
       expression: object.metadata.?labels[?'kueue.x-k8s.io/queue-name'].orValue('')
     - name: oldQueue
