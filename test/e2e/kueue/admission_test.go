@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -275,7 +276,8 @@ func (q tenant) assertPodsAreQueuedOnce(count int) {
 	}
 	workloads, err := q.Workloads()
 	require.NoError(q.t, err)
-	assert.Len(q.t, workloads, 1)
+	isExtension := func(workload kueue.Workload) bool { return workload.Annotations["spark.operator/extension"] != "" }
+	assert.Len(q.t, slices.DeleteFunc(workloads, isExtension), 1)
 }
 
 func TestPodsAreNotQueuedASecondTimeByTheDefaultQueue(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
@@ -61,7 +62,7 @@ spec:
       args: [firesteel.jobs.ConnectClient, "sc://shared-server.`+ns.Name+`.svc"]`)
 	client := &corev1.Pod{}
 	ns.WaitFor(t, "client", client, func() bool { return client.Status.Phase == corev1.PodSucceeded || client.Status.Phase == corev1.PodFailed })
-	assert.Contains(t, ns.WaitForLog(t, "client", "", ""), "Sum: [5050]\nText: "+text+"\nDefault: kept\n")
+	require.Contains(t, ns.WaitForLog(t, "client", "", ""), "Sum: [5050]\nText: "+text+"\nDefault: kept\n")
 	ns.WaitForLog(t, "shared-exec-1", "", taskDone)
 
 	ns.Delete(t, cluster.KubeflowConnect, "shared")
