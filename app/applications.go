@@ -28,11 +28,14 @@ func NewApplications(store ports.ApplicationStore, drivers ports.Drivers, env En
 // Reconcile runs once, and returns when the next is due: zero for never,
 // a time that has passed for at once. The time also holds beside an error.
 func (a *Applications) Reconcile(ctx context.Context, key ports.Key) (time.Time, error) {
+	if swept, last, enough := a.lookIn(ctx, key); enough {
+		return nextReconcile(swept, last, last.Retry)
+	}
 	resource, policy, found, err := a.store.Get(ctx, key)
 	if err != nil {
 		return time.Time{}, opened(key, found, err)
 	}
-	swept := a.sweeper.sweep(ctx, key, resource, policy.Spec)
+	swept := a.sweeper.sweep(ctx, key, bearer(resource, policy.Spec))
 	var last plan.Plan
 	if found {
 		last, err = a.visit(ctx, resource, policy)

@@ -31,7 +31,7 @@ func (c *Clusters) Reconcile(ctx context.Context, key ports.Key) (time.Time, err
 	if err != nil {
 		return time.Time{}, opened(key, found, err)
 	}
-	swept := c.sweeper.sweep(ctx, key, resource, policy.Spec)
+	swept := c.sweeper.sweep(ctx, key, bearer(resource, policy.Spec))
 	var last plan.Plan
 	if found {
 		last, err = c.visit(ctx, resource, policy)

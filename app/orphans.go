@@ -31,15 +31,17 @@ func newSweeper(kind lifecycle.Kind, store ports.Store, drivers ports.Drivers, e
 	return s
 }
 
-// sweep returns the last plan of a reconcile of a name. The resource and its spec are zero if there is none.
-func (s sweeper) sweep(ctx context.Context, key ports.Key, resource ports.Resource, spec plan.Spec) plan.Plan {
+// bearer describes the resource that has a name. It and its spec are zero if there is none.
+func bearer(resource ports.Resource, spec plan.Spec) orphan.Resource {
+	return orphan.Resource{UID: resource.UID, CreatedAt: spec.CreatedAt, Launched: resource.Status.Launch != nil && !spec.Deleting}
+}
+
+// sweep returns the last plan of a reconcile of a name.
+func (s sweeper) sweep(ctx context.Context, key ports.Key, resource orphan.Resource) plan.Plan {
 	if s.finder == nil {
 		return plan.Plan{}
 	}
-	policy := orphan.Policy{
-		Resource:   orphan.Resource{UID: resource.UID, CreatedAt: spec.CreatedAt, Launched: resource.Status.Launch != nil && !spec.Deleting},
-		Finalizers: s.custodian != nil, Claims: s.claims != nil, Extensions: s.growth != nil,
-	}
+	policy := orphan.Policy{Resource: resource, Finalizers: s.custodian != nil, Claims: s.claims != nil, Extensions: s.growth != nil}
 	observed := orphan.Observed{Results: plan.Results{}}
 	for {
 		next := orphan.Decide(policy, observed, s.clock.Now())

@@ -4,7 +4,9 @@ package ports
 
 import (
 	"context"
+	"time"
 
+	"github.com/firesteel-operator/firesteel/domain/application"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/orphan"
 	"github.com/firesteel-operator/firesteel/domain/slots"
@@ -32,6 +34,21 @@ type EndRecorder interface {
 	// RecordEnd makes Policy.EndRecorded true, also of a copy of the application
 	// that lacks its status. It checks and returns the version as SaveStatus does.
 	RecordEnd(ctx context.Context, resource Resource, outcome lifecycle.State) (version string, err error)
+}
+
+// DormancyKeeper extends an EndRecorder that keeps little of a dormant application. The loop
+// calls Get for one only once its dormancy is over, and Get may then read it live.
+type DormancyKeeper interface {
+	// Dormant returns what application.Dormant has said of the cached application. It makes no request.
+	Dormant(key Key) (_ DormantApplication, dormant bool)
+}
+
+// DormantApplication is what such a store keeps.
+type DormantApplication struct {
+	application.Dormancy
+	// Resource needs no more than a kind, a key and a UID.
+	Resource  Resource
+	CreatedAt time.Time
 }
 
 // EndForgetter extends an EndRecorder whose applications rerun on an edit.

@@ -30,6 +30,18 @@ func (s applicationStore) Get(_ context.Context, key ports.Key) (ports.Resource,
 	return r.asApplication(err)
 }
 
+func (s applicationStore) Dormant(key ports.Key) (ports.DormantApplication, bool) {
+	found := s.w.slotOf(Ref{lifecycle.Application, key})
+	if found == nil || found.stored.cached == nil || !found.stored.cached.resource.Status.Ended(lifecycle.Application) {
+		return ports.DormantApplication{}, false
+	}
+	r := found.stored.cached
+	dormancy, dormant := application.Dormant(*r.policy, r.resource.Status)
+	return ports.DormantApplication{
+		Dormancy: dormancy, CreatedAt: r.policy.CreatedAt, Resource: ports.Resource{Kind: lifecycle.Application, Key: key, UID: r.resource.UID},
+	}, dormant
+}
+
 func (r *record) asApplication(err error) (ports.Resource, application.Policy, bool, error) {
 	if r == nil || err != nil {
 		return ports.Resource{}, application.Policy{}, false, err

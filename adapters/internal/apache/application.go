@@ -24,6 +24,7 @@ var Applications = &kinds.Kind{
 	CRD:              deploy.ApplicationCRD,
 	NameLabel:        wellknown.LabelApplicationName,
 	ScheduleLabel:    schedule.Label,
+	Unended:          "status.currentState.currentStateSummary!=ResourceReleased,status.currentState.currentStateSummary!=TerminatedWithoutReleaseResources",
 	New:              func() kinds.Resource { return &SparkApplication{} },
 	Salvage: func(raw []byte) (_ kinds.Resource, err error) {
 		app := &SparkApplication{}
@@ -72,8 +73,8 @@ func (app *SparkApplication) SpecDigest() string { return ApplicationDigest(app.
 // Job implements [kinds.Application].
 func (app *SparkApplication) Job(kinds.Options) render.Job { return Job(app.api()) }
 
-// Trim implements [kinds.Trimmer]. An application that has ended is never rendered again, and
-// there may be tens of thousands of them. Its secrets stay, since an error may still quote them.
+// Trim implements [kinds.Trimmer]. An application that has ended is never rendered again, and a takeover
+// may find tens of thousands that are not yet dormant. Its secrets stay, since an error may still quote them.
 func (app *SparkApplication) Trim(secretKeys *regexp.Regexp) {
 	kept := v1.ApplicationSpec{ApplicationTolerations: app.Spec.ApplicationTolerations, Suspend: app.Spec.Suspend, ManagedBy: app.Spec.ManagedBy}
 	if !kinds.Ended(app) || reflect.DeepEqual(&app.Spec, &kept) { // A streamed list trims each item twice.

@@ -37,6 +37,8 @@ type Kind struct {
 	ScheduleLabel string
 	// WorkloadPrefix starts the names of its Workloads, in place of the kind's name. A kind needs one if Kueue can queue it by itself.
 	WorkloadPrefix string
+	// Unended is a field selector that leaves out the bulk of what has ended, for a kind that may have many of those.
+	Unended string
 	// New returns an empty resource: an [Application] or a [Cluster].
 	New func() Resource
 	// Salvage reads a resource that does not fit its type. Without it, such a resource is left alone.

@@ -1,12 +1,14 @@
 package kinds
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -30,8 +32,10 @@ type Served struct {
 // Serve adds a kind to the connection's informers, which must not have started.
 func Serve(conn *kube.Connection, kind *Kind, live *config.Live) (*Served, error) {
 	settings := live.Current()
+	options := OptionsFor(settings)
 	source := kube.Source[Resource]{
 		Name: kind.Plural(), Kind: kind.GroupVersionKind, New: kind.New, Salvage: kind.Salvage,
+		Urgent: kind.Unended, Abridge: kind.abridger(options),
 		// Of two groups, either may be missing.
 		Optional: settings.Kubeflow.Enabled,
 		Group:    func(resource Resource) string { return resource.GetLabels()[kind.ScheduleLabel] },
@@ -50,7 +54,7 @@ func Serve(conn *kube.Connection, kind *Kind, live *config.Live) (*Served, error
 	if err != nil {
 		return nil, err
 	}
-	return &Served{Kind: kind, Resources: resources, Options: OptionsFor(settings)}, nil
+	return &Served{Kind: kind, Resources: resources, Options: options}, nil
 }
 
 // ServeShard is [kube.Serve] with the operator's retry delays and its label selector, which it returns too.
@@ -76,10 +80,26 @@ func urgencyOf(resource Resource) kube.Urgency {
 // Current returns the cached object that resource was read from, or [ErrChanged].
 func (s *Served) Current(resource ports.Resource) (Resource, error) {
 	object, found, err := s.Find(resource.Key)
-	if err == nil && (!found || object.GetResourceVersion() != resource.Version) {
+	if err == nil && (!found || object.GetResourceVersion() != resource.Version || kube.IsAbridged(object)) {
 		err = ErrChanged
 	}
 	return object, err
+}
+
+// Whole is Find, with a live read of what is [Dormant]. The cache then holds that whole, until [kube.Cache.Abridge].
+func (s *Served) Whole(ctx context.Context, key ports.Key) (object Resource, found bool, err error) {
+	if object, found, err = s.Find(key); !found || !kube.IsAbridged(object) {
+		return object, found, err
+	}
+	if object, err = s.Read(ctx, client.ObjectKey(key)); err == nil {
+		s.Record(object)
+	} else if !apierrors.IsNotFound(err) {
+		return nil, false, kubeerr.Wrap(err, "read it again")
+	}
+	if object, found, err = s.Find(key); found && kube.IsAbridged(object) {
+		return nil, false, ErrChanged
+	}
+	return object, found, err
 }
 
 // Find treats a namespace that is no longer watched as empty, so that its resources are

@@ -44,6 +44,11 @@ type Source[T client.Object] struct {
 	// Trim drops, in place, the fields that nobody reads. It may see an object
 	// twice. Managed fields are always dropped. Optional.
 	Trim func(T)
+	// Abridge returns a stand-in for an object that need not be held whole. It must be [Abridged], and change nothing. Optional.
+	Abridge func(T) (_ T, can bool)
+	// Urgent is a field selector for the objects that must not wait for a long first list. With
+	// it, [Cache.Get] returns each object as soon as that has arrived. Optional.
+	Urgent string
 	// Group names the group that [Cache.Group] finds an object in, usually after
 	// its owner. An empty name is no group. Optional.
 	Group func(T) string
@@ -55,7 +60,7 @@ func (s *Source[T]) title() string { return wellknown.Qualified(s.Name, s.Kind.G
 
 // Change describes one change to a cache.
 type Change[T client.Object] struct {
-	// Object is the new version, or the last one if Gone.
+	// Object is the new version, or the last one if Gone. It and Old may be [Abridged].
 	Object T
 	// Old is the version before. It is nil for an object seen for the first time.
 	Old T
@@ -117,15 +122,14 @@ func (c *Cache[T]) kind() (schema.GroupVersionKind, error) {
 
 // Get returns a cached object. An error means unknown, never absent.
 func (c *Cache[T]) Get(namespace, name string) (object T, found bool, err error) {
-	store, err := c.synced(namespace)
-	if err != nil {
-		return object, false, err
+	store, unlisted := c.storeOf(namespace)
+	if store != nil {
+		object, found = store.get(client.ObjectKey{Namespace: namespace, Name: name})
 	}
-	object, found = store.get(client.ObjectKey{Namespace: namespace, Name: name})
-	if found {
-		err = decodingError(object)
+	if !found {
+		return object, false, unlisted
 	}
-	if err != nil {
+	if err := decodingError(object); err != nil {
 		var none T
 		return none, false, fmt.Errorf("decode %s %s/%s: %w", c.source.title(), namespace, name, err)
 	}
@@ -134,7 +138,7 @@ func (c *Cache[T]) Get(namespace, name string) (object T, found bool, err error)
 
 // Group returns the cached objects of a group, in no order.
 func (c *Cache[T]) Group(namespace, group string) ([]T, error) {
-	store, err := c.synced(namespace)
+	store, err := c.storeOf(namespace)
 	if err != nil {
 		return nil, err
 	}
@@ -155,8 +159,7 @@ func (c *Cache[T]) All() []T {
 // Record takes the result of a write or a live read, so that later
 // reads see it without waiting for the watch. The cache keeps and trims object.
 func (c *Cache[T]) Record(object T) {
-	store, err := c.synced(object.GetNamespace())
-	if err == nil && c.source.Selector.Matches(labels.Set(object.GetLabels())) {
+	if store, _ := c.storeOf(object.GetNamespace()); store != nil && c.source.Selector.Matches(labels.Set(object.GetLabels())) {
 		store.record(object)
 	}
 }
@@ -164,12 +167,13 @@ func (c *Cache[T]) Record(object T) {
 // Forget drops an object that a response has shown to be gone. The write that
 // removes an object gives it no new version, so [Cache.Record] cannot tell.
 func (c *Cache[T]) Forget(object T) {
-	if store, err := c.synced(object.GetNamespace()); err == nil {
+	if store, err := c.storeOf(object.GetNamespace()); err == nil {
 		store.forget(object)
 	}
 }
 
-func (c *Cache[T]) synced(namespace string) (*store[T], error) {
+// storeOf returns the store of a watched namespace even if it is incomplete, beside the reason for that.
+func (c *Cache[T]) storeOf(namespace string) (*store[T], error) {
 	c.mu.RLock()
 	store, watched := c.stores[namespace]
 	if !watched {
@@ -182,7 +186,7 @@ func (c *Cache[T]) synced(namespace string) (*store[T], error) {
 		err = store.unusable()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("watch %s in namespace %s: %w", c.source.title(), namespace, err)
+		return store, fmt.Errorf("watch %s in namespace %s: %w", c.source.title(), namespace, err)
 	}
 	return store, nil
 }

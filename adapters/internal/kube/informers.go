@@ -33,6 +33,7 @@ type feed interface {
 	settled() <-chan struct{}
 	state() WatchState
 	idle() bool
+	announceAll()
 }
 
 // Informers fill the caches of a connection, namespace by namespace.
@@ -40,6 +41,7 @@ type Informers struct {
 	dependents, resources []openable
 
 	draining atomic.Pointer[sets.Set[string]]
+	muting   muting
 
 	mu      sync.Mutex
 	running map[string]*namespaceWatch

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -24,7 +25,7 @@ var rewatch = wait.Backoff{Duration: 500 * time.Millisecond, Factor: 2, Jitter: 
 
 // open adds the store of a namespace.
 func (c *Cache[T]) open(namespace string) feed {
-	store := newStore(&c.source)
+	store := newStore(&c.source, &c.conn.Informers.muting)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.stores[namespace] = store
@@ -41,6 +42,16 @@ type namespaceFeed[T client.Object] struct {
 func (f *namespaceFeed[T]) run(ctx context.Context) {
 	if f.cache.source.Optional && !f.awaitInstallation(ctx) {
 		return
+	}
+	if f.cache.source.Urgent != "" {
+		listing, listed := context.WithCancel(ctx)
+		var previewing sync.WaitGroup
+		previewing.Go(func() { f.previewUrgent(listing) })
+		previewing.Go(func() {
+			_ = awaitSettled(ctx, []feed{f})
+			listed()
+		})
+		defer previewing.Wait()
 	}
 	source := &toolscache.ListWatch{ListWithContextFunc: f.list, WatchFuncWithContext: f.watch}
 	options := toolscache.ReflectorOptions{Name: f.cache.source.title() + "/" + f.namespace, Backoff: new(rewatch)}
@@ -76,7 +87,7 @@ func (f *namespaceFeed[T]) list(ctx context.Context, raw metav1.ListOptions) (li
 	body, err := f.getJSON(ctx, raw)
 	if err == nil {
 		defer body.Close()
-		list, err = decodeList(body, f.decodeTrimmed)
+		list, err = decodeList(body, f.decodeKept)
 	}
 	f.note(err)
 	// Not after a failed watch: where lists cannot be streamed, a plain one follows.
@@ -87,12 +98,12 @@ func (f *namespaceFeed[T]) list(ctx context.Context, raw metav1.ListOptions) (li
 	return list, nil
 }
 
-func (f *namespaceFeed[T]) decodeTrimmed(raw []byte) (runtime.Object, error) {
+func (f *namespaceFeed[T]) decodeKept(raw []byte) (runtime.Object, error) {
 	object, err := f.cache.decode(raw)
-	if err == nil {
-		f.cache.source.trim(object.(T))
+	if err != nil {
+		return nil, err
 	}
-	return object, err
+	return f.store.preview(object.(T)), nil
 }
 
 func (f *namespaceFeed[T]) watch(ctx context.Context, raw metav1.ListOptions) (events watch.Interface, err error) {
@@ -102,6 +113,10 @@ func (f *namespaceFeed[T]) watch(ctx context.Context, raw metav1.ListOptions) (e
 	if f.cache.source.List != nil {
 		return f.cache.conn.Client.Watch(ctx, f.cache.source.List.DeepCopyObject().(client.ObjectList), f.options(raw))
 	}
+	return f.watchJSON(ctx, raw)
+}
+
+func (f *namespaceFeed[T]) watchJSON(ctx context.Context, raw metav1.ListOptions) (watch.Interface, error) {
 	body, err := f.getJSON(ctx, raw)
 	if err != nil {
 		return nil, err

@@ -49,9 +49,9 @@ func (r *Resources[T]) Observe(observer func(Change[T])) {
 
 // WakeAll wakes the cached resources of a namespace that match.
 func (r *Resources[T]) WakeAll(namespace string, match func(T) bool) {
-	store, err := r.synced(namespace)
-	if err != nil {
-		return // Each is woken as it arrives.
+	store, _ := r.storeOf(namespace) // Any others are woken as they arrive.
+	if store == nil {
+		return
 	}
 	for _, resource := range store.appendAll(nil) {
 		if resource.GetNamespace() == namespace && match(resource) {

@@ -14,6 +14,7 @@ import (
 // store because it also takes objects ahead of the watch: see [Cache.Record].
 type store[T client.Object] struct {
 	source *Source[T]
+	muting *muting
 	// settled is closed once the first list has arrived or failed.
 	settled chan struct{}
 	settle  func()
@@ -28,15 +29,16 @@ type store[T client.Object] struct {
 
 type entry[T client.Object] struct {
 	object T
-	ahead  bool // recorded, and not yet delivered by the watch
+	ahead  bool // recorded or previewed, and not yet delivered by the watch
 }
 
 var _ toolscache.TransformingStore = (*store[client.Object])(nil)
 
-func newStore[T client.Object](source *Source[T]) *store[T] {
+func newStore[T client.Object](source *Source[T], muting *muting) *store[T] {
 	settled := make(chan struct{})
 	return &store[T]{
 		source:    source,
+		muting:    muting,
 		settled:   settled,
 		settle:    sync.OnceFunc(func() { close(settled) }),
 		objects:   map[client.ObjectKey]entry[T]{},
@@ -93,11 +95,17 @@ func (s *store[T]) record(object T) {
 	s.change(func() []Change[T] {
 		held, found := s.objects[client.ObjectKeyFromObject(object)]
 		version := object.GetResourceVersion()
+		if found && IsAbridged(held.object) {
+			s.exchange(object)
+		}
 		// Behind the watch, an object that is not held has been deleted since.
-		if !newer(version, s.version) || found && !newer(version, held.object.GetResourceVersion()) {
+		previewed := found && s.version == ""
+		if !previewed && !newer(version, s.version) || found && !newer(version, held.object.GetResourceVersion()) {
 			return nil
 		}
-		return []Change[T]{s.put(entry[T]{object: object, ahead: true})}
+		own := s.put(entry[T]{object: object, ahead: true})
+		own.Own = true
+		return []Change[T]{own}
 	})
 }
 
@@ -118,10 +126,14 @@ func (s *store[T]) Add(item any) error { return s.Update(item) }
 
 func (s *store[T]) Update(item any) error {
 	object := item.(T)
-	s.source.trim(object)
+	kept := s.source.kept(object)
 	s.change(func() []Change[T] {
 		s.version = object.GetResourceVersion()
-		return s.deliver(object)
+		changes := s.deliver(kept)
+		if len(changes) > 0 {
+			changes[0].Object = object // Listeners may want what is not kept.
+		}
+		return changes
 	})
 	return nil
 }
@@ -138,8 +150,8 @@ func (s *store[T]) Delete(item any) error {
 
 func (s *store[T]) Replace(items []any, version string) error {
 	listed := make(map[client.ObjectKey]bool, len(items))
-	for _, item := range items {
-		s.source.trim(item.(T))
+	for i, item := range items {
+		items[i] = s.source.kept(item.(T))
 		listed[client.ObjectKeyFromObject(item.(T))] = true
 	}
 	s.change(func() (changes []Change[T]) {
@@ -162,10 +174,7 @@ func (s *store[T]) Replace(items []any, version string) error {
 func (s *store[T]) Resync() error { return nil }
 
 func (s *store[T]) Transformer() toolscache.TransformFunc {
-	return func(item any) (any, error) {
-		s.source.trim(item.(T))
-		return item, nil
-	}
+	return func(item any) (any, error) { return s.preview(item.(T)), nil }
 }
 
 // clear empties the store of a namespace that is no longer watched.
@@ -178,20 +187,15 @@ func (s *store[T]) clear() {
 	})
 }
 
-func (s *Source[T]) trim(object T) {
-	object.SetManagedFields(nil)
-	if s.Trim != nil && decodingError(object) == nil {
-		s.Trim(object)
-	}
-}
-
 // change runs apply under the lock and announces its changes outside it, so
 // that listeners can read the cache.
 func (s *store[T]) change(apply func() []Change[T]) {
+	s.muting.RLock()
+	defer s.muting.RUnlock()
 	s.mu.Lock()
 	changes := apply()
 	s.mu.Unlock()
-	if s.source.OnChange != nil {
+	if s.source.OnChange != nil && !s.muting.muted {
 		for _, change := range changes {
 			s.source.OnChange(change)
 		}
@@ -235,7 +239,7 @@ func (s *store[T]) put(next entry[T]) Change[T] {
 		}
 		s.groups[group][key.Name] = next.object
 	}
-	return Change[T]{Object: next.object, Old: old.object, Own: next.ahead}
+	return Change[T]{Object: next.object, Old: old.object}
 }
 
 func (s *store[T]) remove(key client.ObjectKey) Change[T] {

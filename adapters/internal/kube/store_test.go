@@ -21,7 +21,7 @@ type podCache struct {
 func listedCache(t *testing.T, listed ...any) *podCache {
 	t.Helper()
 	c := &podCache{}
-	c.Cache = Unwatched(nil, Source[*corev1.Pod]{
+	c.Cache = Unwatched(&Connection{}, Source[*corev1.Pod]{
 		Name:     "pods",
 		Selector: labels.SelectorFromSet(labels.Set{"owner": "pi"}),
 		Group:    func(pod *corev1.Pod) string { return pod.Labels["owner"] },

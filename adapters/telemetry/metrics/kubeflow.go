@@ -40,6 +40,10 @@ func (k *kubeflowMetrics) record(change kube.Change[kinds.Resource], now time.Ti
 type running struct{ applications, executors float64 }
 
 func (r running) plus(status *v1beta2.SparkApplicationStatus, sign float64) running {
+	// The cache may keep nothing of such a one to subtract later.
+	if state := status.ApplicationState.State; state == v1beta2.StateCompleted || state == v1beta2.StateFailed {
+		return r
+	}
 	r.applications += sign * oneIf(status.ApplicationState.State == v1beta2.StateRunning)
 	for _, state := range status.ExecutorState {
 		r.executors += sign * oneIf(state == v1beta2.StateRunning)

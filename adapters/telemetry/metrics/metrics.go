@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -29,6 +30,7 @@ var (
 type Metrics struct {
 	settings config.Metrics
 	registry *prometheus.Registry
+	leading  atomic.Bool
 
 	leader, refusedOverrides prometheus.Gauge
 
@@ -81,7 +83,10 @@ func (m *Metrics) handler() http.Handler {
 }
 
 // SetLeading records whether this replica acts.
-func (m *Metrics) SetLeading(leading bool) { m.leader.Set(oneIf(leading)) }
+func (m *Metrics) SetLeading(leading bool) {
+	m.leading.Store(leading)
+	m.leader.Set(oneIf(leading))
+}
 
 // SetRefusedOverrides records how many overrides the last reload refused.
 func (m *Metrics) SetRefusedOverrides(count int) { m.refusedOverrides.Set(float64(count)) }

@@ -40,7 +40,8 @@ func (m *Metrics) ObserveWatches(informers *kube.Informers) {
 func (m *Metrics) Observe(resources *kinds.Served) {
 	kind := resources.Title()
 	resources.Observe(func(change kube.Change[kinds.Resource]) {
-		if !change.Gone && change.Old != nil {
+		// Nothing is counted after an end, and a stand-in cannot be compared.
+		if !change.Gone && change.Old != nil && !kube.IsAbridged(change.Old) && !kube.IsAbridged(change.Object) {
 			m.recordChange(resources.Kind, change.Object, change.Old.ReadStatus(), change.Object.ReadStatus(), time.Now())
 		}
 	})
@@ -49,6 +50,9 @@ func (m *Metrics) Observe(resources *kinds.Served) {
 		resources.Observe(func(change kube.Change[kinds.Resource]) { theirs.record(change, time.Now()) })
 	}
 	m.registry.MustRegister(onScrape(func(out chan<- prometheus.Metric) {
+		if !m.leading.Load() {
+			return // A standby's caches would have every resource counted twice.
+		}
 		type group struct{ namespace, state string }
 		count, oldest := map[group]float64{}, map[group]float64{}
 		slots := map[[3]string]float64{}

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
+	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/kubeerr"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/podfacts"
 	"github.com/firesteel-operator/firesteel/adapters/internal/kube/podspec"
@@ -151,7 +152,7 @@ func (d *Drivers) job(resource ports.Resource) (*render.Job, string, error) {
 	if err != nil {
 		return nil, "", kubeerr.Wrap(err, "read the application")
 	}
-	if !found || string(app.GetUID()) != resource.UID {
+	if !found || string(app.GetUID()) != resource.UID || kube.IsAbridged(app) {
 		return nil, "", errEdited
 	}
 	// A driver that began without defaults, as under another operator, is finished without them.

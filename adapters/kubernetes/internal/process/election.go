@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -42,18 +43,58 @@ type election struct {
 	// tenure learns of each renewal.
 	tenure *tenure
 	log    *slog.Logger
-	// onStandby is called when another replica is seen to lead.
+	// onStandby is called when another replica is seen to lead, and may block.
 	onStandby func()
 }
 
+// standbyPoll is the shortest pause between a standby's looks at the lease. client-go adds up to 120%.
+const standbyPoll = 400 * time.Millisecond
+
 // run waits for the lease and calls lead, whose term ends when a renewal is overdue.
 func (e election) run(stop context.Context, lead func(stop, term context.Context) error) error {
-	terms := make(chan context.Context, 1)
+	taken, err := e.acquire(stop)
+	if !taken {
+		return err
+	}
+	renewer, err := e.elector(timedLock{Interface: e.lock, tenure: e.tenure}, e.times.RetryPeriod, e.tenure.end)
+	if err != nil {
+		return err
+	}
+	// Renewal outlasts stop, so that nobody takes over while reconciles are finishing.
+	renewing, stopRenewing := context.WithCancel(context.WithoutCancel(stop))
+	defer stopRenewing()
+	var running sync.WaitGroup
+	running.Go(func() { renewer.Run(renewing) })
+
+	err = lead(stop, e.tenure.over)
+	if !e.tenure.holds() {
+		return fmt.Errorf("lost the lease %s: it was not renewed for %v", e.lock.Describe(), e.times.RenewDeadline)
+	}
+	stopRenewing()
+	running.Wait()
+	e.release(stop)
+	return err
+}
+
+// acquire returns once the lease is taken, or ctx has ended. It has an elector of its own because one
+// of client-go's looks at the lease as often as it renews it, and a standby must look more often.
+func (e election) acquire(ctx context.Context) (taken bool, _ error) {
+	ctx, done := context.WithCancel(ctx)
+	defer done()
+	candidate, err := e.elector(timedLock{Interface: e.lock, tenure: e.tenure, renewed: done}, min(standbyPoll, e.times.RetryPeriod), func() {})
+	if err != nil {
+		return false, err
+	}
+	candidate.Run(ctx)
+	return e.tenure.begun(), nil
+}
+
+func (e election) elector(lock timedLock, period time.Duration, stopped func()) (*leaderelection.LeaderElector, error) {
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
-		Lock: timedLock{e.lock, e.tenure}, LeaseDuration: e.times.LeaseDuration, RenewDeadline: e.times.RenewDeadline, RetryPeriod: e.times.RetryPeriod,
+		Lock: lock, LeaseDuration: e.times.LeaseDuration, RenewDeadline: e.times.RenewDeadline, RetryPeriod: period,
 		Callbacks: leaderelection.LeaderCallbacks{
-			OnStartedLeading: func(term context.Context) { terms <- term },
-			OnStoppedLeading: func() {},
+			OnStartedLeading: func(context.Context) {},
+			OnStoppedLeading: stopped,
 			OnNewLeader: func(leader string) {
 				if leader != "" && leader != e.lock.Identity() {
 					e.log.Info("standing by", "leader", leader)
@@ -63,34 +104,9 @@ func (e election) run(stop context.Context, lead func(stop, term context.Context
 		},
 	})
 	if err != nil {
-		return fmt.Errorf("set up leader election: %w", err)
+		return nil, fmt.Errorf("set up leader election: %w", err)
 	}
-
-	// Renewal outlasts stop, so that nobody takes over while reconciles are finishing.
-	renewing, stopRenewing := context.WithCancel(context.WithoutCancel(stop))
-	defer stopRenewing()
-	ended := make(chan struct{})
-	go func() {
-		defer close(ended)
-		elector.Run(renewing)
-	}()
-
-	select {
-	case <-stop.Done():
-	case term := <-terms:
-		stopFollowing := context.AfterFunc(term, e.tenure.end)
-		err = lead(stop, e.tenure.over)
-		stopFollowing()
-		if !e.tenure.holds() {
-			return fmt.Errorf("lost the lease %s: it was not renewed for %v", e.lock.Describe(), e.times.RenewDeadline)
-		}
-	}
-	stopRenewing()
-	<-ended
-	if elector.IsLeader() {
-		e.release(stop)
-	}
-	return err
+	return elector, nil
 }
 
 // release lets a standby take over at once. client-go's own release is not used, because after a

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -35,6 +36,9 @@ type namespaces struct {
 	conn *kube.Connection
 	// wake is told of a namespace that begins or ceases to drain.
 	wake func(namespace string)
+	// changed asks for a look at the labels and the record, which only a leader writes.
+	changed chan struct{}
+	leading atomic.Bool
 
 	mu                       sync.Mutex
 	stopped                  bool
@@ -42,17 +46,29 @@ type namespaces struct {
 }
 
 // followNamespaces does so until stop is called.
-func (p *process) followNamespaces(ctx context.Context) (stop func()) {
-	n := &namespaces{conn: p.Connection, wake: p.WakeNamespace}
+func (p *process) followNamespaces(ctx context.Context) (_ *namespaces, stop func()) {
+	n := &namespaces{conn: p.Connection, wake: p.WakeNamespace, changed: make(chan struct{}, 1)}
 	p.Settings.OnChange(func(s config.Settings) { n.change(func() { n.listed = sets.New(s.WatchedNamespaces...) }) })
 	ctx, cancel := context.WithCancel(ctx)
 	if settings := p.Settings.Current(); settings.NamespaceSelector != "" && !slices.Contains(settings.WatchedNamespaces, "*") {
 		go n.followLabels(ctx, settings)
 	}
-	return func() {
+	return n, func() {
 		cancel()
 		n.change(func() { n.listed, n.served = nil, nil })
 		n.change(func() { n.stopped = true })
+	}
+}
+
+func (n *namespaces) lead() {
+	n.leading.Store(true)
+	n.lookAgain()
+}
+
+func (n *namespaces) lookAgain() {
+	select {
+	case n.changed <- struct{}{}:
+	default:
 	}
 }
 
@@ -75,13 +91,7 @@ func (n *namespaces) change(apply func()) {
 }
 
 func (n *namespaces) followLabels(ctx context.Context, settings config.Settings) {
-	changed := make(chan struct{}, 1)
-	informer := n.watchSelected(settings.NamespaceSelector, func() {
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
-	})
+	informer := n.watchSelected(settings.NamespaceSelector, n.lookAgain)
 	go informer.RunWithContext(ctx)
 	// Without the list, every namespace would seem to have lost its label.
 	if !toolscache.WaitForCacheSync(ctx.Done(), informer.HasSynced) {
@@ -96,17 +106,20 @@ func (n *namespaces) followLabels(ctx context.Context, settings config.Settings)
 		}
 		select {
 		case <-ctx.Done():
-		case <-changed:
+		case <-n.changed:
 		case <-time.After(drainPoll):
 		}
 	}
 }
 
 func (n *namespaces) update(ctx context.Context, record *corev1.ConfigMap, selected sets.Set[string], idleSince map[string]time.Time) error {
+	leading := n.leading.Load()
 	if record.ResourceVersion == "" {
 		record.Data = nil
 		err := n.conn.Client.Get(ctx, client.ObjectKeyFromObject(record), record)
-		if apierrors.IsNotFound(err) {
+		if !leading {
+			err = client.IgnoreNotFound(err)
+		} else if apierrors.IsNotFound(err) {
 			err = n.conn.Client.Create(ctx, record)
 		}
 		if err != nil {
@@ -115,6 +128,10 @@ func (n *namespaces) update(ctx context.Context, record *corev1.ConfigMap, selec
 	}
 	recorded := sets.New(strings.Fields(record.Data[recordKey])...)
 	n.change(func() { n.selected, n.served = selected, recorded })
+	if !leading {
+		record.ResourceVersion = "" // The leader may change it.
+		return nil
+	}
 
 	wanted := recorded.Union(selected)
 	for namespace := range wanted {

@@ -50,8 +50,9 @@ type process struct {
 	Process
 	log *slog.Logger
 	// sentinels has an entry for each controller.
-	sentinels []*sentinels
-	started   atomic.Bool
+	sentinels  []*sentinels
+	namespaces *namespaces
+	started    atomic.Bool
 }
 
 // Run serves until ctx ends, and then returns nil once the running reconciles have
@@ -102,6 +103,13 @@ func (p *process) run(ctx context.Context, settings config.Settings) error {
 	if err := startReloading(reloading, p.Connection, p.Settings, p.Metrics); err != nil {
 		return err
 	}
+	// The caches fill from now on, so that a standby can serve as soon as it has the lease.
+	if settings.LeaderElection.Enabled {
+		p.Connection.Informers.Mute()
+	}
+	var stopFollowing func()
+	p.namespaces, stopFollowing = p.followNamespaces(ctx)
+	defer stopFollowing()
 	if !settings.LeaderElection.Enabled {
 		return p.lead(ctx, context.WithoutCancel(ctx))
 	}
@@ -109,11 +117,19 @@ func (p *process) run(ctx context.Context, settings config.Settings) error {
 	if err != nil {
 		return err
 	}
-	return election{lock: lock, times: settings.LeaderElection, tenure: held, log: p.log, onStandby: func() { p.started.Store(true) }}.run(ctx, p.lead)
+	return election{lock: lock, times: settings.LeaderElection, tenure: held, log: p.log, onStandby: func() { p.standBy(reloading) }}.run(ctx, p.lead)
+}
+
+// standBy reports ready once the caches have loaded, so that a rolling update keeps the leader until then.
+func (p *process) standBy(ctx context.Context) {
+	if err := p.awaitWatches(ctx); err != nil && ctx.Err() == nil {
+		p.log.Warn("standing by without some watches, which will be retried", "error", err)
+	}
+	p.started.Store(true)
 }
 
 // lead serves until stop or term ends. Running reconciles may outlast stop, but never term.
-// A standby has no caches, so a new leader starts from fresh lists.
+// The caches may be behind the last leader's writes, as they may be behind anyone's.
 func (p *process) lead(stop, term context.Context) error {
 	stop, cancelStop := context.WithCancel(stop)
 	defer cancelStop()
@@ -128,7 +144,8 @@ func (p *process) lead(stop, term context.Context) error {
 
 	p.Metrics.SetLeading(true)
 	defer p.Metrics.SetLeading(false)
-	defer p.followNamespaces(stop)()
+	p.namespaces.lead()
+	p.Connection.Informers.Unmute()
 
 	if p.Settings.Current().Informer.TerminateOnFailure {
 		if err := p.awaitWatches(stop); err != nil {

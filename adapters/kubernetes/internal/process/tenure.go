@@ -48,6 +48,12 @@ func (t *tenure) renewed(sent time.Time) {
 	t.timer = time.AfterFunc(time.Until(t.until), t.end)
 }
 
+func (t *tenure) begun() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return !t.until.IsZero()
+}
+
 // holds reads the clock itself, because after a pause a write can come before the timer.
 func (t *tenure) holds() bool {
 	t.mu.Lock()
@@ -70,6 +76,8 @@ type timedLock struct {
 	resourcelock.Interface
 
 	tenure *tenure
+	// renewed is told too. Optional.
+	renewed func()
 }
 
 func (l timedLock) Create(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
@@ -83,10 +91,13 @@ func (l timedLock) Update(ctx context.Context, record resourcelock.LeaderElectio
 func (l timedLock) renew(ctx context.Context, record resourcelock.LeaderElectionRecord, send func(context.Context, resourcelock.LeaderElectionRecord) error) error {
 	sent := time.Now()
 	err := send(ctx, record)
-	if err == nil {
-		l.tenure.renewed(sent)
+	if err != nil {
+		return err
 	}
-	return err
+	if l.tenure.renewed(sent); l.renewed != nil {
+		l.renewed()
+	}
+	return nil
 }
 
 // fencedTransport sends a write only while the tenure holds. As a transport, it comes after

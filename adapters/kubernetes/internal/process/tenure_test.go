@@ -73,7 +73,7 @@ func (slowLock) Update(context.Context, resourcelock.LeaderElectionRecord) error
 func TestATenureCountsFromWhenTheRenewalWasSent(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		held, sent := newTenure(15*time.Second), time.Now()
-		require.NoError(t, timedLock{slowLock{}, held}.Update(t.Context(), resourcelock.LeaderElectionRecord{}))
+		require.NoError(t, timedLock{Interface: slowLock{}, tenure: held}.Update(t.Context(), resourcelock.LeaderElectionRecord{}))
 		assert.True(t, held.holds())
 		<-held.over.Done()
 		assert.Equal(t, 15*time.Second, time.Since(sent))

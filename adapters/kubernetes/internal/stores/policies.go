@@ -23,11 +23,12 @@ var (
 	_ ports.EndRecorder       = Applications{}
 	_ ports.EndForgetter      = Applications{}
 	_ ports.DefaultsConfirmer = Applications{}
+	_ ports.DormancyKeeper    = Applications{}
 )
 
 // Get implements [ports.ApplicationStore].
-func (s Applications) Get(_ context.Context, key ports.Key) (ports.Resource, application.Policy, bool, error) {
-	app, found, err := s.kind.Find(key)
+func (s Applications) Get(ctx context.Context, key ports.Key) (ports.Resource, application.Policy, bool, error) {
+	app, found, err := s.kind.Whole(ctx, key)
 	if !found {
 		return ports.Resource{}, application.Policy{}, false, err
 	}
@@ -36,6 +37,16 @@ func (s Applications) Get(_ context.Context, key ports.Key) (ports.Resource, app
 	policy := s.kind.ApplicationPolicy(app.(kinds.Application), s.findings.of(app, resource), s.kind.Options)
 	policy.Draining = s.informers.Draining(key.Namespace)
 	return resource, policy, true, nil
+}
+
+// Dormant implements [ports.DormancyKeeper].
+func (s Applications) Dormant(key ports.Key) (ports.DormantApplication, bool) {
+	cached, _, _ := s.kind.Find(key) // Get reports a failure.
+	kept, dormant := cached.(*kinds.Dormant)
+	if !dormant {
+		return ports.DormantApplication{}, false
+	}
+	return ports.DormantApplication{Resource: kinds.Identify(kept), CreatedAt: kept.CreationTimestamp.UTC(), Dormancy: kept.Dormancy}, true
 }
 
 // ConfirmDefaults implements [ports.DefaultsConfirmer].

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
+	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
 	"github.com/firesteel-operator/firesteel/adapters/internal/redact"
 	"github.com/firesteel-operator/firesteel/ports"
 )
@@ -52,12 +53,11 @@ type specSecrets struct {
 // Redact implements [ports.Redactor].
 func (s *secrets) Redact(key ports.Key, text string) string { return s.redactor(key).Text(text) }
 
-// Begin returns a context that carries the resource's redactor. Call end with the
-// reconcile's error, once that is logged.
+// Begin is the part of [Store.Begin] that concerns secrets.
 func (s *secrets) Begin(ctx context.Context, key ports.Key) (_ context.Context, end func(error)) {
 	return redact.NewContext(ctx, func() *redact.Redactor { return s.redactor(key) }), func(failure error) {
-		// A deleted resource's secrets are needed until a reconcile has cleaned up after it. The cache
-		// keeps those of one that has ended, and there may be tens of thousands of these.
+		// A deleted resource's secrets are needed until a reconcile has cleaned up after it. Those of one
+		// that has ended are found again when it is read, and there may be tens of thousands of these.
 		object, found, _ := s.get(key.Namespace, key.Name)
 		if !found && failure == nil || found && kinds.Ended(object) && !s.last(key).edited {
 			s.kept.Delete(key)
@@ -73,7 +73,7 @@ func (s *secrets) last(key ports.Key) *known {
 }
 
 func (s *secrets) redactor(key ports.Key) *redact.Redactor {
-	if object, found, _ := s.get(key.Namespace, key.Name); found {
+	if object, found, _ := s.get(key.Namespace, key.Name); found && !kube.IsAbridged(object) {
 		return s.learn(object)
 	}
 	return cmp.Or(s.learnt(key).redactor, redact.New(s.pattern))

@@ -50,6 +50,17 @@ func New(conn *kube.Connection, kind *kinds.Served, secretKeys *regexp.Regexp) *
 	return s
 }
 
+// Begin returns a context that carries the resource's redactor. Call end with the
+// reconcile's error, once that is logged.
+func (s *Store) Begin(ctx context.Context, key ports.Key) (_ context.Context, end func(error)) {
+	ctx, forget := s.secrets.Begin(ctx, key)
+	return ctx, func(failure error) {
+		if forget(failure); failure == nil {
+			s.kind.Abridge(client.ObjectKey(key))
+		}
+	}
+}
+
 func (s *Store) stub(key ports.Key) *metav1.PartialObjectMetadata {
 	stub := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
 	stub.SetGroupVersionKind(s.kind.GroupVersionKind)
