@@ -61,6 +61,17 @@ func firesteel(o options) contender {
 	}}
 }
 
+// baseline is an earlier release of Firesteel, with its own CRDs.
+func baseline(o options) contender {
+	c := firesteel(o)
+	c.crds, c.start = filepath.Join(o.baseline, "deploy", "helm", "firesteel", "crds"), func(t cluster.TB, p *plane) *cluster.Process {
+		return p.StartOperator(t, cluster.OperatorOptions{Identity: p.account, Program: o.baselineProgram()}).Process
+	}
+	return c
+}
+
+func (o options) baselineProgram() string { return filepath.Join(o.baseline, "firesteel") }
+
 // firesteelAsKubeflow gets the manifest that Kubeflow's operator gets.
 func firesteelAsKubeflow(o options) contender {
 	start := func(t cluster.TB, p *plane) *cluster.Process {

@@ -16,28 +16,38 @@ import (
 	"github.com/firesteel-operator/firesteel/test/internal/cluster"
 )
 
-const allScenarios = "alone,burst,executors,stored,kueue"
+const (
+	defaultScenarios = "alone,burst,executors,stored,kueue"
+	allScenarios     = defaultScenarios + ",requests,fleet"
+	// A peer also needs its command.
+	allContenders = "firesteel,baseline,kubeflow-kind,replay,kubeflow,java"
+)
 
 // The sizes for which the targets are set.
-const fullBurst, fullExecutors, fullStored = 1000, 2000, 10000
+const fullBurst, fullExecutors, fullStored, fullFleet = 1000, 2000, 50000, 5000
 
 type options struct {
-	scenarios                                       string
-	burst, kubeflowBurst, executors, stored, rounds int
-	java, javaFiles, kubeflow, kubeflowCRDs         string
+	scenarios, contenders                                  string
+	burst, kubeflowBurst, executors, stored, fleet, rounds int
+	baseline, java, javaFiles, kubeflow, kubeflowCRDs      string
 }
 
-func (o options) wants(scenario string) bool {
-	return slices.Contains(strings.Split(o.scenarios, ","), scenario)
-}
+func (o options) wants(scenario string) bool { return lists(o.scenarios, scenario) }
+
+func (o options) includes(contender string) bool { return lists(o.contenders, contender) }
+
+func lists(names, name string) bool { return slices.Contains(strings.Split(names, ","), name) }
 
 func main() {
 	var o options
-	flag.StringVar(&o.scenarios, "scenarios", allScenarios, "what to measure")
+	flag.StringVar(&o.scenarios, "scenarios", defaultScenarios, "what to measure")
+	flag.StringVar(&o.contenders, "contenders", allContenders, "who takes part")
+	flag.StringVar(&o.baseline, "baseline", "", "the source of an earlier release, with its program built in place")
+	flag.IntVar(&o.fleet, "fleet", fullFleet, "running jobs, with ten executors each")
 	flag.IntVar(&o.burst, "burst", fullBurst, "applications in the burst")
 	flag.IntVar(&o.kubeflowBurst, "kubeflow-burst", 10, "applications in Kubeflow's burst")
 	flag.IntVar(&o.executors, "executors", fullExecutors, "executors that come and go")
-	flag.IntVar(&o.stored, "stored", fullStored, "finished applications at the restart; five times as many follow")
+	flag.IntVar(&o.stored, "stored", fullStored, "finished applications at the restart; twice as many follow")
 	flag.IntVar(&o.rounds, "rounds", 3, "how often the contenders take turns at alone and burst")
 	flag.StringVar(&o.java, "java", "", "a program that runs the Java operator with the given -D options")
 	flag.StringVar(&o.javaFiles, "java-files", "", "a folder with the Java operator's CRDs in crds/")
@@ -55,14 +65,16 @@ func main() {
 }
 
 func (o options) check(t cluster.TB) {
-	for scenario := range strings.SplitSeq(o.scenarios, ",") {
-		if !(options{scenarios: allScenarios}).wants(scenario) {
-			t.Fatalf("There is no scenario %q. Choose from %s.", scenario, allScenarios)
+	for _, choice := range [][2]string{{o.scenarios, allScenarios}, {o.contenders, allContenders}} {
+		for name := range strings.SplitSeq(choice[0], ",") {
+			if !lists(choice[1], name) {
+				t.Fatalf("There is no %q. Choose from %s.", name, choice[1])
+			}
 		}
 	}
 	switch {
-	case min(o.burst, o.executors, o.stored) < 10 || min(o.kubeflowBurst, o.rounds) < 1:
-		t.Fatalf("BURST, EXECUTORS and STORED must be at least 10, and KUBEFLOW_BURST and ROUNDS at least 1.")
+	case min(o.burst, o.executors, o.stored, o.fleet) < 10 || min(o.kubeflowBurst, o.rounds) < 1:
+		t.Fatalf("BURST, EXECUTORS, STORED and FLEET must be at least 10, and KUBEFLOW_BURST and ROUNDS at least 1.")
 	case o.java != "" && o.javaFiles == "":
 		t.Fatalf("The Java operator needs its CRDs: set JAVA_OPERATOR_FILES.")
 	case o.kubeflow != "" && (o.kubeflowCRDs == "" || os.Getenv("SPARK_HOME") == ""):
@@ -74,23 +86,35 @@ func (o options) check(t cluster.TB) {
 func measureAll(t cluster.TB, o options) (all results) {
 	// A shared machine's speed drifts from minute to minute, which would decide a close race of one round.
 	for round := 0; round < o.rounds && (o.wants("alone") || o.wants("burst")); round++ {
-		part(t, "Firesteel", func(t cluster.TB) { compete(t, o, firesteel(o), all.firesteel.next()) })
-		part(t, "Firesteel, Kubeflow's kind", func(t cluster.TB) { compete(t, o, firesteelAsKubeflow(o), all.asKubeflow.next()) })
-		if o.wants("burst") {
-			part(t, "Direct replay", func(t cluster.TB) { measureReplay(t, o, all.replay.next()) })
+		for _, c := range []struct {
+			name  string
+			given bool
+			of    func(options) contender
+			into  *rounds
+		}{
+			{"firesteel", true, firesteel, &all.firesteel}, {"baseline", true, baseline, &all.baseline},
+			{"java", o.java != "", java, &all.java}, {"kubeflow-kind", true, firesteelAsKubeflow, &all.asKubeflow},
+			{"kubeflow", o.kubeflow != "", kubeflow, &all.kubeflow},
+		} {
+			if c.given && o.includes(c.name) {
+				part(t, c.name, func(t cluster.TB) { compete(t, o, c.of(o), c.into.next()) })
+			}
 		}
-		if o.kubeflow != "" {
-			part(t, "Kubeflow", func(t cluster.TB) { compete(t, o, kubeflow(o), all.kubeflow.next()) })
+		if o.wants("burst") && o.includes("replay") {
+			part(t, "replay", func(t cluster.TB) { measureReplay(t, o, all.replay.next()) })
 		}
-		if o.java != "" {
-			part(t, "Java operator", func(t cluster.TB) { compete(t, o, java(o), all.java.next()) })
-		}
+	}
+	if o.wants("requests") {
+		part(t, "Requests", func(t cluster.TB) { all.costs = measureCosts(t, o) })
+	}
+	if o.wants("fleet") {
+		part(t, "Fleet", func(t cluster.TB) { measureFleet(t, o, all.smallFleet.next(), all.firesteel.next()) })
 	}
 	if o.wants("executors") {
 		part(t, "Executors", func(t cluster.TB) { measureExecutors(t, o, all.firesteel.next()) })
 	}
 	if o.wants("stored") {
-		part(t, "Stored applications", func(t cluster.TB) { measureStored(t, o, all.firesteel.next()) })
+		part(t, "Stored applications", func(t cluster.TB) { measureStored(t, o, all.firesteel.next(), all.baseline.next()) })
 	}
 	if o.wants("kueue") {
 		part(t, "Kueue", func(t cluster.TB) { measureKueue(t, all.firesteel.next()) })

@@ -32,12 +32,9 @@ var quotedVersion = regexp.MustCompile(`(resourceVersion"(?::|,"value":)")\d+`)
 // measureReplay runs the burst with no operator: what one sent for one application is sent for each.
 func measureReplay(t cluster.TB, o options, f figures) {
 	p := startPlane(t, "")
-	connection, err := rest.HTTPClientFor(p.account.Config)
-	require.NoError(t, err)
-	r := replayer{script: record(t, p), connection: connection, server: strings.TrimSuffix(p.account.Config.Host, "/")}
+	r := newReplayer(t, p)
 	run := func(count int, f figures) {
 		b, start := p.newBatch(t, apacheDialect), time.Now()
-		require.Len(t, b.Name, len(r.script.namespace), "names replace each other inside protobuf")
 		require.NoError(t, r.burst(b, count))
 		awaitBurst(t, b, start, count, f)
 		awaitIdle(t)
@@ -53,7 +50,22 @@ type replayer struct {
 	server     string
 }
 
+func newReplayer(t cluster.TB, p *plane) replayer {
+	connection, err := rest.HTTPClientFor(p.account.Config)
+	require.NoError(t, err)
+	return replayer{script: record(t, p), connection: connection, server: strings.TrimSuffix(p.account.Config.Host, "/")}
+}
+
+func (r replayer) lifeOf(b *batch, application *unstructured.Unstructured) *life {
+	return &life{replayer: r, version: application.GetResourceVersion(), renames: []string{
+		r.script.namespace, b.Name, r.script.name, application.GetName(), r.script.uid, string(application.GetUID()),
+	}}
+}
+
 func (r replayer) burst(b *batch, count int) error {
+	if len(b.Name) != len(r.script.namespace) {
+		return errors.New("namespaces of different lengths cannot replace each other inside protobuf")
+	}
 	limited, cancel := context.WithTimeout(context.Background(), cluster.Patience+time.Duration(count)*time.Second)
 	defer cancel()
 	lives, ctx := errgroup.WithContext(limited)
@@ -77,9 +89,7 @@ type lanes struct {
 
 // live sends one application's requests, each once its driver has come as far as in the recording.
 func (r replayer) live(ctx context.Context, b *batch, application *unstructured.Unstructured, in lanes) error {
-	l := life{replayer: r, version: application.GetResourceVersion(), renames: []string{
-		r.script.namespace, b.Name, r.script.name, application.GetName(), r.script.uid, string(application.GetUID()),
-	}}
+	l := r.lifeOf(b, application)
 	pass := func(after milestone) error {
 		select {
 		case <-b.reached(after, application.GetName()):

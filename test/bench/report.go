@@ -37,11 +37,19 @@ const (
 	executorsMiB
 	idleMiB
 	storedMiB
+	plainStoredMiB
 	largeStoredMiB
+	largePlainStoredMiB
 	restartSeconds
 	largeRestartSeconds
-	restartWrites
+	restartRequests
 	settledRequests
+	handoverSeconds
+	crashSeconds
+	fleetMiB
+	executorRequests
+	executorCPU
+	fleetEndMillis
 )
 
 type figures map[measure]float64
@@ -92,19 +100,36 @@ func (r rounds) show(m measure) string {
 	return fmt.Sprintf("%s (%s-%s)", median, format(values[0]), format(values[len(values)-1]))
 }
 
-type results struct{ firesteel, asKubeflow, replay, kubeflow, java rounds }
+type results struct {
+	firesteel, baseline, asKubeflow, replay, kubeflow, java rounds
+	// smallFleet is a tenth of Firesteel's.
+	smallFleet rounds
+	costs      []requestCost
+}
 
 func (r results) print(to io.Writer, o options) error {
 	var text strings.Builder
 	fmt.Fprintf(&text, "\nBurst of %d (Kubeflow: %d), %d executors, %d stored applications\n", o.burst, o.kubeflowBurst, o.executors, o.stored)
 	fmt.Fprintf(&text, "Alone and burst, %d times: medians and ranges. Ratios are of medians; limits hold for the worst round.\n\n", o.rounds)
-	fmt.Fprintln(&text, "MEASURE\tFIRESTEEL\tKUBEFLOW'S KIND\tREPLAY\tKUBEFLOW\tJAVA")
+	fmt.Fprintln(&text, "MEASURE\tFIRESTEEL\tBASELINE\tKUBEFLOW'S KIND\tREPLAY\tKUBEFLOW\tJAVA")
 	for m, name := range measureNames {
 		fmt.Fprint(&text, name)
-		for _, f := range []rounds{r.firesteel, r.asKubeflow, r.replay, r.kubeflow, r.java} {
+		for _, f := range []rounds{r.firesteel, r.baseline, r.asKubeflow, r.replay, r.kubeflow, r.java} {
 			fmt.Fprint(&text, "\t", f.show(measure(m)))
 		}
 		fmt.Fprintln(&text)
+	}
+	if o.wants("fleet") {
+		fmt.Fprintf(&text, "\nWITH A TENTH OF THE %d JOBS\tFIRESTEEL\n", o.fleet)
+		for m := fleetMiB; m <= fleetEndMillis; m++ {
+			fmt.Fprintf(&text, "%s\t%s\n", measureNames[m], r.smallFleet.show(m))
+		}
+	}
+	if len(r.costs) > 0 {
+		fmt.Fprintln(&text, "\nREQUEST\tCPU OF THE API SERVER AND ETCD (ms)")
+	}
+	for _, cost := range r.costs {
+		fmt.Fprintf(&text, "%s\t%.1f\n", cost.request, cost.millis)
 	}
 	fmt.Fprintln(&text, "\nTARGET\tBOUND\tFIGURE\tVERDICT")
 	for _, target := range r.targets(o) {
@@ -124,7 +149,7 @@ var measureNames = [...]string{
 	longLaunchRate:      "Burst of long jobs: launches per second",
 	burstCPU:            "Burst: CPU per application (ms)",
 	smallBurstCPU:       "A tenth of the burst: CPU per application (ms)",
-	serverCPU:           "Burst: the API server's CPU per application (ms)",
+	serverCPU:           "Burst: API server and etcd CPU per application (ms)",
 	peakMiB:             "Burst: peak memory (MiB)",
 	deleteSeconds:       "Burst: deleting the finished applications (s)",
 	requestsEach:        "Burst: requests per application",
@@ -138,11 +163,19 @@ var measureNames = [...]string{
 	executorsMiB:        "Executors: peak memory (MiB)",
 	idleMiB:             "Idle: peak memory (MiB)",
 	storedMiB:           "Stored: peak memory (MiB)",
-	largeStoredMiB:      "Five times as many stored: peak memory (MiB)",
+	plainStoredMiB:      "Stored, with plain lists: peak memory (MiB)",
+	largeStoredMiB:      "Twice as many stored: peak memory (MiB)",
+	largePlainStoredMiB: "Twice as many, with plain lists: peak memory (MiB)",
 	restartSeconds:      "Stored: restart to a new launch (s)",
-	largeRestartSeconds: "Five times as many stored: restart to a new launch (s)",
-	restartWrites:       "Stored: writes after a restart",
+	largeRestartSeconds: "Twice as many stored: restart to a new launch (s)",
+	restartRequests:     "Stored: requests about them after a restart",
 	settledRequests:     "Stored: requests while settled",
+	handoverSeconds:     "Stored: the leader's stop to a new launch (s)",
+	crashSeconds:        "Stored: the leader's crash to a new launch (s)",
+	fleetMiB:            "Fleet: peak memory (MiB)",
+	executorRequests:    "Fleet: requests per executor",
+	executorCPU:         "Fleet: CPU per executor (ms)",
+	fleetEndMillis:      "Fleet: driver's end to status, median (ms)",
 }
 
 func format(value float64) string {

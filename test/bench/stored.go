@@ -26,43 +26,58 @@ const (
 	seedChunk = 100
 )
 
-// measureStored restarts the operator over more and more finished applications.
-func measureStored(t cluster.TB, o options, f figures) {
+// plainLists is what a server that cannot stream a list comes to.
+const plainLists = "KUBE_FEATURE_WatchListClient=false"
+
+// measureStored restarts the operator over many finished applications, and then over twice as many.
+func measureStored(t cluster.TB, o options, f, ofBaseline figures) {
 	p := startPlane(t, "")
 	operator, b := p.startFiresteel(t), p.newBatch(t, apacheDialect)
 	time.Sleep(settledPeriod / 2)
 	f[idleMiB] = highWaterMiB(operator.Process)
 	model := b.runOne(t, finished)
 	awaitIdle(t)
+	operator.Kill()
 	archive := archive{plane: p, namespace: p.Namespace(quiet{t}).Name, model: b.Name, modelUID: string(model.GetUID())}
 
-	// restart submits a new application just as the operator starts, and returns how long that waited.
-	restart := func(stored int) float64 {
-		operator.Kill()
-		archive.growTo(t, stored)
+	// restart returns how long a job waits that was submitted while no operator ran, and the operator's memory.
+	restart := func(options cluster.OperatorOptions, then func()) (seconds, mebibytes float64) {
 		fresh := p.newBatch(t, apacheDialect)
-		operator.Process.Start(t)
-		fresh.runOne(t, finished)
+		_, err := fresh.submit(0)
+		require.NoError(t, err)
+		options.Identity, options.NoWait = p.account, true
+		operator := p.StartOperator(t, options)
+		defer operator.Kill()
+		fresh.await(t, finished, 1)
 		cluster.Eventually(t, "a reconcile of every application", func() error {
-			if done := passes(t, operator); done < float64(stored) {
+			if done := passes(t, operator); done < float64(archive.count) {
 				return fmt.Errorf("there were %.0f", done)
 			}
 			return nil
 		})
 		awaitIdle(t)
-		return fresh.delays(submitted, launched)[0]
+		then()
+		return fresh.delays(submitted, launched)[0], highWaterMiB(operator.Process)
+	}
+	countRequests := func() {
+		before := len(p.Requests(t, p.account))
+		time.Sleep(settledPeriod)
+		requests := p.Requests(t, p.account)
+		f[settledRequests] = float64(len(requests[before:].Where(func(r cluster.Request) bool { return r.Verb != "watch" && r.Resource != "leases" })))
+		f[restartRequests] = float64(len(requests.In(archive.namespace)))
 	}
 
-	f[restartSeconds] = restart(o.stored)
-	before := len(p.Requests(t, p.account))
-	time.Sleep(settledPeriod)
-	requests := p.Requests(t, p.account)
-	f[settledRequests] = float64(len(requests[before:].Where(func(r cluster.Request) bool { return r.Verb != "watch" && r.Resource != "leases" })))
-	f[restartWrites] = float64(len(requests.In(archive.namespace).Where(func(r cluster.Request) bool { return r.Verb != "get" && r.Verb != "list" })))
-	f[storedMiB] = highWaterMiB(operator.Process)
+	archive.growTo(t, o.stored)
+	f[restartSeconds], f[storedMiB] = restart(cluster.OperatorOptions{}, countRequests)
+	_, f[plainStoredMiB] = restart(cluster.OperatorOptions{Env: []string{plainLists}}, func() {})
+	if o.includes("baseline") {
+		ofBaseline[restartSeconds], ofBaseline[storedMiB] = restart(cluster.OperatorOptions{Program: o.baselineProgram()}, func() {})
+	}
+	measureHandover(t, p, f)
 
-	f[largeRestartSeconds] = restart(5 * o.stored)
-	f[largeStoredMiB] = highWaterMiB(operator.Process)
+	archive.growTo(t, 2*o.stored)
+	f[largeRestartSeconds], f[largeStoredMiB] = restart(cluster.OperatorOptions{}, func() {})
+	_, f[largePlainStoredMiB] = restart(cluster.OperatorOptions{Env: []string{plainLists}}, func() {})
 }
 
 // archive is a namespace of copies of one application that really ran. They are put straight

@@ -64,11 +64,13 @@ func usageWhere(counts func(group int64) bool) (sum usage) {
 
 var cpuMetric = regexp.MustCompile(`(?m)^process_cpu_seconds_total (\S+)$`)
 
-// serverCPUMillis is all that the API server has used, for any client.
+// serverCPUMillis is all that the API server and etcd have used, for any client.
 func (p *plane) serverCPUMillis(t cluster.TB) float64 {
 	metrics, err := p.Clientset.Discovery().RESTClient().Get().AbsPath("/metrics").DoRaw(context.Background())
 	require.NoError(t, err)
-	return 1000 * sumOfMatches(cpuMetric, string(metrics))
+	ofEtcd, err := cluster.Fetch(p.EtcdURL() + "/metrics")
+	require.NoError(t, err)
+	return 1000 * (sumOfMatches(cpuMetric, string(metrics)) + sumOfMatches(cpuMetric, ofEtcd))
 }
 
 var highWater = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
