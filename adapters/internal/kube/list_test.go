@@ -11,7 +11,7 @@ import (
 )
 
 func applications() *Cache[*v1.SparkApplication] {
-	return Unwatched(nil, Source[*v1.SparkApplication]{Trim: func(app *v1.SparkApplication) { app.Spec.SparkConf = nil }})
+	return Unwatched(&Connection{}, Source[*v1.SparkApplication]{Trim: func(app *v1.SparkApplication) { app.Spec.SparkConf = nil }})
 }
 
 func TestABadItemOfAListAffectsOnlyItself(t *testing.T) {
@@ -22,7 +22,7 @@ func TestABadItemOfAListAffectsOnlyItself(t *testing.T) {
 		{"metadata":{"namespace":"jobs","name":"deep"},"spec":{"driverSpec":{"podTemplateSpec":{"x":`+deep+`}}}},
 		{"metadata":{"namespace":"jobs","name":"bad"},"spec":{"mainClass":5}},
 		{"metadata":{"namespace":"jobs","name":"plain"},"spec":{"sparkConf":{"a":"b"}}}
-		],"metadata":{"resourceVersion":"7","continue":"next"}}`), feed.decodeTrimmed)
+		],"metadata":{"resourceVersion":"7","continue":"next"}}`), feed.decodeKept)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"7", "next"}, []string{list.ResourceVersion, list.Continue})
 	assert.Empty(t, list.Items[2].(*v1.SparkApplication).Spec.SparkConf, "it is trimmed as it is read")

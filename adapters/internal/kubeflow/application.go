@@ -20,6 +20,7 @@ var Applications = &kinds.Kind{
 	NameLabel:        v1beta2.LabelAppName,
 	ScheduleLabel:    v1beta2.LabelSchedule,
 	WorkloadPrefix:   "kubeflow",
+	Unended:          "status.applicationState.state!=COMPLETED,status.applicationState.state!=FAILED",
 	New:              func() kinds.Resource { return &SparkApplication{} },
 	Enabled:          func(settings config.Settings) bool { return settings.Kubeflow.Enabled },
 	Salvage: func(raw []byte) (_ kinds.Resource, err error) {

@@ -1049,6 +1049,8 @@ spec:
         required:
         - spec
         type: object
+    selectableFields:
+    - jsonPath: .status.applicationState.state
     served: true
     storage: true
     subresources:

@@ -32,6 +32,12 @@ var mutants = []mutant{
 	{"each failure of an executor is written",
 		"domain/application/executors.go", "!savesAnyway && d.Now.Before(due)", "false",
 		"failures were written twice"},
+	{"a late driver does not end a dormancy",
+		"domain/application/dormancy.go", "return pod.Guarded() || !pod.Ended() || pod.Role != quota.Executor && !d.KeepsDriver", "return false",
+		"a driver runs after|pods still run in|outlives its purpose"},
+	{"a late claim does not end a dormancy",
+		"domain/application/dormancy.go", "!due && !claims &&", "!due && (claims || true) &&",
+		"keeps its claim"},
 
 	// The outcome is the true one.
 	{"nothing keeps a deleted driver, so a success is lost",

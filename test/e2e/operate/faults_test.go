@@ -123,6 +123,8 @@ operatorRbac: {clusterRole: {create: false}, clusterRoleBinding: {create: false}
 	f := takeOff(t, ns, 100)
 	assert.Contains(t, scrape(t, standby), "\nfiresteel_leader 0\n")
 	assert.NotRegexp(t, `firesteel_api_requests_total\{.*method="(PATCH|POST|DELETE)"`, scrape(t, standby))
+	assert.NotRegexp(t, `\nfiresteel_(resources|transitions_total)\{`, scrape(t, standby), "only the leader counts resources")
+	assert.Contains(t, scrape(t, standby), watchSample(ns, 1), "its caches are loaded")
 	requireHealthy(t, standby)
 
 	f.stir(t)
@@ -133,6 +135,7 @@ operatorRbac: {clusterRole: {create: false}, clusterRoleBinding: {create: false}
 	waitForLog(t, standby, `"msg":"serving"`)
 	t.Logf("the standby was serving %s after the kill", time.Since(killed).Round(100*time.Millisecond))
 	f.land(t)
+	waitForSample(t, standby, `firesteel_resources{kind="SparkApplication",namespace="`+ns.Name+`",state="ResourceReleased"} 100`)
 
 	assert.Equal(t, 0, standby.Stop(t))
 	var lease coordinationv1.Lease

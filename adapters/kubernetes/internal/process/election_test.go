@@ -77,7 +77,7 @@ func timeToTakeOver(t *testing.T, leader, standby *replica) time.Duration {
 	return time.Since(start)
 }
 
-func TestAStandbyActsWithinThirtySecondsOfALeaderFallingSilent(t *testing.T) {
+func TestAStandbyActsWithinTwentyTwoSecondsOfALeaderFallingSilent(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		leases := newLeases()
 		leader, standby := startReplica(t, leases, "a", 0), startReplica(t, leases, "b", 0)
@@ -87,7 +87,7 @@ func TestAStandbyActsWithinThirtySecondsOfALeaderFallingSilent(t *testing.T) {
 		require.False(t, standby.acting.Load())
 
 		leader.cutOff.Store(true)
-		assert.Less(t, timeToTakeOver(t, leader, standby), 25*time.Second)
+		assert.Less(t, timeToTakeOver(t, leader, standby), 22*time.Second)
 		assert.ErrorContains(t, <-leader.result, "lost the lease ops/lease")
 	})
 }
@@ -98,7 +98,7 @@ func TestAStoppingLeaderKeepsTheLeaseUntilItsPassesEndAndThenHandsItOver(t *test
 		leases := newLeases()
 		leader, standby := startReplica(t, leases, "a", finishing), startReplica(t, leases, "b", 0)
 		leader.stop()
-		assert.Less(t, timeToTakeOver(t, leader, standby), finishing+3*time.Second)
+		assert.Less(t, timeToTakeOver(t, leader, standby), finishing+time.Second)
 		assert.NoError(t, <-leader.result)
 	})
 }
