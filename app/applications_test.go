@@ -147,5 +147,5 @@ func TestAClaimLeftByTurningQueueingOffIsReported(t *testing.T) {
 
 	_, err := r.reconcile()
 	require.NoError(t, err)
-	assert.Equal(t, []string{plan.KueueDisabled, "ResourceReleased"}, r.events)
+	assert.Equal(t, []string{plan.KueueDisabled}, r.events)
 }

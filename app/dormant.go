@@ -25,7 +25,7 @@ func (a *Applications) lookIn(ctx context.Context, key ports.Key) (swept, last p
 		last.Retry = fmt.Errorf("look at the pods of %s: %w", key, err)
 	}
 	var claim quota.Claim
-	if a.env.Quota != nil {
+	if a.env.settings().Queueing {
 		// Kueue may be missing. A cache that recovers wakes the name of each claim.
 		claim, _ = a.env.Quota.Claim(ctx, kept.Resource, ports.Cached)
 	}

@@ -143,7 +143,7 @@ var generalKeys = []key{
 	{keyRenewDeadline, "120", fixed, into(seconds, func(s *Settings) *time.Duration { return &s.LeaderElection.RenewDeadline }),
 		"How long a leader may write after it sent its last successful renewal. Then it stops."},
 	{keyRetryPeriod, "5", fixed, into(seconds, func(s *Settings) *time.Duration { return &s.LeaderElection.RetryPeriod }),
-		"Time between tries to take or renew the lease."},
+		"Time between renewals of the lease."},
 
 	{Prefix + "health.probePort", "19091", fixed, into(port, func(s *Settings) *string { return &s.Health.Address }),
 		"Port of `/healthz` and `/readyz`. `--health-probe-bind-address` overrides it."},

@@ -21,8 +21,8 @@ type requestCost struct {
 // measureCosts replays one request at a time for many applications, and lets the control plane come to rest after each.
 func measureCosts(t cluster.TB, o options) (costs []requestCost) {
 	p := startPlane(t, "")
-	r, count := newReplayer(t, p), o.burst/5
-	require.NoError(t, r.burst(p.newBatch(t, apacheDialect), count/2)) // warms the control plane up
+	r, count := newReplayer(t, p), o.burst
+	require.NoError(t, r.burst(p.newBatch(t, apacheDialect), count/10)) // warms the control plane up
 	b, lives := p.newBatch(t, apacheDialect), make([]*life, count)
 	awaitIdle(t)
 	before := p.serverCPUMillis(t)

@@ -114,7 +114,16 @@ func (r *Round) announce(refusal error) {
 		r.Note(plan.ReconcileError, refusal)
 		return
 	}
-	entry := r.Status.History.Current()
+	// An event costs the API server as much as a small object does, so these routine ones are left out.
+	history := r.Status.History
+	entry := history.Current()
+	if entry.State == lifecycle.ResourceReleased && entry.Message == "" && len(history) > 1 && history[len(history)-2].State == lifecycle.Succeeded {
+		return
+	}
+	if last := len(r.events) - 1; last >= 0 && entry.State.Running() &&
+		(r.events[last].Reason == string(lifecycle.DriverStarted) || r.events[last].Reason == string(lifecycle.DriverReady)) {
+		r.events = r.events[:last]
+	}
 	event := plan.Event{Reason: cmp.Or(entry.Reason, string(entry.State)), Message: entry.Message}
 	event.Warning = entry.State.Failure() || entry.State == lifecycle.RunningWithBelowThresholdExecutors ||
 		entry.State == lifecycle.TerminatedWithoutReleaseResources
