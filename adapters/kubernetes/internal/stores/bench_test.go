@@ -19,7 +19,7 @@ const endedApplication = `{"type": "ADDED", "object": {
 	"metadata": {"namespace": "jobs", "name": "job%d", "uid": "1", "generation": 1, "resourceVersion": "10", "annotations": {%q: "Succeeded"}},
 	"spec": {"mainClass": "Main", "jars": "local:///a.jar", "driverArgs": [%q], "runtimeVersions": {"sparkVersion": "4.1.2"},
 		"sparkConf": {"spark.kubernetes.container.image": "spark", "spark.executor.instances": "2", "spark.kubernetes.authenticate.driver.serviceAccountName": "spark"}},
-	"status": {"outcome": "Succeeded", "currentState": {"currentStateSummary": "ResourceReleased"}}}}`
+	"status": {"observedGeneration": 1, "outcome": "Succeeded", "currentState": {"currentStateSummary": "ResourceReleased"}}}}`
 
 // BenchmarkEndedApplications reports the memory that each ended application takes at a start:
 // to list it, to read it in its first reconcile, and for good.
@@ -47,10 +47,10 @@ func BenchmarkEndedApplications(b *testing.B) {
 		listed := memory()
 		for i := range count {
 			key := ports.Key{Namespace: "jobs", Name: fmt.Sprint("job", i)}
-			ctx, end := store.Begin(b.Context(), key)
-			_, _, found, err := Applications{Store: store}.Get(ctx, key)
-			end(err)
-			require.True(b, found)
+			_, end := store.Begin(b.Context(), key)
+			_, dormant := Applications{Store: store}.Dormant(key)
+			end(nil)
+			require.True(b, dormant)
 		}
 		passed := memory()
 		informers.SetNamespaces(nil)
