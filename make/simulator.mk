@@ -1,10 +1,21 @@
-# The simulator's measurements. docs/simulator.md gives their results.
+# The simulator's measurements. docs/simulator-model.md gives their results.
 WORKLOADS ?= 32
 FUZZTIME ?= 1m
 
+# The release that the simulator's speed is held against, built from this repository's history.
+SIMULATOR_BASELINE := 4c172ec
+$(TOOLS)/firesteel-$(SIMULATOR_BASELINE):
+	@echo "Building commit $(SIMULATOR_BASELINE), which a shallow clone lacks"
+	@source=$$(mktemp -d); trap 'rm -rf "$$source"' EXIT; \
+	git archive $(SIMULATOR_BASELINE) | tar -x -C "$$source"; \
+	go build -C "$$source" -o '$(abspath $@)' ./cmd/firesteel
+
 .PHONY: bench-simulator fidelity fuzz-csv
-bench-simulator: ## Time the simulator on days of 5,000 and 50,000 applications
-	go test -run '^$$' -bench Day -benchtime 3x ./adapters/simulator
+bench-simulator: build $(TOOLS)/firesteel-$(SIMULATOR_BASELINE) ## Time a 1 GiB event log, a plan, and days of 50,000 jobs beside an earlier release (ROUNDS=3; Linux)
+	go test -run '^$$' -bench EventLog -benchtime 1x ./adapters/simulator
+	go test -run '^$$' -bench Plan -benchtime 1x ./adapters/simulator
+	FIRESTEEL='$(CURDIR)/bin/firesteel' FIRESTEEL_BASELINE='$(abspath $(TOOLS))/firesteel-$(SIMULATOR_BASELINE)' \
+		go test -run '^$$' -bench Day -benchtime $(or $(ROUNDS),3)x -timeout 1h ./adapters/simulator
 
 fidelity: ## Compare the model of Kueue with the real one on random workloads (WORKLOADS=32 of each kind)
 	FIDELITY_WORKLOADS=$(WORKLOADS) $(MAKE) --no-print-directory test-cluster PKG=./test/contract RUN=Agree TESTFLAGS='-v -timeout 1h'

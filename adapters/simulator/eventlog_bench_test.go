@@ -47,6 +47,7 @@ func BenchmarkEventLog(b *testing.B) {
 			var memory runtime.MemStats
 			runtime.ReadMemStats(&memory)
 			b.ReportMetric(float64(memory.Sys)/mebibyte, "peak-MiB")
+			require.Less(b, memory.Sys, uint64(64*mebibyte), "the log was not streamed, or another benchmark ran first")
 		})
 	}
 }

@@ -95,6 +95,7 @@ func roundStep(rough float64) float64 {
 
 // A gantt shows jobs from top to bottom in order of arrival.
 type gantt struct {
+	Title  string
 	Height int
 	Rows   []ganttRow
 	XTicks []tick
@@ -112,8 +113,8 @@ type bar struct {
 }
 
 // newGantt draws every job, or every nth if there are too many to see.
-func newGantt(run *result.Run, when axis) gantt {
-	g := gantt{XTicks: when.ticks()}
+func newGantt(title string, run *result.Run, when axis) gantt {
+	g := gantt{Title: title, XTicks: when.ticks()}
 	stride := ganttStride(run)
 	height := max(rowHeight, min(12, maxRows*rowHeight*stride/max(1, len(run.Jobs))))
 	for i := 0; i < len(run.Jobs); i += stride {

@@ -82,7 +82,7 @@ func newPage(sim *result.Simulation) *page {
 	when := axis{sim.Start, end}
 	for _, run := range sim.Runs {
 		p.Summaries = append(p.Summaries, summary{run, headline(run), costLine(run), queueTable(run), usageTable(run), quotaTable(run), starvationTitle(run), run.Starvation()})
-		p.Gantts = append(p.Gantts, newGantt(run, when))
+		p.Gantts = append(p.Gantts, newGantt(p.titled(run, "Jobs"), run, when))
 	}
 	p.Lengths = p.sideBySide(when, func(run *result.Run) *chart { return p.lengthChart(run, end) })
 	for _, pool := range pools {
@@ -118,12 +118,20 @@ func (p *page) sideBySide(when axis, build func(*result.Run) *chart) []*chart {
 	top := 0.0
 	for i, run := range p.Runs {
 		charts = append(charts, build(run))
-		top = max(top, charts[i].top())
+		charts[i].Title, top = p.titled(run, charts[i].Title), max(top, charts[i].top())
 	}
 	for _, c := range charts {
 		c.draw(top, when.ticks())
 	}
 	return charts
+}
+
+// titled says whose chart it is, since the columns' headings scroll away.
+func (p *page) titled(run *result.Run, title string) string {
+	if len(p.Runs) == 1 {
+		return title
+	}
+	return title + ": " + run.Name
 }
 
 func (p *page) lengthChart(run *result.Run, end result.Seconds) *chart {
@@ -146,6 +154,9 @@ func (p *page) quotaChart(run *result.Run, flavor, resource string, end result.S
 			c.nominal += float64(q.Nominal) / size
 			c.stack(q.ClusterQueue, p.colour(q.ClusterQueue), q.Use.Means(end, chartParts), size)
 		}
+	}
+	if len(c.Layers) == 0 {
+		c.Title = "No quota of " + c.Title
 	}
 	return c
 }
