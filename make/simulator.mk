@@ -5,7 +5,7 @@ FUZZTIME ?= 1m
 # The release that the simulator's speed is held against, built from this repository's history.
 SIMULATOR_BASELINE := 4c172ec
 $(TOOLS)/firesteel-$(SIMULATOR_BASELINE):
-	@echo "Building commit $(SIMULATOR_BASELINE), which a shallow clone lacks"
+	@echo "Building commit $(SIMULATOR_BASELINE); this needs a clone with its history"
 	@source=$$(mktemp -d); trap 'rm -rf "$$source"' EXIT; \
 	git archive $(SIMULATOR_BASELINE) | tar -x -C "$$source"; \
 	go build -C "$$source" -o '$(abspath $@)' ./cmd/firesteel
