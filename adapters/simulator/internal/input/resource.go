@@ -23,6 +23,7 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/setup"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/workload"
 	"github.com/firesteel-operator/firesteel/domain/application"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/quota"
 	"github.com/firesteel-operator/firesteel/ports"
 )
@@ -74,14 +75,7 @@ func (l *loader) resource(doc manifest.Document) {
 			// These tell how its first life went, and would keep it from running again.
 			j.Policy.EndRecorded, j.Policy.Unconfirmed = false, false
 		}
-		if j.Policy.Server {
-			j.Runs = []workload.Run{{Run: memory.Run{Duration: memory.Forever}}}
-		} else if stored, foreign := kubeflowStatus(doc); foreign {
-			l.replayKubeflow(j, doc, resource, stored)
-		} else {
-			l.replay(j, status)
-		}
-		j.Policy.Killed = j.Policy.Killed && len(j.Runs) == 0 // Otherwise the last run ends where the kill came.
+		l.recallRuns(j, doc, resource, status)
 	case kinds.Cluster:
 		l.joinQueue(j, resource, options)
 		rendering, _ = resource.Render(options)
@@ -111,6 +105,18 @@ func (l *loader) resource(doc manifest.Document) {
 		l.found.Refuse("%s: has %d pods, more than the limit of %d", findings.At(doc, ""), pods, maxPods)
 	}
 	l.add(j)
+}
+
+// recallRuns gives an application the runs that its stored status shows, if any.
+func (l *loader) recallRuns(j *job, doc manifest.Document, resource kinds.Resource, status lifecycle.Status) {
+	if j.Policy.Server {
+		j.Runs = []workload.Run{{Run: memory.Run{Duration: memory.Forever}}}
+	} else if stored, foreign := kubeflowStatus(doc); foreign {
+		l.replayKubeflow(j, doc, resource, stored)
+	} else {
+		l.replay(j, status)
+	}
+	j.Policy.Killed = j.Policy.Killed && len(j.Runs) == 0 // Otherwise the last run ends where the kill came.
 }
 
 // joinQueue labels a resource that names no queue, as its team would. The rule's label may also be on its first pod.
