@@ -61,7 +61,9 @@ spec:
       command: [java, --add-opens=java.base/java.nio=ALL-UNNAMED, -cp, "/opt/spark/jars/connect-repl/*:/opt/spark/jars/*:/opt/spark/examples/jars/*"]
       args: [firesteel.jobs.ConnectClient, "sc://shared-server.`+ns.Name+`.svc"]`)
 	client := &corev1.Pod{}
-	ns.WaitFor(t, "client", client, func() bool { return client.Status.Phase == corev1.PodSucceeded || client.Status.Phase == corev1.PodFailed })
+	ns.WaitFor(t, "client", client, func() bool {
+		return client.Status.Phase == corev1.PodSucceeded || client.Status.Phase == corev1.PodFailed
+	})
 	require.Contains(t, ns.WaitForLog(t, "client", "", ""), "Sum: [5050]\nText: "+text+"\nDefault: kept\n")
 	ns.WaitForLog(t, "shared-exec-1", "", taskDone)
 
