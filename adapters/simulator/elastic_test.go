@@ -3,6 +3,7 @@ package simulator_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -133,4 +134,31 @@ func TestARuleOrAMappingThatFindsNothingIsRefused(t *testing.T) {
 	}
 	out := simulate(t, simulator.Options{Files: files(t, "arrival,duration,team\n0,1,a b\n0,1,a_b\n0,1,\n"), QueueBy: "label:team"})
 	assert.Regexp(t, `puts "a b" and "a_b" in one queue.*jobs without a label or column "team" \(1, such as default/job-3 at .*:4\)`, out.Warnings)
+}
+
+// inPart accepts fewer executors than its settings ask for.
+func inPart(application string) string {
+	return strings.Replace(application, "name: pi,", `name: pi, annotations: {spark.operator/kueue-partial-admission: "true"},`, 1)
+}
+
+func TestAJobThatIsAdmittedInPartRunsLongerAndPaysForWhatItGot(t *testing.T) {
+	const lasting = instant + "  jobs: [{name: pi, duration: 1h}]\n"
+	twoCores, three := edited(t, fourCores, "nominalQuota: 4", "nominalQuota: 2"), inPart(pi+"    spark.executor.instances: \"3\"\n")
+	for name, c := range map[string]struct {
+		inputs          []string
+		wait, coreHours float64
+	}{
+		"whole":               {[]string{fourCores, three, lasting}, 0, 4},
+		"one of three":        {[]string{twoCores, three, lasting}, 7200, 6},
+		"dynamic":             {[]string{twoCores, inPart(upToThree), lasting}, 7200, 6},
+		"dynamic, in a burst": {[]string{twoCores, inPart(upToThree), burst}, 200, 2 * 1200.0 / 3600},
+	} {
+		run := resultOf(t, simulator.Options{Files: files(t, c.inputs...)}).Runs[0]
+		assert.Equal(t, "Succeeded", run.Jobs[0].Outcome, name)
+		assert.InDelta(t, c.wait, time.Duration(run.Jobs[0].Wait).Seconds(), 0.01, name)
+		assert.InDelta(t, c.coreHours, run.Total.Usage[0].Reserved, 0.001, name)
+	}
+
+	plan := planOf(t, planning(t, within("max", time.Minute), twoCores, three, lasting))
+	assert.EqualValues(t, 4000, plan.Quota[0].Plan, "a plan does not squeeze it to one executor")
 }

@@ -28,6 +28,9 @@ func (t *track) account(span result.Span) {
 	}
 	run := t.job.Runs[min(before.attempt, len(t.job.Runs)-1)]
 	for i, set := range sets {
+		if set.MinCount > 0 && t.pace != nil {
+			set.Count = t.pace.granted
+		}
 		reserved := float64(float64(set.Count) * length.Seconds())
 		used, progress := reserved, length-(t.booked.lost-before.lost)
 		if set.Elastic && len(run.Steps) > 0 {

@@ -141,11 +141,11 @@ func (r *run) arrive(next int) {
 		if !r.queued() {
 			policy.Demand.Queue = ""
 		}
-		grows := policy.Demand.Queue != "" && job.Growing().Base > 0
-		r.recorder.arrive(job, grows)
-		script := r.script(job, grows)
+		paced := policy.Demand.Queue != "" && job.Flexible().Name != ""
+		r.recorder.arrive(job, paced)
+		script := r.script(job, paced)
 		timely := script.StartDelay < policy.Timeouts.DriverStart && script.StopDelay < policy.Timeouts.ForceTermination
-		if script.Undisturbed = timely && !grows && r.undisturbed(job); script.Undisturbed {
+		if script.Undisturbed = timely && !paced && r.undisturbed(job); script.Undisturbed {
 			policy.Timeouts.DriverStart, policy.Timeouts.TerminationPoll = 0, memory.Forever
 		}
 		if job.Ref.Kind == lifecycle.Cluster {
@@ -161,10 +161,10 @@ func (r *run) undisturbed(job *workload.Job) bool {
 	return job.Specless && job != r.load.Traced && len(r.load.Actions)+len(r.load.Faults) == 0 && r.load.Until == 0 && r.setup.Queues.PodsReady.Timeout == 0
 }
 
-func (r *run) script(job *workload.Job, grows bool) memory.Script {
+func (r *run) script(job *workload.Job, paced bool) memory.Script {
 	script := memory.Script{StartDelay: r.vary(r.load.StartDelay), StopDelay: r.vary(r.load.StopDelay)}
 	for _, each := range job.Runs {
-		if grows || job.Policy.Server {
+		if paced || job.Policy.Server {
 			each.Duration = memory.Forever // Its pace ends it, or its deletion.
 		}
 		if each.Rejection == "" {

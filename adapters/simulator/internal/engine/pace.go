@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -9,11 +10,13 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/workload"
 )
 
-// A pace plays a job whose quota is elastic. The job asks for executors as its steps say, and advances at the
-// speed of the share that has a slot. Otherwise a queue could look short of nothing while its jobs crawl.
+// A pace plays a job whose quota is elastic, or that may be admitted in part. It asks for executors as its steps say,
+// and advances at the speed of the share that it gets. Otherwise a queue could look short of nothing while its jobs crawl.
 type pace struct {
 	world *memory.World
 	job   *workload.Job
+	// granted caps the executors of a job that accepts partial admission.
+	granted int32
 
 	leader string
 	run    workload.Run
@@ -71,13 +74,14 @@ func (p *pace) update() {
 	for ; p.step < len(p.run.Steps) && p.run.Steps[p.step].At <= p.progress; p.step++ {
 		wanted = p.run.Steps[p.step].Executors
 	}
+	allowed := min(wanted, cmp.Or(p.granted, wanted))
 	if wanted != p.wanted {
 		p.wanted = wanted
-		p.world.Want(p.job.Ref, wanted)
+		p.world.Want(p.job.Ref, allowed)
 		p.podsChanged()
 		return
 	}
-	p.speed = max(0, 1-float64(activity.Gated)/float64(max(wanted, 1)))
+	p.speed = max(0, 1-float64(activity.Gated+wanted-allowed)/float64(max(wanted, 1)))
 	p.wakeAtGoal(now)
 }
 
@@ -92,7 +96,7 @@ func (p *pace) begin(activity memory.Activity) {
 		p.run.Duration = memory.Forever // It is deleted by the clock.
 	}
 	if len(p.run.Steps) == 0 {
-		p.run.Steps = []workload.Step{{Executors: p.job.Growing().Count}}
+		p.run.Steps = []workload.Step{{Executors: p.job.Flexible().Count}}
 	}
 }
 

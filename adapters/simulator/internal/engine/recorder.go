@@ -41,7 +41,7 @@ type track struct {
 	milliCores int64
 	attempts   int
 	started    bool
-	// pace is set for a job that grows. grownCores is the CPU time of its extensions in this span.
+	// pace is set for a job that can be short of executors. grownCores is the CPU time of its extensions in this span.
 	pace       *pace
 	grownCores meter
 	booked     ledger
@@ -68,13 +68,13 @@ func newRecorder(world *memory.World, load *workload.Workload) *recorder {
 	return r
 }
 
-func (r *recorder) arrive(job *workload.Job, grows bool) {
+func (r *recorder) arrive(job *workload.Job, paced bool) {
 	r.run.Jobs = append(r.run.Jobs, result.Job{
 		Kind: cmp.Or(job.Kind, string(job.Ref.Kind)), Namespace: job.Ref.Key.Namespace, Name: job.Ref.Key.Name,
 		Queue: job.Policy.Demand.Queue, Arrival: result.Seconds(job.Arrival), Spans: make([]result.Span, 0, 2),
 	})
 	r.recent = &track{job: job, Job: &r.run.Jobs[len(r.run.Jobs)-1]}
-	if r.tracks[job.Ref] = r.recent; grows {
+	if r.tracks[job.Ref] = r.recent; paced {
 		r.recent.pace, r.paced = &pace{world: r.world, job: job}, true
 	}
 }
@@ -162,6 +162,9 @@ func (r *recorder) claimChanged(t *track, verb string) {
 		r.enter(t, "")
 	case memory.ClaimAdmitted:
 		r.enter(t, result.Admitted)
+		if t.pace != nil && t.job.Flexible().MinCount > 0 {
+			t.pace.granted = r.world.Inspect(t.job.Ref).Claim.Granted[t.job.Flexible().Name]
+		}
 	case memory.ClaimEvicted:
 		span, claim := &t.Spans[len(t.Spans)-1], r.world.Inspect(t.job.Ref).Claim
 		if span.Phase = result.Evicted; claim.Eviction == preempted {

@@ -62,7 +62,7 @@ func (l *loader) warnOfUnknownDemand() {
 	}
 	for unbounded, guess := range []string{"their maximum", "their initial number, as they have no maximum,"} {
 		guessed := slices.DeleteFunc(slices.Clone(l.jobs), func(j *job) bool {
-			return j.Policy.Demand.Queue == "" || j.Growing().Base == 0 || j.unbounded != (unbounded == 1) ||
+			return j.Policy.Demand.Queue == "" || !j.Flexible().Elastic || j.unbounded != (unbounded == 1) ||
 				slices.ContainsFunc(j.Runs, func(run workload.Run) bool { return len(run.Steps) > 0 })
 		})
 		if len(guessed) > 0 {

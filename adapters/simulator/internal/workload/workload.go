@@ -83,6 +83,17 @@ func (j *Job) Growing() quota.PodSet {
 	return quota.PodSet{}
 }
 
+// Flexible returns the pod set that may get fewer pods than it asks for, by elastic quota or by partial admission,
+// or else the zero value.
+func (j *Job) Flexible() quota.PodSet {
+	for _, set := range j.Policy.Demand.PodSets {
+		if set.MinCount > 0 {
+			return set
+		}
+	}
+	return j.Growing()
+}
+
 // Verb is what an Action does.
 type Verb string
 
