@@ -121,3 +121,8 @@ func TestGrowthKeepsTheMixAndTheHours(t *testing.T) {
 		}
 	}
 }
+
+func TestGrowthAddsAtLeastOneJob(t *testing.T) {
+	options := simulator.Options{Files: files(t, header+"a,0,1h,2,,,\nb,1m,1h,2,,,\n"), Growth: 0.2}
+	assert.Equal(t, 3, resultOf(t, options).Runs[0].Total.Jobs)
+}

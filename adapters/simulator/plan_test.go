@@ -381,3 +381,20 @@ func (f onWrite) Write(text []byte) (int, error) {
 	f(text)
 	return len(text), nil
 }
+
+func TestAQuotaOfPodsIsPlannedToo(t *testing.T) {
+	queue := strings.NewReplacer("[cpu, memory]", "[cpu, memory, pods]", "Gi}", "Gi}, {name: pods, nominalQuota: 4}").Replace(teamQueue("team", 30, 99, ""))
+	options := planning(t, within("max", time.Minute), header+"a,0,1h,2,team,,\nb,1m,1h,2,team,,\n", queue)
+	plan := planOf(t, options)
+	assert.Equal(t, []int64{6, 9, 6}, units(plan))
+	assertReplays(t, options, plan)
+}
+
+func TestAProposalLeavesAFlavorOfTheInputAlone(t *testing.T) {
+	const flavor = "---\n{apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: %s}, spec: {nodeLabels: {pool: %[1]s}}}\n"
+	options := planning(t, within("max", 0), header+"a,0,1h,2,team,,\n", fmt.Sprintf(flavor, "default-flavor")+fmt.Sprintf(flavor, "spot"))
+	plan := planOf(t, options)
+	assert.Equal(t, "default-flavor", plan.Quota[0].Flavor)
+	assert.NotContains(t, plan.Manifests, "kind: ResourceFlavor")
+	assertReplays(t, options, plan)
+}

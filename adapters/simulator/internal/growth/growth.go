@@ -35,10 +35,10 @@ func Apply(load *workload.Workload, share float64, seed uint64) error {
 		return err
 	}
 	count := len(load.Jobs)
-	extra := int(math.Round(float64(count) * share))
-	if extra == 0 {
+	if share == 0 || count == 0 {
 		return nil
 	}
+	extra := max(1, int(math.Round(float64(count)*share)))
 	if count+extra > maxJobs {
 		return fmt.Errorf("--growth gives %d jobs, more than the limit of %d; use less, or a shorter history", count+extra, maxJobs)
 	}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/manifest"
+	"github.com/firesteel-operator/firesteel/adapters/memory/queues"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/result"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/setup"
 	"github.com/firesteel-operator/firesteel/adapters/simulator/internal/workload"
@@ -49,7 +50,7 @@ func propose(load *workload.Workload, today *setup.Setup) (docs []manifest.Docum
 	flavor := proposedFlavor
 	if flavors := today.Queues.Flavors; len(flavors) == 1 {
 		flavor = flavors[0].Name
-	} else {
+	} else if !slices.ContainsFunc(flavors, func(f queues.Flavor) bool { return f.Name == flavor }) { // An apply would strip it.
 		p.add("ResourceFlavor", "", flavor, "")
 	}
 	for _, class := range slices.Sorted(maps.Keys(classes)) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -99,7 +100,7 @@ func (s *space) place(load *workload.Workload, job *workload.Job, usable map[cel
 					continue
 				}
 				for resource, today := range flavor.Nominal {
-					if each := set.Footprint[resource]; each > 0 {
+					if each := takenByOnePod(set, resource); each > 0 {
 						_, unit := result.Unit(resource)
 						c := cell{result.PlannedQuota{ClusterQueue: q.Name, Flavor: flavor.Flavor, Resource: resource, Today: today}, unit, g, f}
 						usable[c] = true
@@ -111,6 +112,16 @@ func (s *space) place(load *workload.Workload, job *workload.Job, usable map[cel
 		}
 	}
 	return r
+}
+
+// podCount is the resource by which a ClusterQueue limits the number of pods. No pod requests it.
+const podCount = "pods"
+
+func takenByOnePod(set quota.PodSet, resource string) int64 {
+	if resource == podCount {
+		return 1
+	}
+	return set.Footprint[resource]
 }
 
 // meanPods is how many pods of a set a job reserves, on average if it grows.
@@ -145,14 +156,21 @@ func (s *space) oneQueue() bool {
 	return !slices.ContainsFunc(s.cells, func(c cell) bool { return c.ClusterQueue != s.cells[0].ClusterQueue })
 }
 
-// indexes lists the cells in the order in which they are lowered: devices, then cpu, then memory and storage.
+// indexes lists the cells in the order in which they are lowered: devices, then cpu, then memory and storage,
+// and last the number of pods, which costs nothing.
 func (s *space) indexes() []int {
+	rank := func(c cell) int64 {
+		if c.Resource == podCount {
+			return math.MaxInt64
+		}
+		return c.unit
+	}
 	order := make([]int, len(s.cells))
 	for i := range order {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int {
-		return cmp.Or(cmp.Compare(s.cells[a].unit, s.cells[b].unit), cmp.Compare(s.cells[a].Resource, s.cells[b].Resource))
+		return cmp.Or(cmp.Compare(rank(s.cells[a]), rank(s.cells[b])), cmp.Compare(s.cells[a].Resource, s.cells[b].Resource))
 	})
 	return order
 }
