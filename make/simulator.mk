@@ -2,19 +2,11 @@
 WORKLOADS ?= 32
 FUZZTIME ?= 1m
 
-# The release that the simulator's speed is held against, built from this repository's history.
-SIMULATOR_BASELINE := 4c172ec
-$(TOOLS)/firesteel-$(SIMULATOR_BASELINE):
-	@echo "Building commit $(SIMULATOR_BASELINE); this needs a clone with its history"
-	@source=$$(mktemp -d); trap 'rm -rf "$$source"' EXIT; \
-	git archive $(SIMULATOR_BASELINE) | tar -x -C "$$source"; \
-	go build -C "$$source" -o '$(abspath $@)' ./cmd/firesteel
-
 .PHONY: bench-simulator fidelity fuzz-csv
-bench-simulator: build $(TOOLS)/firesteel-$(SIMULATOR_BASELINE) ## Time a 1 GiB event log, a plan, and days of 50,000 jobs beside an earlier release (ROUNDS=3; Linux)
+bench-simulator: build $(BASELINE)/firesteel ## Time a 1 GiB event log, a plan, and days of 50,000 jobs beside an earlier release (ROUNDS=3; Linux)
 	go test -run '^$$' -bench EventLog -benchtime 1x ./adapters/simulator
 	go test -run '^$$' -bench Plan -benchtime 1x ./adapters/simulator
-	FIRESTEEL='$(CURDIR)/bin/firesteel' FIRESTEEL_BASELINE='$(abspath $(TOOLS))/firesteel-$(SIMULATOR_BASELINE)' \
+	FIRESTEEL='$(CURDIR)/bin/firesteel' FIRESTEEL_BASELINE='$(abspath $(BASELINE))/firesteel' \
 		go test -run '^$$' -bench Day -benchtime $(or $(ROUNDS),3)x -timeout 1h ./adapters/simulator
 
 fidelity: ## Compare the model of Kueue with the real one on random workloads (WORKLOADS=32 of each kind)
