@@ -94,8 +94,11 @@ func (w *World) removeClaim(o *owner) {
 }
 
 func (w *World) claimChanged(o *owner, verb, detail string) {
-	load := o.workload
-	claim := &quota.Claim{
+	load, claim := o.workload, o.claim.live
+	if claim == nil || !o.slot.undisturbed { // Otherwise no cache holds the version before.
+		claim = new(quota.Claim)
+	}
+	*claim = quota.Claim{
 		Exists: true, Demand: o.demand, Unguarded: !o.guarded, Reserved: load.Grants != nil, Admitted: load.Grants != nil, PodsReady: load.PodsReady,
 		Interim: o.interim(), Gated: load.Gated && load.Grants == nil,
 		Eviction: load.Eviction, Deactivated: load.Inactive, Finished: load.Finished, Deleting: o.deleting,

@@ -41,7 +41,7 @@ func (q *queue) searchBacklog() *offer {
 	if s.arrivalsOnly && b.lastArrival < b.round {
 		return nil
 	}
-	s.reach = make([]int64, len(q.resources))
+	s.reach = q.reach
 	s.measure(b.root.first().priority)
 	o := s.firstServed(b.root)
 	if o == nil {

@@ -71,7 +71,7 @@ func (q *queue) bestOffer(c *class) *offer {
 // offer assigns flavors with cut pods fewer in the pod set that may shrink.
 func (q *queue) offer(c *class, cut int64) *offer {
 	w := c.members[0]
-	o := &offer{rating: rating{verdict: fits}, workload: w}
+	o := &offer{rating: rating{verdict: fits}, workload: w, grants: make([]Grant, 0, len(w.PodSets)), shares: make([]share, 0, len(q.resources))}
 	for i, set := range w.PodSets {
 		grant := Grant{PodSet: set.Name, Count: max(set.smallest(), set.Count-cut)}
 		for _, flavors := range q.groups {

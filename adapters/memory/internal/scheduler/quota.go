@@ -54,6 +54,8 @@ type queue struct {
 	// groups holds the cells by resource group, then flavor, then resource.
 	groups  [][][]*cell
 	backlog backlog
+	// reach is room for a search of the backlog, with an amount for each resource.
+	reach []int64
 	// preemptor is the Workload that waits for its victims to leave, if any.
 	preemptor *Workload
 	// admitted is kept in the order in which preemption picks victims.
@@ -77,6 +79,7 @@ func newQueue(spec queues.ClusterQueue, leaf *node) *queue {
 		}
 		q.groups = append(q.groups, rows)
 	}
+	q.reach = make([]int64, len(q.resources))
 	return q
 }
 

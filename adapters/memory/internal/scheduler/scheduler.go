@@ -184,7 +184,10 @@ func falseFirst(a, b bool) int {
 }
 
 func sortedKeys(amounts map[string]int64) []string {
-	keys := make([]string, 0, 4) // A pod's requests fit, and then stay off the heap.
+	return appendSortedKeys(make([]string, 0, 4), amounts) // Once this is inlined, a pod's requests stay off the heap.
+}
+
+func appendSortedKeys(keys []string, amounts map[string]int64) []string {
 	for key := range amounts {
 		keys = append(keys, key)
 	}

@@ -246,7 +246,7 @@ func (s *Scheduler) admit(o *offer) {
 	if w.spins++; !w.admittedAt.Equal(s.host.Now()) {
 		w.spins = 1
 	}
-	w.Grants, w.shares, w.admission, w.admittedAt = append([]Grant{}, o.grants...), o.shares, admission, s.host.Now()
+	w.Grants, w.shares, w.admission, w.admittedAt = o.grants, o.shares, admission, s.host.Now()
 	w.Eviction, w.PreemptedBy = "", ""
 	w.queue.hold(w)
 	running := func() bool { return w.admission == admission && w.counted && w.Eviction == "" }
