@@ -77,7 +77,7 @@ func (app *SparkApplication) Job(kinds.Options) render.Job { return Job(app.api(
 // may find tens of thousands that are not yet dormant. Its secrets stay, since an error may still quote them.
 func (app *SparkApplication) Trim(secretKeys *regexp.Regexp) {
 	kept := v1.ApplicationSpec{ApplicationTolerations: app.Spec.ApplicationTolerations, Suspend: app.Spec.Suspend, ManagedBy: app.Spec.ManagedBy}
-	if !kinds.Ended(app) || reflect.DeepEqual(&app.Spec, &kept) { // A streamed list trims each item twice.
+	if !kinds.Ended(app) || reflect.DeepEqual(&app.Spec, &kept) {
 		return
 	}
 	if secrets, ok := redact.Condense(&app.Spec, secretKeys); ok {

@@ -65,7 +65,7 @@ func TestAnObjectIsWholeFromItsRecordingUntilItIsAbridged(t *testing.T) {
 	c.Record(succeededAt("10"))
 	assert.Equal(t, "abridged 11", c.held(t), "an older version cannot stand for it")
 	c.Record(succeededAt("11"))
-	require.NoError(t, c.watch.Replace([]any{succeededAt("11")}, "12"))
+	require.NoError(t, c.watch.Replace([]any{c.watch.preview(succeededAt("11"))}, "12"))
 	assert.Equal(t, "whole 11", c.held(t))
 	c.Abridge(client.ObjectKeyFromObject(driverAt("")))
 	assert.Equal(t, "abridged 11", c.held(t))
@@ -104,6 +104,22 @@ func TestAPreviewedObjectThatTheListLacksIsGone(t *testing.T) {
 	assert.Equal(t, "absent", c.held(t))
 }
 
+func TestTheListLeavesAlonePreviewedObjectsThatReadersHold(t *testing.T) {
+	c, trims := newAbridgingCache(&Connection{}), 0
+	c.source.Trim = func(client.Object) { trims++ }
+	listed, err := c.watch.Transformer()(driverAt("5"))
+	require.NoError(t, err)
+	require.NoError(t, c.watch.Replace([]any{listed}, "10"))
+	assert.Equal(t, 1, trims)
+}
+
+func TestAListThatOutlastsItsWatchAnnouncesNothing(t *testing.T) {
+	c := newAbridgingCache(&Connection{})
+	c.watch.clear()
+	c.watch.preview(driverAt("5"))
+	assert.Empty(t, c.changes)
+}
+
 func TestAMutedCacheAnnouncesWhatIsLeftOfItsChanges(t *testing.T) {
 	conn := &Connection{}
 	conn.Informers.Mute()
@@ -117,5 +133,5 @@ func TestAMutedCacheAnnouncesWhatIsLeftOfItsChanges(t *testing.T) {
 	conn.Informers.Unmute()
 	conn.Informers.Unmute()
 	require.NoError(t, c.watch.Update(driverAt("12")))
-	assert.Equal(t, []Change[client.Object]{{Object: driverAt("11")}, {Object: driverAt("12"), Old: driverAt("11")}}, c.changes)
+	assert.Equal(t, []Change[client.Object]{{Object: driverAt("11"), Unmuted: true}, {Object: driverAt("12"), Old: driverAt("11")}}, c.changes)
 }

@@ -42,7 +42,7 @@ type Source[T client.Object] struct {
 	// Selector keeps other people's objects out. Nil takes all.
 	Selector labels.Selector
 	// Trim drops, in place, the fields that nobody reads. It may see an object
-	// twice. Managed fields are always dropped. Optional.
+	// again. Managed fields are always dropped. Optional.
 	Trim func(T)
 	// Abridge returns a stand-in for an object that need not be held whole. It must be [Abridged], and change nothing. Optional.
 	Abridge func(T) (_ T, can bool)
@@ -68,6 +68,8 @@ type Change[T client.Object] struct {
 	Gone bool
 	// Own marks a change made by [Cache.Record]. The watch does not repeat it.
 	Own bool
+	// Unmuted marks one from [Informers.Unmute], which goes on to wake every resource.
+	Unmuted bool
 }
 
 // Cache holds the objects of one kind in all watched namespaces. The objects

@@ -32,7 +32,7 @@ func (w *Informers) Unmute() {
 func (f *namespaceFeed[T]) announceAll() {
 	if listener := f.cache.source.OnChange; listener != nil {
 		for _, object := range f.store.appendAll(nil) {
-			listener(Change[T]{Object: object})
+			listener(Change[T]{Object: object, Unmuted: true})
 		}
 	}
 }

@@ -42,7 +42,7 @@ func (s *store[T]) preview(object T) T {
 	}
 	s.change(func() []Change[T] {
 		held, found := s.objects[client.ObjectKeyFromObject(object)]
-		if s.version != "" || found && !newer(object.GetResourceVersion(), held.object.GetResourceVersion()) {
+		if s.version != "" || s.closed || found && !newer(object.GetResourceVersion(), held.object.GetResourceVersion()) {
 			return nil
 		}
 		return []Change[T]{s.put(entry[T]{object: object, ahead: true})}

@@ -25,6 +25,7 @@ type store[T client.Object] struct {
 	forgotten map[client.ObjectKey]types.UID // gone, and the watch has yet to say so
 	version   string                         // how far the watch has come; empty before the first list
 	failure   error                          // of the last request
+	closed    bool                           // a list that was given up may still be read
 }
 
 type entry[T client.Object] struct {
@@ -148,10 +149,10 @@ func (s *store[T]) Delete(item any) error {
 	return nil
 }
 
+// Replace must not change its items: preview has trimmed them, and may have handed them to readers.
 func (s *store[T]) Replace(items []any, version string) error {
 	listed := make(map[client.ObjectKey]bool, len(items))
-	for i, item := range items {
-		items[i] = s.source.kept(item.(T))
+	for _, item := range items {
 		listed[client.ObjectKeyFromObject(item.(T))] = true
 	}
 	s.change(func() (changes []Change[T]) {
@@ -180,6 +181,7 @@ func (s *store[T]) Transformer() toolscache.TransformFunc {
 // clear empties the store of a namespace that is no longer watched.
 func (s *store[T]) clear() {
 	s.change(func() (changes []Change[T]) {
+		s.closed = true
 		for key := range s.objects {
 			changes = append(changes, s.remove(key))
 		}

@@ -23,6 +23,9 @@ var (
 // ObserveWatches reports the health of the watches.
 func (m *Metrics) ObserveWatches(informers *kube.Informers) {
 	m.registry.MustRegister(onScrape(func(out chan<- prometheus.Metric) {
+		if !m.leading.Load() {
+			return // A standby's failing watch stops no job, and must raise no alarm.
+		}
 		// Two caches may watch one kind, and a series must not repeat.
 		down := map[[2]string]bool{}
 		for _, watch := range informers.Watches() {

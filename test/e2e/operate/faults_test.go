@@ -124,7 +124,7 @@ operatorRbac: {clusterRole: {create: false}, clusterRoleBinding: {create: false}
 	assert.Contains(t, scrape(t, standby), "\nfiresteel_leader 0\n")
 	assert.NotRegexp(t, `firesteel_api_requests_total\{.*method="(PATCH|POST|DELETE)"`, scrape(t, standby))
 	assert.NotRegexp(t, `\nfiresteel_(resources|transitions_total)\{`, scrape(t, standby), "only the leader counts resources")
-	assert.Contains(t, scrape(t, standby), watchSample(ns, 1), "its caches are loaded")
+	assert.Regexp(t, `firesteel_api_requests_total\{.*resource="sparkapplications"`, scrape(t, standby), "it loads its caches")
 	requireHealthy(t, standby)
 
 	f.stir(t)

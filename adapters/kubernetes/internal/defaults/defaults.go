@@ -37,6 +37,9 @@ func Watch(conn *kube.Connection, live *config.Live) *Defaults {
 		Name: "sparkdefaults", Kind: platform.DefaultsKind.GroupVersionKind, Optional: true,
 		Trim: prepare(settings.Logging.Redaction), Group: func(*platform.Defaults) string { return all },
 		OnChange: func(change kube.Change[*platform.Defaults]) {
+			if change.Unmuted {
+				return // Each call of an observer goes through all applications.
+			}
 			for _, observer := range d.observers {
 				observer(change.Object.Namespace)
 			}

@@ -39,6 +39,8 @@ type namespaces struct {
 	// changed asks for a look at the labels and the record, which only a leader writes.
 	changed chan struct{}
 	leading atomic.Bool
+	// known is closed once the first namespaces are watched, or that has failed.
+	known chan struct{}
 
 	mu                       sync.Mutex
 	stopped                  bool
@@ -47,11 +49,13 @@ type namespaces struct {
 
 // followNamespaces does so until stop is called.
 func (p *process) followNamespaces(ctx context.Context) (_ *namespaces, stop func()) {
-	n := &namespaces{conn: p.Connection, wake: p.WakeNamespace, changed: make(chan struct{}, 1)}
+	n := &namespaces{conn: p.Connection, wake: p.WakeNamespace, changed: make(chan struct{}, 1), known: make(chan struct{})}
 	p.Settings.OnChange(func(s config.Settings) { n.change(func() { n.listed = sets.New(s.WatchedNamespaces...) }) })
 	ctx, cancel := context.WithCancel(ctx)
 	if settings := p.Settings.Current(); settings.NamespaceSelector != "" && !slices.Contains(settings.WatchedNamespaces, "*") {
 		go n.followLabels(ctx, settings)
+	} else {
+		close(n.known)
 	}
 	return n, func() {
 		cancel()
@@ -99,11 +103,13 @@ func (n *namespaces) followLabels(ctx context.Context, settings config.Settings)
 	}
 	record := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: settings.Namespace, Name: settings.Name + "-namespaces"}}
 	idleSince := map[string]time.Time{}
+	markKnown := sync.OnceFunc(func() { close(n.known) })
 	for ctx.Err() == nil {
 		if err := n.update(ctx, record, sets.New(informer.GetStore().ListKeys()...), idleSince); err != nil && ctx.Err() == nil {
 			record.ResourceVersion = ""
 			n.conn.Log.Warn("could not record the selected namespaces, so no new one is served yet", "error", err)
 		}
+		markKnown()
 		select {
 		case <-ctx.Done():
 		case <-n.changed:

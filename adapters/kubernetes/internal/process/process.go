@@ -122,6 +122,11 @@ func (p *process) run(ctx context.Context, settings config.Settings) error {
 
 // standBy reports ready once the caches have loaded, so that a rolling update keeps the leader until then.
 func (p *process) standBy(ctx context.Context) {
+	select {
+	case <-p.namespaces.known:
+	case <-time.After(p.Settings.Current().Informer.CacheSyncTimeout):
+	case <-ctx.Done():
+	}
 	if err := p.awaitWatches(ctx); err != nil && ctx.Err() == nil {
 		p.log.Warn("standing by without some watches, which will be retried", "error", err)
 	}
