@@ -128,6 +128,44 @@ func (mr *MockEndRecorderMockRecorder) RecordEnd(ctx, resource, outcome interfac
 	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "RecordEnd", reflect.TypeOf((*MockEndRecorder)(nil).RecordEnd), ctx, resource, outcome)
 }
 
+// MockDormancyKeeper is a mock of DormancyKeeper interface.
+type MockDormancyKeeper struct {
+	ctrl     *gomock.Controller
+	recorder *MockDormancyKeeperMockRecorder
+}
+
+// MockDormancyKeeperMockRecorder is the mock recorder for MockDormancyKeeper.
+type MockDormancyKeeperMockRecorder struct {
+	mock *MockDormancyKeeper
+}
+
+// NewMockDormancyKeeper creates a new mock instance.
+func NewMockDormancyKeeper(ctrl *gomock.Controller) *MockDormancyKeeper {
+	mock := &MockDormancyKeeper{ctrl: ctrl}
+	mock.recorder = &MockDormancyKeeperMockRecorder{mock}
+	return mock
+}
+
+// EXPECT returns an object that allows the caller to indicate expected use.
+func (m *MockDormancyKeeper) EXPECT() *MockDormancyKeeperMockRecorder {
+	return m.recorder
+}
+
+// Dormant mocks base method.
+func (m *MockDormancyKeeper) Dormant(key ports.Key) (ports.DormantApplication, bool) {
+	m.ctrl.T.Helper()
+	ret := m.ctrl.Call(m, "Dormant", key)
+	ret0, _ := ret[0].(ports.DormantApplication)
+	ret1, _ := ret[1].(bool)
+	return ret0, ret1
+}
+
+// Dormant indicates an expected call of Dormant.
+func (mr *MockDormancyKeeperMockRecorder) Dormant(key interface{}) *gomock.Call {
+	mr.mock.ctrl.T.Helper()
+	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "Dormant", reflect.TypeOf((*MockDormancyKeeper)(nil).Dormant), key)
+}
+
 // MockEndForgetter is a mock of EndForgetter interface.
 type MockEndForgetter struct {
 	ctrl     *gomock.Controller
