@@ -48,7 +48,7 @@ func TestTheDocumentedStepsKeepTheJobsAccount(t *testing.T) {
 	chart := cmp.Or(os.Getenv("KUBEFLOW_CHART"), cluster.Path("test", "e2e", "kubeflowinstall", "testdata", "release"))
 	etl := plane.NamedNamespace(t, "etl")
 	etl.SetPolicy(cluster.Always(cluster.Ready))
-	plane.Helm(t, "spark: {jobNamespaces: [etl], serviceAccount: {annotations: {example.com/role: reader}}}",
+	plane.Helm(t, "spark: {jobNamespaces: [etl], jobNamespaceSelector: {matchLabels: {team: data}}, serviceAccount: {annotations: {example.com/role: reader}}}",
 		"install", "spark-operator", chart, "--namespace", "spark-operator", "--create-namespace", "--skip-crds")
 	before := &corev1.ServiceAccount{}
 	require.NoError(t, etl.Get(account, before))
@@ -63,8 +63,10 @@ func TestTheDocumentedStepsKeepTheJobsAccount(t *testing.T) {
 		assert.ErrorContains(t, err, "etl/"+account+" would lose its annotation example.com/role")
 		var webhooks admissionv1.MutatingWebhookConfiguration
 		require.NoError(t, etl.Get("spark-operator-webhook", &webhooks))
-		assert.Len(t, webhooks.Webhooks[0].ObjectSelector.MatchLabels, 1)
-		assert.Len(t, webhooks.Webhooks[0].ObjectSelector.MatchExpressions, 1)
+		for _, forPods := range webhooks.Webhooks[:2] {
+			assert.Len(t, forPods.ObjectSelector.MatchLabels, 1)
+			assert.Len(t, forPods.ObjectSelector.MatchExpressions, 1)
+		}
 	})
 
 	step(t, "the account outlives Kubeflow's release", func(t *testing.T) {

@@ -34,8 +34,9 @@ func (f facts) add(path, name string, value any) {
 	case []any:
 		for i, item := range typed {
 			key := fmt.Sprint(i)
-			if by := listKeys[name]; by != "" {
-				key = fmt.Sprint(item.(tree)[by])
+			fields, nested := item.(tree)
+			if by := listKeys[name]; nested && by != "" {
+				key = fmt.Sprint(fields[by])
 			}
 			if name == "containers" && i == 0 { // kubectl and others take it for the main one
 				f[path+".first"] = key
@@ -43,7 +44,7 @@ func (f facts) add(path, name string, value any) {
 			for f[path+"["+key+"]"] != "" {
 				key += " again"
 			}
-			if _, nested := item.(tree); nested {
+			if nested {
 				f[path+"["+key+"]"] = "present"
 			}
 			f.add(path+"["+key+"]", "", item)

@@ -13,11 +13,15 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata: {name: spark-operator-webhook}
 webhooks:
-  - name: mutate--v1-pod.sparkoperator.k8s.io
+  {{- range list "" ".selector" }}
+  - name: mutate--v1-pod.sparkoperator.k8s.io{{ . }}
+    rules: [{apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}]
+    namespaceSelector: {matchLabels: {served: "nowhere"}}
     objectSelector: {matchLabels: {sparkoperator.k8s.io/launched-by-spark-operator: "true"}}
     clientConfig: {url: "https://127.0.0.1"}
     admissionReviewVersions: [v1]
     sideEffects: None
+  {{- end }}
 {{- range .Values.spark.jobNamespaces }}
 ---
 apiVersion: v1
