@@ -93,6 +93,10 @@ func generalized[T any](t *testing.T, value T, ids status) tree {
 
 func (l launch) facts(t *testing.T) facts {
 	f, name, ids := facts{}, l.Resource.GetName(), statusOf(t, l.Resource)
+	if l.Resource.GetKind() == "SparkConnect" {
+		l.readServer(t)
+		f.add("conf", "", generalized(t, l.serverConf, ids))
+	}
 	addObject := func(path string, object tree) {
 		delete(object, "status")
 		for _, stored := range []string{"creationTimestamp", "generation", "managedFields", "resourceVersion", "uid"} {

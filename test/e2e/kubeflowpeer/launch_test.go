@@ -63,6 +63,8 @@ type launch struct {
 	// Objects are all that the resource owns, directly or not.
 	Objects  []*unstructured.Unstructured
 	Executor *corev1.Pod
+
+	serverConf map[string]string
 }
 
 func observeLaunch(t *testing.T, on *side, given input) (seen launch) {
@@ -102,12 +104,15 @@ func observeLaunch(t *testing.T, on *side, given input) (seen launch) {
 
 // executorOf returns the executor that a driver would get from the API server, or why it gets none.
 func executorOf(t *testing.T, plane *cluster.Cluster, driver *corev1.Pod, objects []*unstructured.Unstructured) (pod *corev1.Pod, refusal string) {
-	running := runningOf(t, driver, objects)
-	built := builders(t).Build(t, sparkbuilders.Request{AppID: driver.Labels["spark-app-selector"], Conf: map[string]string{}, Running: &running}).Executor
+	return buildExecutor(t, plane, driver.Namespace, driver.Labels["spark-app-selector"], runningOf(t, driver, objects))
+}
+
+func buildExecutor(t *testing.T, plane *cluster.Cluster, namespace, appID string, running sparkbuilders.Running) (pod *corev1.Pod, refusal string) {
+	built := builders(t).Build(t, sparkbuilders.Request{AppID: appID, Conf: map[string]string{}, Running: &running}).Executor
 	if built.Pod == nil {
 		return nil, built.Refusal
 	}
-	built.Pod.Namespace = driver.Namespace
+	built.Pod.Namespace = namespace
 	if err := plane.Client.Create(t.Context(), built.Pod, client.DryRunAll); err != nil {
 		return nil, err.Error()
 	}

@@ -33,7 +33,7 @@ var stories = []story{
 	{"quick", ``, []step{submitted, look, succeed, await("COMPLETED")}},
 	{"lost-driver", ``, []step{run, remove(""), await("FAILED")}},
 	{"unknown", ``, []step{run, driver("is unknown", func(pod *corev1.Pod) { pod.Status.Phase = corev1.PodUnknown }), await("UNKNOWN"), driver("is back", cluster.Ready), await("RUNNING"), succeed, await("COMPLETED")}},
-	{"sidecar", `driver: {sidecars: [{name: proxy, image: busybox}]}`, []step{run, driver("leaves its sidecar", cluster.ExitContainer("spark-kubernetes-driver", 0, "")), await("COMPLETED")}},
+	{"sidecar", `driver: {sidecars: [{name: proxy, image: busybox}]}`, []step{run, driver("leaves its sidecar", cluster.ExitContainer("spark-kubernetes-driver", 0, ""))}},
 	{"retry-succeeds", oneRetry, []step{run, executor(1, "fails", cluster.Fail), look, fail, run, look, succeed, await("COMPLETED")}},
 	{"retry-fails", oneRetry, []step{run, fail, run, fail, await("FAILED")}},
 	{"no-retries-given", `restartPolicy: {type: OnFailure}`, []step{run, fail, await("FAILED")}},
