@@ -77,7 +77,13 @@ func (app *SparkApplication) describe(status lifecycle.Status) v1beta2.SparkAppl
 	if state.Waiting() && status.Launch == nil {
 		return next
 	}
-	next.SubmissionID = cmp.Or(status.SubmissionID, SubmissionID(app.UID, app.takeover(), status.Attempt.ID))
+	suspended := next.ApplicationState.State == v1beta2.StateSuspended
+	if !suspended || tally.Submissions > 0 {
+		next.SubmissionID = cmp.Or(status.SubmissionID, SubmissionID(app.UID, app.takeover(), status.Attempt.ID))
+	}
+	if suspended { // Its pods and Services are gone, so nothing may point to them.
+		return next
+	}
 	next.DriverInfo = v1beta2.DriverInfo{
 		PodName: cmp.Or(app.Spec.Driver.PodName, app.Spec.SparkConf[submit.KeyPodName], app.Name+"-driver"), WebUIServiceName: ui.Service,
 		WebUIPort: ui.Port, WebUIAddress: ui.Address, WebUIIngressName: ui.Ingress, WebUIIngressAddress: ui.URL,

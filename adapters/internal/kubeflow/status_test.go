@@ -37,6 +37,8 @@ func TestKubeflowsOwnFieldsSurviveATakeoverForAHandBack(t *testing.T) {
 	for state, rest := range map[string]string{
 		`"SUBMITTED"`:                   launched + `"driverInfo":{"podName":"pi-driver"}`,
 		`"PENDING_RERUN"`:               launched + `"driverInfo":{}`,
+		`"SUSPENDED"`:                   launched + `"driverInfo":{}`,
+		`"SUSPENDED","errorMessage":""`: `"driverInfo":{}`, // It was never submitted.
 		`"RUNNING"`:                     running,
 		`"SUCCEEDING"`:                  ended,
 		`"COMPLETED"`:                   ended,

@@ -2,6 +2,7 @@ package kubeflow
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/apache"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/api/kubeflow/v1beta2"
@@ -29,6 +30,9 @@ func (app *SparkApplication) takenOver() lifecycle.Status {
 		Tally:        lifecycle.Tally{Submissions: submissions, Executions: executions, At: submitted, Executed: !unlaunched && executions > 0},
 		Driver:       lifecycle.Driver{Name: stored.DriverInfo.PodName},
 		SubmissionID: stored.SubmissionID, AppID: stored.SparkApplicationID,
+	}
+	if submissions == 0 {
+		status.Tally.At = time.Time{}
 	}
 	enter := func(entries ...lifecycle.Entry) {
 		for _, entry := range entries {

@@ -168,7 +168,7 @@ func TestASuspensionSaysRunningUntilThePodsAreGoneAndSpendsNoRetry(t *testing.T)
 	ns.WaitFor(t, j.driver(), pod, func() bool { return pod.DeletionTimestamp != nil })
 	j.is("RUNNING")
 	release()
-	j.rests("SUSPENDED")
+	assert.Zero(t, j.rests("SUSPENDED").Status.DriverInfo)
 	ns.WaitUntilGone(t, "paused-ui-svc", &corev1.Service{})
 
 	j.edit(`{"suspend":false}`)

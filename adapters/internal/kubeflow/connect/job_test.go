@@ -100,6 +100,7 @@ func TestAServerHasTheObjectsThatKubeflowsOperatorKnows(t *testing.T) {
 	assert.Equal(t, "shared-conf", template.Name)
 	assert.Contains(t, template.Data["executor-pod-template.yaml"], "spark-kubernetes-executor")
 	assert.Nil(t, template.Immutable, "Kubeflow's operator writes to it")
+	assert.Equal(t, "true", template.Labels["sparkoperator.k8s.io/created-by-spark-operator"], "Kubeflow's operator sees no other")
 	for _, object := range []render.Object{template, l.Address, l.Driver} {
 		assert.EqualValues(t, "its-uid", object.GetOwnerReferences()[0].UID)
 	}

@@ -60,7 +60,11 @@ func (t *translation) surround(pods render.Pods, report *problem.Report) render.
 		service.Spec.Selector[key] = pods.Driver.Labels[key]
 	}
 	checkService(&written, service, pods.Driver, at, report)
-	return render.Surroundings{Address: service, Exposure: lifecycle.Exposure{Service: service.Name}}
+	return render.Surroundings{
+		Address: service, Exposure: lifecycle.Exposure{Service: service.Name},
+		// Without it, Kubeflow's operator can neither see the ConfigMap nor create it, and stops reconciling the server.
+		TemplateLabels: map[string]string{v1beta2.LabelCreated: "true"},
+	}
 }
 
 func checkService(written, service *corev1.Service, pod *corev1.Pod, at problem.Path, report *problem.Report) {

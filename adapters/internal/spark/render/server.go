@@ -28,10 +28,11 @@ func (r *rendering) deployMode() string {
 }
 
 // surroundServer makes a Connect server's objects as Kubeflow's operator needs them, should it get them back.
-func (r *rendering) surroundServer(address *corev1.Service, driver *corev1.Pod, template *submit.Template) {
+func (r *rendering) surroundServer(around Surroundings, driver *corev1.Pod, template *submit.Template) {
 	if !r.job.isServer() {
 		return
 	}
+	address := around.Address
 	// Nothing in it names an attempt, so a restart does not touch it.
 	address.Namespace, address.OwnerReferences, r.address = r.namespace, r.jobReference(), address
 	address.Labels = podspec.Overlay(address.Labels, labelsOf(driver, wellknown.LabelOperatorName, r.job.NameLabel))
@@ -39,6 +40,7 @@ func (r *rendering) surroundServer(address *corev1.Service, driver *corev1.Pod, 
 	// That operator writes to the ConfigMap of this name, as the resource's own.
 	for i, object := range r.after {
 		if config, is := object.(*corev1.ConfigMap); is && config.Name == r.job.Submission.Server.TemplateName {
+			config.Labels = podspec.Overlay(config.Labels, around.TemplateLabels)
 			config.Immutable, r.ahead, r.after = nil, append(r.ahead, config), slices.Delete(r.after, i, i+1)
 			break
 		}

@@ -52,8 +52,8 @@ type Surroundings struct {
 	Ahead, Beside []Object
 	Address       *corev1.Service
 	Exposure      lifecycle.Exposure
-	// These go to the driver, and to its disruption budget.
-	DriverAnnotations, BudgetLabels map[string]string
+	// These go to the driver, to its disruption budget, and to the ConfigMap of a server's executor template.
+	DriverAnnotations, BudgetLabels, TemplateLabels map[string]string
 }
 
 // identifySubmission is identify for a [Submission].
@@ -99,7 +99,7 @@ func (r *rendering) surround(result *Attempt, built submit.Output, template *sub
 	around := submission.Surround(Pods{AppID: result.AppID, Driver: driver, Executors: built.Executors, Ports: built.Ports}, &r.report)
 	maps.Copy(driver.Annotations, around.DriverAnnotations)
 	r.ahead, r.beside, result.Exposure = around.Ahead, around.Beside, around.Exposure
-	r.surroundServer(around.Address, driver, template)
+	r.surroundServer(around, driver, template)
 	if r.job.DisruptionBudget {
 		budget := r.budget(driver, wellknown.LabelRole, r.job.NameLabel)
 		budget.Labels, r.beside = around.BudgetLabels, append(r.beside, budget)
