@@ -29,8 +29,8 @@ type allowance struct {
 	// documented is a phrase of that page.
 	documented             string
 	in, path, theirs, ours string
-	// when, if set, must hold for the manifest.
-	when func(spec facts) bool
+	// given must match some "path=value" of the manifest.
+	given string
 }
 
 var patterns sync.Map
@@ -52,6 +52,15 @@ func (f facts) at(path string) string {
 		return value
 	}
 	return absent
+}
+
+func (f facts) has(pattern string) bool {
+	for path, value := range f {
+		if matches(pattern, path+"="+value) {
+			return true
+		}
+	}
+	return pattern == ""
 }
 
 // comparison holds the facts of both operators against a list of allowances.
@@ -85,7 +94,7 @@ func (c *comparison) assertAlike(t *testing.T, name string, spec, theirs, ours f
 			continue
 		}
 		allowed := slices.IndexFunc(c.allowances, func(a allowance) bool {
-			return matches(a.in, name) && matches(a.path, path) && matches(a.theirs, theirs.at(path)) && matches(a.ours, ours.at(path)) && (a.when == nil || a.when(spec))
+			return matches(a.in, name) && matches(a.path, path) && matches(a.theirs, theirs.at(path)) && matches(a.ours, ours.at(path)) && spec.has(a.given)
 		})
 		if allowed < 0 {
 			t.Errorf("%s: Kubeflow %.300q, Firesteel %.300q", path, theirs.at(path), ours.at(path))

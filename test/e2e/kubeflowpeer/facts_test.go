@@ -68,6 +68,7 @@ var drawn = []struct {
 }{
 	{regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`), "UUID"},
 	{regexp.MustCompile(`-[0-9a-f]{16}-`), "-HEX-"},
+	{regexp.MustCompile(`\b[0-9a-f]{64}\b`), "SHARED_SECRET"},
 	{regexp.MustCompile(`kube-api-access-\w{5}`), "kube-api-access"},
 	{regexp.MustCompile(`\b10\.0\.\d+\.\d+`), "CLUSTER_IP"},
 	{regexp.MustCompile(`"nodePort":\d+`), `"nodePort":30000`},
@@ -111,7 +112,8 @@ func (l launch) facts(t *testing.T) facts {
 			continue
 		}
 		fields := generalized(t, object, ids)
-		path := object.GetKind() + " " + strings.Replace(fields["metadata"].(tree)["name"].(string), name, "NAME", 1)
+		// So a Secret in place of a ConfigMap is still compared with it.
+		path := strings.Replace(object.GetKind(), "Secret", "ConfigMap", 1) + " " + strings.Replace(fields["metadata"].(tree)["name"].(string), name, "NAME", 1)
 		for file, text := range filesOf(t, object) {
 			switch {
 			case file == propertiesFile:

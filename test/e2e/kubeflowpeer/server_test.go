@@ -44,6 +44,7 @@ func (l *launch) readServer(t *testing.T) {
 			}
 		}
 	}
+	l.serverConf["spark.app.name"] = "Spark Connect server" // as start-connect-server.sh does
 	var text strings.Builder
 	_, err := properties.LoadMap(l.serverConf).Write(&text, properties.UTF8)
 	require.NoError(t, err)

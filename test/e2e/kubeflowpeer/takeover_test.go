@@ -112,6 +112,9 @@ func (w *work) finish(swap func()) {
 	jobs["due"].do(run)
 	jobs["new"].do(run, look)
 	after := w.statuses()
+	pending := after["pending"]
+	pending.SparkApplicationID = before["pending"].SparkApplicationID // Firesteel gives it once the driver runs.
+	after["pending"] = pending
 	for _, name := range []string{"running", "pending", "retried", "completed", "failed", "waiting", "suspended"} {
 		assert.Equal(t, before[name], after[name], "the status of %s", name)
 	}
@@ -128,6 +131,7 @@ func (w *work) finish(swap func()) {
 	jobs["running"].do(executor(2, "runs", cluster.Ready))
 	ns.WaitForStatus(t, app, jobs["running"].name(), "to list both executors", func(s cluster.Status) bool { return len(s.Kubeflow.ExecutorState) == 2 })
 	jobs["pending"].do(driver("runs", cluster.Ready), await("RUNNING"))
+	assert.Equal(t, jobs["pending"].driver.Labels["spark-app-selector"], jobs["pending"].status().SparkApplicationID)
 	jobs["suspended"].do(patch(resume), run)
 	for _, name := range []string{"running", "pending", "suspended", "new"} {
 		assert.EqualValues(t, 1, jobs[name].do(succeed, await("COMPLETED")).status().ExecutionAttempts, name)

@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// WebhookName names both webhook configurations, as in Kubeflow's chart. The pods' webhook comes first.
-	WebhookName = "spark-operator-webhook"
+	// webhookName names both webhook configurations, as in Kubeflow's chart.
+	webhookName = "spark-operator-webhook"
 
 	group         = "sparkoperator.k8s.io"
 	launchedLabel = group + "/launched-by-spark-operator"
@@ -37,13 +37,13 @@ func StartWebhook(t cluster.TB, program string, plane *cluster.Cluster) *cluster
 	chain, key, err := cert.GenerateSelfSignedCertKey(host, nil, nil)
 	require.NoError(t, err)
 	require.NoError(t, plane.Client.Create(ctx, &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Namespace: ns.Name, Name: WebhookName},
+		ObjectMeta: metav1.ObjectMeta{Namespace: ns.Name, Name: webhookName},
 		Data:       map[string][]byte{"ca.crt": chain, "tls.crt": chain, "tls.key": key},
 	}))
 	// It has no flag for the address. The tests' network has only loopback.
 	process := cluster.StartProcess(t, program, []string{
 		"webhook", "start", "--namespaces=", "--health-probe-bind-address=0", "--webhook-port=" + port, "--webhook-cert-dir=" + cluster.TempDir(t),
-		"--enable-cert-manager", "--webhook-secret-namespace=" + ns.Name, "--webhook-secret-name=" + WebhookName,
+		"--enable-cert-manager", "--webhook-secret-namespace=" + ns.Name, "--webhook-secret-name=" + webhookName,
 	}, "KUBECONFIG="+plane.Admin.Kubeconfig)
 
 	mutating, validating := configurations(func(path string) admissionv1.WebhookClientConfig {
@@ -69,7 +69,7 @@ func StartWebhook(t cluster.TB, program string, plane *cluster.Cluster) *cluster
 }
 
 func configurations(at func(path string) admissionv1.WebhookClientConfig) (*admissionv1.MutatingWebhookConfiguration, *admissionv1.ValidatingWebhookConfiguration) {
-	name, versions, harmless := metav1.ObjectMeta{Name: WebhookName}, []string{"v1"}, new(admissionv1.SideEffectClassNone)
+	name, versions, harmless := metav1.ObjectMeta{Name: webhookName}, []string{"v1"}, new(admissionv1.SideEffectClassNone)
 	rules := func(group, version, resource string, operations ...admissionv1.OperationType) []admissionv1.RuleWithOperations {
 		return []admissionv1.RuleWithOperations{{
 			Operations: operations, Rule: admissionv1.Rule{APIGroups: []string{group}, APIVersions: []string{version}, Resources: []string{resource}},
