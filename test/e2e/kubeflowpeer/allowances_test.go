@@ -69,7 +69,7 @@ var podAllowances = []allowance{
 	{documented: "A server's settings", in: server, path: `conf\.spark\.(app\.id|submit\.deployMode|driver\.cores|kubernetes\.driver\..*)`, theirs: none},
 	{documented: "A server's settings", in: server, path: `conf\.spark\.(driver\.bindAddress|kubernetes\.container\.image)`, ours: none},
 	{documented: "A server's pod", in: server, path: `driver\.metadata\.labels\.spark-app-(name|selector)|driver` + container + `\.ports\[.*`, theirs: none},
-	{documented: "A server's pod", in: server, path: `driver` + container + `\.(startupProbe|readinessProbe)\.(\w+Seconds|failureThreshold)`},
+	{documented: "A server's pod", in: server, path: `driver` + container + `\.startupProbe\.(\w+Seconds|failureThreshold)`},
 	{documented: "A server's pod", in: server, path: `driver` + container + `\.lifecycle\.preStop\..*`, ours: none},
 	{documented: "A server that exits", in: server, path: `driver\.spec\.restartPolicy`, theirs: "Always", ours: "Never"},
 }
