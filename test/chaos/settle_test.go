@@ -23,6 +23,12 @@ func (r *run) settle() {
 	r.RunFor(5 * time.Minute)
 	r.each(r.checkReadiness)
 	for _, ref := range r.refs {
+		// An edit would have it read whole, and hide what its dormancy has missed.
+		if s := r.Inspect(ref); s.Exists && ref.Kind == lifecycle.Application {
+			if _, dormant := application.Dormant(r.Policy(ref), s.Resource.Status); dormant {
+				continue
+			}
+		}
 		// A job whose long runs keep resetting its counter would rightly never end.
 		r.EditApplication(ref.Key, func(p *application.Policy) {
 			if p.Restart.MaxAttempts = 0; p.Restart.Linear && p.Restart.When == restart.Always {
