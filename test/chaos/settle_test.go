@@ -24,10 +24,8 @@ func (r *run) settle() {
 	r.each(r.checkReadiness)
 	for _, ref := range r.refs {
 		// An edit would have it read whole, and hide what its dormancy has missed.
-		if s := r.Inspect(ref); s.Exists && ref.Kind == lifecycle.Application {
-			if _, dormant := application.Dormant(r.Policy(ref), s.Resource.Status); dormant {
-				continue
-			}
+		if _, dormant := r.ApplicationStore().(ports.DormancyKeeper).Dormant(ref.Key); dormant {
+			continue
 		}
 		// A job whose long runs keep resetting its counter would rightly never end.
 		r.EditApplication(ref.Key, func(p *application.Policy) {

@@ -6,7 +6,6 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,10 +13,15 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 )
+
+const maxTries = 20
+
+var failedSeed = regexp.MustCompile(`: seed (\d+) `)
 
 func main() {
 	var hunts errgroup.Group
@@ -58,16 +62,25 @@ func (m mutant) hunt(test string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// With one worker, the run ends at the first seed that fails.
-	output, err := exec.Command("go", "test", "-vet=off", "-overlay", overlay, "./test/chaos", "-run", test, "-cpu", "1", "-seeds", "20000").CombinedOutput()
-	if err == nil {
-		return "", errors.New("every seed passed")
+	var output []byte
+	// A bug can show in other ways before it shows in the one that is asked for.
+	for tries, seed := 0, 1; tries < maxTries; tries++ {
+		// With one worker, the run ends at the first seed that fails.
+		output, err = exec.Command("go", "test", "-vet=off", "-overlay", overlay, "./test/chaos", "-run", test, "-cpu", "1", "-seed", strconv.Itoa(seed), "-seeds", "20000").CombinedOutput()
+		if err == nil {
+			return "", fmt.Errorf("every seed from %d passed", seed)
+		}
+		if finding := regexp.MustCompile(`seed \d+ .*(` + m.symptom + `).*`).Find(output); finding != nil {
+			return string(finding), nil
+		}
+		failed := failedSeed.FindSubmatch(output)
+		if failed == nil {
+			break
+		}
+		seed, _ = strconv.Atoi(string(failed[1]))
+		seed++
 	}
-	finding := regexp.MustCompile(`seed \d+ .*(` + m.symptom + `).*`).Find(output)
-	if finding == nil {
-		return "", fmt.Errorf("it failed for another reason:\n%s", output)
-	}
-	return string(finding), nil
+	return "", fmt.Errorf("it failed for another reason:\n%s", output)
 }
 
 func (m mutant) writeOverlay(folder string) (string, error) {

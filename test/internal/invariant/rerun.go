@@ -16,6 +16,8 @@ func (c *Checker) checkRerun(seen *record, now memory.Snapshot) bool {
 	if before.SpecDigest == "" || before.SpecDigest == after.SpecDigest {
 		return false
 	}
+	// A running status that is older than its resource was restored, and without its driver starts over in any case.
+	lacksDriver := before.Current().State.Running() && before.Current().At.Before(now.Spec.CreatedAt) && after.Current().State == lifecycle.Submitted
 	switch policy := c.policies[now.Resource.UID]; {
 	case !policy.RerunsOnEdit || after.SpecDigest != now.Spec.Digest:
 		c.Failf(ref, "it starts over without an edit")
@@ -25,7 +27,7 @@ func (c *Checker) checkRerun(seen *record, now memory.Snapshot) bool {
 		return false // A restored driver already runs the edit, or the edit is refused.
 	case now.Spec.Invalid != "" && !now.Spec.AwaitsDefaults:
 		c.Failf(ref, "a bad edit has replaced its status")
-	case policy.LeavesQueueing && now.Spec.Demand.Queue != "" && now.Spec.Suspend:
+	case policy.LeavesQueueing && now.Spec.Demand.Queue != "" && now.Spec.Suspend && !lacksDriver:
 		c.Failf(ref, "an eviction by another controller makes it start over")
 	case after.Attempt != lifecycle.Attempt{ID: after.Attempt.ID} || after.Attempt.ID < before.Attempt.ID || after.Tally != lifecycle.Tally{}:
 		c.Failf(ref, "it starts over with the counters %+v and %+v", after.Attempt, after.Tally)
