@@ -217,6 +217,8 @@ func (r *run) checkAtRest(ref memory.Ref, s memory.Snapshot) {
 	}
 	s.HoldsQuota = s.HoldsQuota && !r.leaked(ref, s)
 	waitsInQueue := r.Queueing() && s.Claim.Exists && !s.Claim.Reserved && len(s.Pods) == 0
+	// A restored status can be ahead of its driver.
+	driverPending := slices.ContainsFunc(s.Pods, func(pod lifecycle.Pod) bool { return pod.UID == status.Driver.UID && pod.Phase == lifecycle.PodPending })
 	var rests bool
 	switch {
 	case s.Orphaned:
@@ -243,7 +245,7 @@ func (r *run) checkAtRest(ref memory.Ref, s memory.Snapshot) {
 		if asked := s.Spec.Demand.PodSets[1].Count; s.Spec.Invalid == "" && s.Spec.Demand.PodSets[1].Base == 0 && !r.scaled[ref] && status.Workers.Wanted != asked {
 			r.Failf(ref, "it wants %d workers, but its spec asks for %d", status.Workers.Wanted, asked)
 		}
-	case state == lifecycle.DriverRequested && r.Policy(ref).Timeouts.DriverStart == 0, state == lifecycle.DriverStarted && r.Policy(ref).Timeouts.DriverReady == 0:
+	case (state == lifecycle.DriverRequested || state.Running() && driverPending) && r.Policy(ref).Timeouts.DriverStart == 0, state == lifecycle.DriverStarted && r.Policy(ref).Timeouts.DriverReady == 0:
 		// With no time limit, it may wait for a driver that stalls, if it says so.
 		ready, _ := status.Condition(lifecycle.ConditionReady)
 		rests = ready.Message != "" && slices.ContainsFunc(s.Pods, func(pod lifecycle.Pod) bool { return pod.UID == status.Driver.UID && r.live(pod) && !pod.Ready })
