@@ -50,7 +50,7 @@ func (w *World) Restore(backup Backup, steps RestoreSteps) bool {
 		nobody.last.resource.UID, nobody.last.resource.Status = nobody.uid, lifecycle.Status{}
 		metadata := *driver.Metadata
 		metadata.Owners = nil
-		restored := w.newDriver(nobody, driver.Name, &metadata, driver.life.executors)
+		restored := w.newDriver(nobody, driver.Name, &metadata, max(driver.life.executors, driver.life.asked))
 		restored.life.quota = driver.life.quota
 		w.equip(restored)
 		w.wake(nobody.slot)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/firesteel-operator/firesteel/adapters/memory/internal/scheduler"
 	"github.com/firesteel-operator/firesteel/domain/plan"
@@ -25,6 +26,10 @@ func (c claims) Claim(_ context.Context, resource ports.Resource, freshness port
 		}
 		return nil
 	}); err != nil {
+		// A cache that recovers announces each claim, and nothing else has an ended resource looked at again.
+		if s := c.w.slotOf(refOf(resource)); s != nil && freshness == ports.Cached && resource.Status.Ended(resource.Kind) {
+			c.w.After(time.Minute, func() { c.w.wake(s) })
+		}
 		return quota.Claim{}, err
 	}
 	return claim, nil

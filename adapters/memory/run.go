@@ -50,6 +50,8 @@ type driverLife struct {
 	// equipped is set once the objects exist that the pod needs in order to start.
 	equipped           bool
 	executors, created int
+	// asked is the executors that it was launched with.
+	asked int
 	// starved is set if it ran out of memory.
 	starved bool
 	// exit is set from the moment that the container has ended, which the pod shows later.
@@ -64,7 +66,7 @@ func (w *World) newDriver(o *owner, name string, metadata *lifecycle.Metadata, e
 	p := w.newPod(o, driverRole, name, *metadata.Attempt)
 	p.Metadata, p.life = metadata, &driverLife{
 		DriverRun: DriverRun{UID: p.UID, Attempt: p.Attempt, Late: w.landing, ClockSkew: o.script.ClockSkew},
-		run:       o.script.run(o.played), executors: executors,
+		run:       o.script.run(o.played), executors: executors, asked: executors,
 		lineage: &lifecycle.Metadata{Owners: []lifecycle.Owner{{Kind: "Pod", Name: name, UID: p.UID}}},
 	}
 	o.runs = append(o.runs, &p.life.DriverRun)

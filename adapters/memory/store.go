@@ -38,7 +38,7 @@ func (s applicationStore) Dormant(key ports.Key) (ports.DormantApplication, bool
 	r := found.stored.cached
 	dormancy, dormant := application.Dormant(*r.policy, r.resource.Status)
 	return ports.DormantApplication{
-		Dormancy: dormancy, CreatedAt: r.policy.CreatedAt, Resource: ports.Resource{Kind: lifecycle.Application, Key: key, UID: r.resource.UID},
+		Dormancy: dormancy, CreatedAt: r.policy.CreatedAt, Resource: r.resource,
 	}, dormant
 }
 

@@ -128,5 +128,10 @@ func (d *decision) startOver() reconcile.Next {
 	if next, ok := d.Release(d.order(), plan.ReconcileError, why); !ok {
 		return next
 	}
+	// The time that the backup lay in store must not count against the deadline, nor as usage.
+	d.LastRunningAt = d.Status.Current().At
+	if metered := d.Status.Usage.Since; metered.After(d.LastRunningAt) {
+		d.LastRunningAt = metered
+	}
 	return d.resume()
 }

@@ -23,6 +23,10 @@ func Dormant(policy Policy, status lifecycle.Status) (_ Dormancy, dormant bool) 
 	if !status.Ended(lifecycle.Application) || status.Queue != "" || policy.Deleting || policy.Managed || policy.Copy {
 		return Dormancy{}, false
 	}
+	// An edit that cannot run may become able to without another, as when its defaults are corrected.
+	if policy.RerunsOnEdit && policy.Digest != status.SpecDigest {
+		return Dormancy{}, false
+	}
 	// Asking the rules themselves, with every duty turned on, leaves no second copy of them to go wrong.
 	policy.Settings = plan.DefaultSettings()
 	policy.Settings.RecordEnds, policy.Settings.AbandonLaunches, policy.Settings.Queueing = true, true, true

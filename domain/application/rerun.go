@@ -53,6 +53,7 @@ func (d *decision) resume() reconcile.Next {
 	if d.edited() && d.Spec.Invalid == "" {
 		next = lifecycle.Attempt{ID: next.ID}
 		d.Status.SpecDigest, d.Status.Tally, d.Status.RunTime = d.Spec.Digest, lifecycle.Tally{}, 0
+		d.LastRunningAt = d.Status.RunningSince()
 	}
 	return d.Resume(next)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/firesteel-operator/firesteel/domain/internal/reconcile"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
+	"github.com/firesteel-operator/firesteel/domain/quota"
 	"github.com/firesteel-operator/firesteel/domain/restart"
 )
 
@@ -122,6 +123,12 @@ func (d *decision) alreadyEnded() reconcile.Next {
 func (d *decision) refuse() reconcile.Next {
 	if next, ok := d.LookAtPods(true, plan.SuspendCheckFailed); !ok {
 		return next
+	}
+	// A restored status can be behind a driver that runs, and a final outcome must not overlap with that.
+	if slices.ContainsFunc(d.Remains.Pods, func(pod lifecycle.Pod) bool { return pod.Role == quota.Driver && !pod.Ended() }) {
+		if next, ok := d.ClearLeftovers(d.order()); !ok {
+			return next
+		}
 	}
 	if next, ok := d.confirmDefaults(); !ok {
 		return next

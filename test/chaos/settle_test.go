@@ -233,7 +233,9 @@ func (r *run) checkAtRest(ref memory.Ref, s memory.Snapshot) {
 		rests = !s.HoldsQuota || slices.ContainsFunc(s.Pods, func(pod lifecycle.Pod) bool { return !pod.Ended() })
 	case state == lifecycle.ResourceReleased:
 		// A late request can leave a Service, which goes with the cluster.
-		rests = len(s.Pods) == 0 && (len(s.Parts) == 0 || r.paused && !slices.Contains(s.Parts, ports.StatefulSets)) && status.Outcome != ""
+		// A restored status can say this beside a driver that its policy keeps.
+		kept := ref.Kind == lifecycle.Application && r.Policy(ref).Retention.When == application.RetainLast && !slices.ContainsFunc(s.Pods, r.live)
+		rests = (len(s.Pods) == 0 || kept) && (len(s.Parts) == 0 || r.paused && !slices.Contains(s.Parts, ports.StatefulSets)) && status.Outcome != ""
 	case state == lifecycle.Failed:
 		rests = ref.Kind == lifecycle.Cluster
 	case state.Waiting() || state == lifecycle.Suspended:

@@ -17,7 +17,7 @@ const meterPeriod = 15 * time.Second
 
 // endRun closes the books of a run that is about to leave its last running state.
 func (r *Round) endRun() {
-	since, end := r.Status.RunningSince(), r.Now
+	since, end := r.Status.RunningSince(), plan.Earliest(r.Now, r.LastRunningAt)
 	if driver, found := r.recordedDriver(); found {
 		r.noteAppID(driver)
 		// An operator that was down must not add its downtime.

@@ -51,6 +51,8 @@ type Round struct {
 	Status lifecycle.Status
 	// Ready is whether the resource is serving, for the Ready condition.
 	Ready bool
+	// LastRunningAt is set for a run that is known to have lasted only until then.
+	LastRunningAt time.Time
 	// Plan is that of the step that ended the round.
 	Plan plan.Plan
 

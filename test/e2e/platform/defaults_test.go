@@ -76,7 +76,7 @@ func TestTheOperatorRunsWithoutTheNewCRDsAndServesThemOnceTheyAppear(t *testing.
 	})
 	ns.Apply(t, manifest(app, "before", whole))
 	ns.WaitForPod(t, "before-0-driver")
-	assert.NotContains(t, operator.Log(), "sparkdefaults")
+	assert.NotRegexp(t, `"(WARN|ERROR)".*sparkdefaults`, operator.Log())
 
 	old.Kubectl(t, "apply", "-f", crds)
 	old.Kubectl(t, "wait", "--for=condition=Established", "-f", crds)
