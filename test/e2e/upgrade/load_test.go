@@ -62,7 +62,8 @@ func (q tenant) create(object *unstructured.Unstructured) {
 		unstructured.RemoveNestedField(object.Object, "spec", "clusterIP")
 		unstructured.RemoveNestedField(object.Object, "spec", "clusterIPs")
 	}
-	require.NoError(t, plane.Client.Create(t.Context(), object))
+	// Kueue's webhook refuses a pod until its cache has the owner.
+	cluster.Eventually(t, "the creation of "+object.GetName(), func() error { return plane.Client.Create(t.Context(), object) })
 }
 
 func (q tenant) writeStatus(object *unstructured.Unstructured) {
