@@ -70,6 +70,10 @@ func TestTheCRDsAcceptAndKeepAllThatKubeflowsDo(t *testing.T) {
 			version.Schema, expected.Schema = nil, nil
 			columns := version.AdditionalPrinterColumns // Further ones come last, where they move none.
 			version.AdditionalPrinterColumns = columns[:min(len(columns), len(expected.AdditionalPrinterColumns))]
+			for _, field := range expected.SelectableFields {
+				assert.Contains(t, version.SelectableFields, field, name)
+			}
+			version.SelectableFields, expected.SelectableFields = nil, nil
 			assert.Equal(t, expected, version, name)
 		}
 	}
