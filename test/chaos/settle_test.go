@@ -208,6 +208,15 @@ func (r *run) removeObstacles(ref memory.Ref, s memory.Snapshot) {
 	}
 }
 
+// startsWithoutLimit reports whether no timeout applies to the step of the start that a driver is at.
+func (r *run) startsWithoutLimit(ref memory.Ref, s memory.Snapshot) bool {
+	status, limits := s.Resource.Status, r.Policy(ref).Timeouts
+	state := status.Current().State
+	// A restored status can be ahead of its driver.
+	pending := slices.ContainsFunc(s.Pods, func(pod lifecycle.Pod) bool { return pod.UID == status.Driver.UID && pod.Phase == lifecycle.PodPending })
+	return (state == lifecycle.DriverRequested || pending) && limits.DriverStart == 0 || state == lifecycle.DriverStarted && limits.DriverReady == 0
+}
+
 // checkAtRest accepts only a state that has a reason to last.
 func (r *run) checkAtRest(ref memory.Ref, s memory.Snapshot) {
 	status := s.Resource.Status
@@ -217,8 +226,6 @@ func (r *run) checkAtRest(ref memory.Ref, s memory.Snapshot) {
 	}
 	s.HoldsQuota = s.HoldsQuota && !r.leaked(ref, s)
 	waitsInQueue := r.Queueing() && s.Claim.Exists && !s.Claim.Reserved && len(s.Pods) == 0
-	// A restored status can be ahead of its driver.
-	driverPending := slices.ContainsFunc(s.Pods, func(pod lifecycle.Pod) bool { return pod.UID == status.Driver.UID && pod.Phase == lifecycle.PodPending })
 	var rests bool
 	switch {
 	case s.Orphaned:
@@ -247,7 +254,7 @@ func (r *run) checkAtRest(ref memory.Ref, s memory.Snapshot) {
 		if asked := s.Spec.Demand.PodSets[1].Count; s.Spec.Invalid == "" && s.Spec.Demand.PodSets[1].Base == 0 && !r.scaled[ref] && status.Workers.Wanted != asked {
 			r.Failf(ref, "it wants %d workers, but its spec asks for %d", status.Workers.Wanted, asked)
 		}
-	case (state == lifecycle.DriverRequested || state.Running() && driverPending) && r.Policy(ref).Timeouts.DriverStart == 0, state == lifecycle.DriverStarted && r.Policy(ref).Timeouts.DriverReady == 0:
+	case state.Running() && r.startsWithoutLimit(ref, s):
 		// With no time limit, it may wait for a driver that stalls, if it says so.
 		ready, _ := status.Condition(lifecycle.ConditionReady)
 		rests = ready.Message != "" && slices.ContainsFunc(s.Pods, func(pod lifecycle.Pod) bool { return pod.UID == status.Driver.UID && r.live(pod) && !pod.Ready })
