@@ -210,7 +210,11 @@ func (s *scheduled) settle() {
 	r.calm = true
 	r.SetScheduleClock(0)
 	r.RunFor(30 * time.Minute)
-	if r.Now().Sub(r.ScheduleStatus(nightly.Key).Through) > 6*time.Minute {
+	lag := 6 * time.Minute
+	if s.policy.Drifts && s.policy.Concurrency == "" {
+		lag = 15 * time.Minute // A late run answers a due time of a period ago, and the next waits for it, up to nine minutes.
+	}
+	if r.Now().Sub(r.ScheduleStatus(nightly.Key).Through) > lag {
 		r.Failf(nightly, "it has fallen behind for good")
 	}
 	r.EditSchedule(nightly.Key, func(p *schedule.Policy) { p.Suspend = true })
