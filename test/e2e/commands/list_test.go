@@ -35,12 +35,13 @@ func TestListShowsReasonsAndSumsUsage(t *testing.T) {
 	ns := start(t)
 	assert.Equal(t, outcome{"", "No resources found in namespace " + ns.Name + ".\n", 0}, firesteel(t, ns, "list"))
 	assert.JSONEq(t, `{"items": []}`, succeeds(t, ns, "list", "-o", "json"))
+	ours := "test: " + ns.Name // Across namespaces, other tests' resources show too.
 	ns.Apply(t, strings.Join([]string{
-		application("name: a, labels: {team: ml}"), application("name: b, labels: {team: ml}"),
+		application("name: a, labels: {team: ml, " + ours + "}"), application("name: b, labels: {team: ml, " + ours + "}"),
 		application("name: held, labels: {team: etl}", "suspend: true"), sparkCluster("shared", "suspend: true"),
 		application(`name: probe, labels: {spark.operator/sentinel: "true"}`),
 	}, "---"))
-	plane.Namespace(t).Apply(t, application("name: far, labels: {team: ml, unserved: x}"))
+	plane.Namespace(t).Apply(t, application("name: far, labels: {team: ml, unserved: x, "+ours+"}"))
 	ns.Set(t, "a-0-driver", cluster.Ready)
 	ns.Set(t, "b-0-driver", cluster.Ready)
 	cluster.Eventually(t, "usage to grow while they run", func() error {
@@ -59,7 +60,7 @@ func TestListShowsReasonsAndSumsUsage(t *testing.T) {
 		`held +SparkApplication +Submitted +Held .*\nshared +SparkCluster +Submitted +Held .*\n$`, succeeds(t, ns, "list"))
 	assert.Regexp(t, `^shared [^\n]*\n$`, succeeds(t, ns, "list", "sparkclusters", "--no-headers"))
 	assert.Regexp(t, `^NAMESPACE +NAME .*MESSAGE\n`+ns.Name+` +a .*\n.* b .*ran out of memory.*\n(.*\n)*test-\d+ +far +SparkApplication +- +Unseen`,
-		succeeds(t, ns, "list", "-A", "-l", "team=ml", "-o", "wide"))
+		succeeds(t, ns, "list", "-A", "-l", "test="+ns.Name, "-o", "wide"))
 
 	each, sum := listJSON(t, ns, "-l", "team=ml"), listJSON(t, ns, "-l", "team=ml", "--by", "team")
 	require.Len(t, sum, 1)
