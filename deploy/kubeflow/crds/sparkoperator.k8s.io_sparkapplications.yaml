@@ -1046,6 +1046,7 @@ spec:
                 nullable: true
                 type: string
             type: object
+            x-kubernetes-map-type: atomic
         required:
         - spec
         type: object

@@ -116,7 +116,7 @@ func assertNoStricter(t *testing.T, path string, ours, theirs *schema) {
 	rest := *ours
 	rest.Type, rest.Default, rest.Required, rest.Format, rest.Enum, rest.Description = "", nil, nil, "", nil, ""
 	rest.Properties, rest.Items, rest.AdditionalProperties, rest.XPreserveUnknownFields = nil, nil, nil, nil
-	if strings.Contains(path, ".status.") {
+	if strings.HasSuffix(path, ".status") {
 		rest.XMapType = nil // it changes who owns a field, not what is accepted
 	}
 	// This rule holds for every resource without managedBy, a field that their schema prunes.

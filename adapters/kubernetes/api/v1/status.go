@@ -2,31 +2,27 @@ package v1
 
 import "k8s.io/apimachinery/pkg/runtime"
 
-// The atomic markers keep each nested field of a status out of managedFields, which the API server
-// works through on every write.
+// A status has one writer, and is written whole. The atomic markers keep its fields out of managedFields,
+// which the API server works through on every write.
 
 // ApplicationStatus is the stored state of a SparkApplication.
+// +structType=atomic
 type ApplicationStatus struct {
 	Status `json:",inline"`
 
 	// The latest driver pod. It is still named here after the pod is gone.
-	// +structType=atomic
 	DriverInfo *DriverInfo `json:"driverInfo,omitempty"`
 	// The last executor that died or could not start, in this attempt or an earlier one.
-	// +structType=atomic
 	LastExecutorFailure *ExecutorFailure `json:"lastExecutorFailure,omitempty"`
 	// The state in the words that Airflow's SparkKubernetesSensor reads.
-	// +structType=atomic
 	ApplicationState *ApplicationState `json:"applicationState,omitempty"`
 	// The executors of a running application. Up to 15 seconds old, as are the next two.
-	// +structType=atomic
 	Executors *Workers `json:"executors,omitempty"`
 	// The executor pods that are pending or running, terminating ones included.
 	ActiveExecutors *int32 `json:"activeExecutors,omitempty"`
 	// The executor pods that are ready, and not terminating.
 	ReadyExecutors *int32 `json:"readyExecutors,omitempty"`
 	// The SparkDefaults of the latest attempt.
-	// +structType=atomic
 	Defaults *InheritedDefaults `json:"defaults,omitempty"`
 	// Spark's ID of the latest attempt whose driver started.
 	SparkApplicationID string `json:"sparkApplicationId,omitempty"`
@@ -49,6 +45,7 @@ type InheritedDefaults struct {
 }
 
 // ClusterStatus is the stored state of a SparkCluster.
+// +structType=atomic
 type ClusterStatus struct {
 	Status `json:",inline"`
 
@@ -61,16 +58,12 @@ type ClusterStatus struct {
 // Status is what both kinds store.
 type Status struct {
 	// The newest entry of stateTransitionHistory.
-	// +structType=atomic
 	CurrentState *State `json:"currentState,omitempty"`
 	// The states so far, under decimal keys that count up. Old entries are dropped.
-	// +mapType=atomic
 	StateTransitionHistory map[string]State `json:"stateTransitionHistory,omitempty"`
 	// The counters of the current attempt.
-	// +structType=atomic
 	CurrentAttemptSummary *AttemptSummary `json:"currentAttemptSummary,omitempty"`
 	// The attempt before the current one.
-	// +structType=atomic
 	PreviousAttemptSummary *AttemptSummary `json:"previousAttemptSummary,omitempty"`
 
 	// Succeeded or Failed, once no further attempt will follow.
@@ -84,7 +77,6 @@ type Status struct {
 	// When the current run was launched, in RFC 3339.
 	RunningSince string `json:"runningSince,omitempty"`
 	// What its pods have requested and its queue has reserved, over all runs.
-	// +structType=atomic
 	Usage *Usage `json:"usage,omitempty"`
 	// The generation of the spec that this status answers.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
@@ -94,11 +86,9 @@ type Status struct {
 	// The Kueue LocalQueue in which the resource waits or holds quota.
 	Queue string `json:"queue,omitempty"`
 	// The executors or workers against their quota, while that is elastic or pods wait for it. Up to five seconds old.
-	// +structType=atomic
 	Slots *Slots `json:"slots,omitempty"`
 	// Stored before an attempt's objects are created, and removed once they are
 	// released, so that a restart of the operator neither repeats nor forgets them.
-	// +structType=atomic
 	Launch *Launch `json:"launch,omitempty"`
 }
 

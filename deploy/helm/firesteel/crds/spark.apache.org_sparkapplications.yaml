@@ -452,7 +452,6 @@ spec:
                       COMPLETED or FAILED once no further attempt will follow.
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               conditions:
                 description: |-
                   Facts with their causes: Complete, Failed, Ready, Suspended, Admitted,
@@ -538,7 +537,6 @@ spec:
                       trimmed.
                     type: object
                 type: object
-                x-kubernetes-map-type: atomic
               currentState:
                 description: The newest entry of stateTransitionHistory.
                 properties:
@@ -565,7 +563,6 @@ spec:
                       or SpecUpdate.'
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               defaults:
                 description: The SparkDefaults of the latest attempt.
                 properties:
@@ -592,7 +589,6 @@ spec:
                       type: string
                     type: array
                 type: object
-                x-kubernetes-map-type: atomic
               driverInfo:
                 description: The latest driver pod. It is still named here after the
                   pod is gone.
@@ -604,7 +600,6 @@ spec:
                     description: The UID of the pod.
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               duration:
                 description: The same, for people.
                 type: string
@@ -625,7 +620,6 @@ spec:
                     format: int32
                     type: integer
                 type: object
-                x-kubernetes-map-type: atomic
               lastExecutorFailure:
                 description: The last executor that died or could not start, in this
                   attempt or an earlier one.
@@ -652,7 +646,6 @@ spec:
                       that was created. In RFC 3339.
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               launch:
                 description: |-
                   Stored before an attempt's objects are created, and removed once they are
@@ -743,7 +736,6 @@ spec:
                     description: Identifies the spec that the attempt is made from.
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               observedGeneration:
                 description: The generation of the spec that this status answers.
                 format: int64
@@ -806,7 +798,6 @@ spec:
                       trimmed.
                     type: object
                 type: object
-                x-kubernetes-map-type: atomic
               queue:
                 description: The Kueue LocalQueue in which the resource waits or holds
                   quota.
@@ -856,7 +847,6 @@ spec:
                     format: int32
                     type: integer
                 type: object
-                x-kubernetes-map-type: atomic
               sparkApplicationId:
                 description: Spark's ID of the latest attempt whose driver started.
                 type: string
@@ -890,7 +880,6 @@ spec:
                 description: The states so far, under decimal keys that count up.
                   Old entries are dropped.
                 type: object
-                x-kubernetes-map-type: atomic
               uiURL:
                 description: The Spark UI while the driver runs, and the history server
                   afterwards, if the operator has their addresses.
@@ -960,8 +949,8 @@ spec:
                         type: number
                     type: object
                 type: object
-                x-kubernetes-map-type: atomic
             type: object
+            x-kubernetes-map-type: atomic
         type: object
         x-kubernetes-validations:
         - message: spec.managedBy cannot change; delete the resource and create it
@@ -1387,7 +1376,6 @@ spec:
                       COMPLETED or FAILED once no further attempt will follow.
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               conditions:
                 description: |-
                   Facts with their causes: Complete, Failed, Ready, Suspended, Admitted,
@@ -1473,7 +1461,6 @@ spec:
                       trimmed.
                     type: object
                 type: object
-                x-kubernetes-map-type: atomic
               currentState:
                 description: The newest entry of stateTransitionHistory.
                 properties:
@@ -1500,7 +1487,6 @@ spec:
                       or SpecUpdate.'
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               defaults:
                 description: The SparkDefaults of the latest attempt.
                 properties:
@@ -1527,7 +1513,6 @@ spec:
                       type: string
                     type: array
                 type: object
-                x-kubernetes-map-type: atomic
               driverInfo:
                 description: The latest driver pod. It is still named here after the
                   pod is gone.
@@ -1539,7 +1524,6 @@ spec:
                     description: The UID of the pod.
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               duration:
                 description: The same, for people.
                 type: string
@@ -1560,7 +1544,6 @@ spec:
                     format: int32
                     type: integer
                 type: object
-                x-kubernetes-map-type: atomic
               lastExecutorFailure:
                 description: The last executor that died or could not start, in this
                   attempt or an earlier one.
@@ -1587,7 +1570,6 @@ spec:
                       that was created. In RFC 3339.
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               launch:
                 description: |-
                   Stored before an attempt's objects are created, and removed once they are
@@ -1678,7 +1660,6 @@ spec:
                     description: Identifies the spec that the attempt is made from.
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               observedGeneration:
                 description: The generation of the spec that this status answers.
                 format: int64
@@ -1741,7 +1722,6 @@ spec:
                       trimmed.
                     type: object
                 type: object
-                x-kubernetes-map-type: atomic
               queue:
                 description: The Kueue LocalQueue in which the resource waits or holds
                   quota.
@@ -1791,7 +1771,6 @@ spec:
                     format: int32
                     type: integer
                 type: object
-                x-kubernetes-map-type: atomic
               sparkApplicationId:
                 description: Spark's ID of the latest attempt whose driver started.
                 type: string
@@ -1825,7 +1804,6 @@ spec:
                 description: The states so far, under decimal keys that count up.
                   Old entries are dropped.
                 type: object
-                x-kubernetes-map-type: atomic
               uiURL:
                 description: The Spark UI while the driver runs, and the history server
                   afterwards, if the operator has their addresses.
@@ -1895,8 +1873,8 @@ spec:
                         type: number
                     type: object
                 type: object
-                x-kubernetes-map-type: atomic
             type: object
+            x-kubernetes-map-type: atomic
         type: object
         x-kubernetes-validations:
         - message: spec.managedBy cannot change; delete the resource and create it
@@ -2320,7 +2298,6 @@ spec:
                       COMPLETED or FAILED once no further attempt will follow.
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               conditions:
                 description: |-
                   Facts with their causes: Complete, Failed, Ready, Suspended, Admitted,
@@ -2406,7 +2383,6 @@ spec:
                       trimmed.
                     type: object
                 type: object
-                x-kubernetes-map-type: atomic
               currentState:
                 description: The newest entry of stateTransitionHistory.
                 properties:
@@ -2433,7 +2409,6 @@ spec:
                       or SpecUpdate.'
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               defaults:
                 description: The SparkDefaults of the latest attempt.
                 properties:
@@ -2460,7 +2435,6 @@ spec:
                       type: string
                     type: array
                 type: object
-                x-kubernetes-map-type: atomic
               driverInfo:
                 description: The latest driver pod. It is still named here after the
                   pod is gone.
@@ -2472,7 +2446,6 @@ spec:
                     description: The UID of the pod.
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               duration:
                 description: The same, for people.
                 type: string
@@ -2493,7 +2466,6 @@ spec:
                     format: int32
                     type: integer
                 type: object
-                x-kubernetes-map-type: atomic
               lastExecutorFailure:
                 description: The last executor that died or could not start, in this
                   attempt or an earlier one.
@@ -2520,7 +2492,6 @@ spec:
                       that was created. In RFC 3339.
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               launch:
                 description: |-
                   Stored before an attempt's objects are created, and removed once they are
@@ -2611,7 +2582,6 @@ spec:
                     description: Identifies the spec that the attempt is made from.
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               observedGeneration:
                 description: The generation of the spec that this status answers.
                 format: int64
@@ -2674,7 +2644,6 @@ spec:
                       trimmed.
                     type: object
                 type: object
-                x-kubernetes-map-type: atomic
               queue:
                 description: The Kueue LocalQueue in which the resource waits or holds
                   quota.
@@ -2724,7 +2693,6 @@ spec:
                     format: int32
                     type: integer
                 type: object
-                x-kubernetes-map-type: atomic
               sparkApplicationId:
                 description: Spark's ID of the latest attempt whose driver started.
                 type: string
@@ -2758,7 +2726,6 @@ spec:
                 description: The states so far, under decimal keys that count up.
                   Old entries are dropped.
                 type: object
-                x-kubernetes-map-type: atomic
               uiURL:
                 description: The Spark UI while the driver runs, and the history server
                   afterwards, if the operator has their addresses.
@@ -2828,8 +2795,8 @@ spec:
                         type: number
                     type: object
                 type: object
-                x-kubernetes-map-type: atomic
             type: object
+            x-kubernetes-map-type: atomic
         type: object
         x-kubernetes-validations:
         - message: spec.managedBy cannot change; delete the resource and create it

@@ -317,7 +317,6 @@ spec:
                       trimmed.
                     type: object
                 type: object
-                x-kubernetes-map-type: atomic
               currentState:
                 description: The newest entry of stateTransitionHistory.
                 properties:
@@ -344,7 +343,6 @@ spec:
                       or SpecUpdate.'
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               duration:
                 description: The same, for people.
                 type: string
@@ -443,7 +441,6 @@ spec:
                     description: Identifies the spec that the attempt is made from.
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               observedGeneration:
                 description: The generation of the spec that this status answers.
                 format: int64
@@ -506,7 +503,6 @@ spec:
                       trimmed.
                     type: object
                 type: object
-                x-kubernetes-map-type: atomic
               queue:
                 description: The Kueue LocalQueue in which the resource waits or holds
                   quota.
@@ -552,7 +548,6 @@ spec:
                     format: int32
                     type: integer
                 type: object
-                x-kubernetes-map-type: atomic
               stateTransitionHistory:
                 additionalProperties:
                   description: State is one entry of a history.
@@ -583,7 +578,6 @@ spec:
                 description: The states so far, under decimal keys that count up.
                   Old entries are dropped.
                 type: object
-                x-kubernetes-map-type: atomic
               usage:
                 description: What its pods have requested and its queue has reserved,
                   over all runs.
@@ -649,7 +643,6 @@ spec:
                         type: number
                     type: object
                 type: object
-                x-kubernetes-map-type: atomic
               workers:
                 description: The workers of a running cluster.
                 properties:
@@ -667,6 +660,7 @@ spec:
                     type: integer
                 type: object
             type: object
+            x-kubernetes-map-type: atomic
         type: object
         x-kubernetes-validations:
         - message: spec.managedBy cannot change; delete the resource and create it
@@ -974,7 +968,6 @@ spec:
                       trimmed.
                     type: object
                 type: object
-                x-kubernetes-map-type: atomic
               currentState:
                 description: The newest entry of stateTransitionHistory.
                 properties:
@@ -1001,7 +994,6 @@ spec:
                       or SpecUpdate.'
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               duration:
                 description: The same, for people.
                 type: string
@@ -1100,7 +1092,6 @@ spec:
                     description: Identifies the spec that the attempt is made from.
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               observedGeneration:
                 description: The generation of the spec that this status answers.
                 format: int64
@@ -1163,7 +1154,6 @@ spec:
                       trimmed.
                     type: object
                 type: object
-                x-kubernetes-map-type: atomic
               queue:
                 description: The Kueue LocalQueue in which the resource waits or holds
                   quota.
@@ -1209,7 +1199,6 @@ spec:
                     format: int32
                     type: integer
                 type: object
-                x-kubernetes-map-type: atomic
               stateTransitionHistory:
                 additionalProperties:
                   description: State is one entry of a history.
@@ -1240,7 +1229,6 @@ spec:
                 description: The states so far, under decimal keys that count up.
                   Old entries are dropped.
                 type: object
-                x-kubernetes-map-type: atomic
               usage:
                 description: What its pods have requested and its queue has reserved,
                   over all runs.
@@ -1306,7 +1294,6 @@ spec:
                         type: number
                     type: object
                 type: object
-                x-kubernetes-map-type: atomic
               workers:
                 description: The workers of a running cluster.
                 properties:
@@ -1324,6 +1311,7 @@ spec:
                     type: integer
                 type: object
             type: object
+            x-kubernetes-map-type: atomic
         type: object
         x-kubernetes-validations:
         - message: spec.managedBy cannot change; delete the resource and create it
@@ -1629,7 +1617,6 @@ spec:
                       trimmed.
                     type: object
                 type: object
-                x-kubernetes-map-type: atomic
               currentState:
                 description: The newest entry of stateTransitionHistory.
                 properties:
@@ -1656,7 +1643,6 @@ spec:
                       or SpecUpdate.'
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               duration:
                 description: The same, for people.
                 type: string
@@ -1755,7 +1741,6 @@ spec:
                     description: Identifies the spec that the attempt is made from.
                     type: string
                 type: object
-                x-kubernetes-map-type: atomic
               observedGeneration:
                 description: The generation of the spec that this status answers.
                 format: int64
@@ -1818,7 +1803,6 @@ spec:
                       trimmed.
                     type: object
                 type: object
-                x-kubernetes-map-type: atomic
               queue:
                 description: The Kueue LocalQueue in which the resource waits or holds
                   quota.
@@ -1864,7 +1848,6 @@ spec:
                     format: int32
                     type: integer
                 type: object
-                x-kubernetes-map-type: atomic
               stateTransitionHistory:
                 additionalProperties:
                   description: State is one entry of a history.
@@ -1895,7 +1878,6 @@ spec:
                 description: The states so far, under decimal keys that count up.
                   Old entries are dropped.
                 type: object
-                x-kubernetes-map-type: atomic
               usage:
                 description: What its pods have requested and its queue has reserved,
                   over all runs.
@@ -1961,7 +1943,6 @@ spec:
                         type: number
                     type: object
                 type: object
-                x-kubernetes-map-type: atomic
               workers:
                 description: The workers of a running cluster.
                 properties:
@@ -1979,6 +1960,7 @@ spec:
                     type: integer
                 type: object
             type: object
+            x-kubernetes-map-type: atomic
         type: object
         x-kubernetes-validations:
         - message: spec.managedBy cannot change; delete the resource and create it

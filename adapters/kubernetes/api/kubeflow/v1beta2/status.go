@@ -3,6 +3,7 @@ package v1beta2
 import v1 "github.com/firesteel-operator/firesteel/adapters/kubernetes/api/v1"
 
 // SparkApplicationStatus is the stored state of a SparkApplication.
+// +structType=atomic
 type SparkApplicationStatus struct {
 	// The state, in Kubeflow's words.
 	ApplicationState ApplicationState `json:"applicationState,omitzero,omitempty"`
