@@ -112,6 +112,9 @@ func New(options Options) *World {
 // Now returns the virtual time.
 func (w *World) Now() time.Time { return w.agenda.Now() }
 
+// Landing reports whether the change that is being made comes from a late request.
+func (w *World) Landing() bool { return w.landing }
+
 // Elapsed returns the virtual time since the start.
 func (w *World) Elapsed() time.Duration { return w.agenda.Elapsed() }
 

@@ -1,6 +1,7 @@
 package application_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -83,9 +84,31 @@ func TestOnlyAnExitFromAnEarlierSecondOverturnsASuspension(t *testing.T) {
 		"a later second":            {0, -time.Second, nil},
 		"a signal, by a slow clock": {143, 3 * time.Second, nil},
 	} {
-		s := launched(lifecycle.Suspended, endedWith(lifecycle.PodRunning, lifecycle.Exit{Code: c.code}, deletedAt(since.Add(5*time.Second))))
+		s := launched(lifecycle.Suspended, endedWith(lifecycle.PodRunning, lifecycle.Exit{Code: c.code}, lastDeleteAt(since.Add(5*time.Second))))
 		s.policy.Suspend, s.status.History[0].At = true, since.Add(c.suspended)
 		assert.Equal(t, c.want, s.entered(), name)
+	}
+}
+
+func TestASuccessBetweenAnInterruptionAndTheSignalCounts(t *testing.T) {
+	const grace = 30 * time.Second
+	for name, c := range map[string]struct {
+		deletion lifecycle.Deletion
+		counts   bool
+	}{
+		"well before the signal":          {lifecycle.Deletion{Due: since.Add(grace + 2*time.Second), Grace: grace}, true},
+		"within the slack for clocks":     {lifecycle.Deletion{Due: since.Add(grace + time.Second), Grace: grace}, false},
+		"after the signal":                {lifecycle.Deletion{Due: since.Add(grace - time.Second), Grace: grace}, false},
+		"the kubelet has erased its time": {lifecycle.Deletion{Due: since.Add(grace)}, false},
+	} {
+		for _, state := range []lifecycle.State{lifecycle.Suspended, lifecycle.DriverStartTimedOut} {
+			s := launched(state, endedWith(lifecycle.PodRunning, lifecycle.Exit{}))
+			s.seen.Pods[0].Deletion, s.status.History[0].At = &c.deletion, since.Add(-time.Minute)
+			if s.policy.Suspend = state == lifecycle.Suspended; !s.policy.Suspend {
+				s.status.Conditions = []lifecycle.Condition{{Type: lifecycle.ConditionInterrupted, True: true, Since: since.Add(-time.Minute)}}
+			}
+			assert.Equal(t, c.counts, slices.Contains(s.entered(), lifecycle.Succeeded), "%s, %s", name, state)
+		}
 	}
 }
 

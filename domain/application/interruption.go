@@ -43,11 +43,18 @@ func (d *decision) awaitsReport(driver lifecycle.Pod) bool {
 	return !driver.Ended() && len(exited(driver)) == 0 && !abandoned
 }
 
+// exitedUnasked reports whether an exit came before any signal. The deletion can be much later than the interruption,
+// but the pod shows its time only while it has a grace period.
+func exitedUnasked(driver lifecycle.Pod, interruptedAt time.Time) bool {
+	return driver.Deletion == nil || exitedBefore(driver, interruptedAt) ||
+		driver.Deletion.Grace > 0 && exitedBefore(driver, signalledAt(driver).Add(-clockSlack))
+}
+
 // lateReport returns the outcome of a driver that turns out to have ended by itself.
 func (d *decision) lateReport() (lifecycle.Entry, bool) {
 	at, open := d.interruptedAt()
 	driver, found := d.driver()
-	if !open || !found || len(exited(driver)) == 0 || driver.Deletion != nil && !exitedBefore(driver, at) {
+	if !open || !found || len(exited(driver)) == 0 || !exitedUnasked(driver, at) {
 		return lifecycle.Entry{}, false
 	}
 	entry, _ := d.outcome(driver)

@@ -24,6 +24,8 @@ func (c *Checker) checkOutcome(seen *record, entry lifecycle.Entry, now memory.S
 		if seen.attempt.verdict == "" {
 			// It can also end between the read that allows a suspension and the save.
 			unread := state == lifecycle.Suspended && run.FinishedAt.Equal(c.World.Now())
+			// A late save can be older than an exit, whose order with a deletion the pod no longer shows.
+			unread = unread || c.World.Landing() && !run.DeletedAt.IsZero()
 			if seen.attempt.cutoff = run.DeletedAt; !run.Reported || unread {
 				seen.attempt.cutoff = plan.Earliest(run.DeletedAt, entry.At)
 			}
@@ -50,7 +52,9 @@ func (c *Checker) checkVerdict(seen *record, entry lifecycle.Entry, run memory.D
 		// A driver may exit 0 on the signal. Nothing tells that from a success if its node's clock is
 		// slow, or if the pod was deleted and had stopped before the operator could save anything.
 		unseen := !run.DeletedAt.IsZero() && !run.Drained && seen.attempt.verdict == ""
-		undecidable := run.Halt == "" && run.FinishedAt.IsZero() && run.Reported && (run.ClockSkew < 0 || unseen)
+		// A drain overwrites the only mark of a node's shutdown.
+		unmarked := run.Halt == "" || run.Halt == memory.Shutdown && run.Drained && seen.attempt.verdict == ""
+		undecidable := unmarked && run.FinishedAt.IsZero() && run.Reported && (run.ClockSkew < 0 || unseen)
 		if (run.FinishedAt.IsZero() || run.ExitCode != 0) && !undecidable {
 			c.Failf(ref, "the stored outcome is a success, but the driver had none")
 		}
