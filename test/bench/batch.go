@@ -145,12 +145,17 @@ func (b *batch) count(m milestone) int {
 	return len(b.times[m])
 }
 
-// await waits until so many applications have reached the milestone, for as long as more arrive.
+// await waits until so many applications have reached the milestone.
 func (b *batch) await(t cluster.TB, m milestone, count int) {
-	for have := b.count(m); have < count; have = b.count(m) {
-		cluster.Eventually(t, fmt.Sprintf("%d applications to be %s", count, m), func() error {
-			if b.count(m) == have {
-				return fmt.Errorf("%d are", have)
+	awaitCount(t, "applications to be "+string(m), count, func() int { return b.count(m) })
+}
+
+// awaitCount waits for as long as the count rises.
+func awaitCount(t cluster.TB, what string, want int, count func() int) {
+	for have := count(); have < want; have = count() {
+		cluster.Eventually(t, fmt.Sprint(want, " ", what), func() error {
+			if count() == have {
+				return fmt.Errorf("there are %d", have)
 			}
 			return nil
 		})

@@ -63,20 +63,14 @@ func (fl *fleet) growTo(t cluster.TB, size int, f figures) {
 	b.await(t, driverRuns, had+added)
 	awaitIdle(t)
 
-	requests, cpu := len(fl.Requests(t, fl.account)), usageOf(fl.operator.Process).cpuMillis
+	requests, cpu, server := len(fl.Requests(t, fl.account)), usageOf(fl.operator.Process).cpuMillis, fl.serverCPUMillis(t)
 	require.NoError(t, inParallel(added, func(i int) error { return fl.startExecutors(had + i) }))
-	for have := fl.executors.Load(); have < int64((had+added)*executorsPerJob); have = fl.executors.Load() {
-		cluster.Eventually(t, "more executors to run", func() error {
-			if fl.executors.Load() == have {
-				return fmt.Errorf("%d do", have)
-			}
-			return nil
-		})
-	}
+	awaitCount(t, "executors to run", (had+added)*executorsPerJob, func() int { return int(fl.executors.Load()) })
 	time.Sleep(2 * settledPeriod) // for the counts in the status, which are written late
 	awaitIdle(t)
 	f[executorRequests] = float64(len(fl.Requests(t, fl.account))-requests) / float64(added*executorsPerJob)
 	f[executorCPU] = (usageOf(fl.operator.Process).cpuMillis - cpu) / float64(added*executorsPerJob)
+	f[executorServerCPU] = (fl.serverCPUMillis(t) - server) / float64(added*executorsPerJob)
 
 	var lags []float64
 	for range min(fleetEnds, added) {

@@ -49,6 +49,7 @@ const (
 	fleetMiB
 	executorRequests
 	executorCPU
+	executorServerCPU
 	fleetEndMillis
 )
 
@@ -175,6 +176,7 @@ var measureNames = [...]string{
 	fleetMiB:            "Fleet: peak memory (MiB)",
 	executorRequests:    "Fleet: requests per executor",
 	executorCPU:         "Fleet: CPU per executor (ms)",
+	executorServerCPU:   "Fleet: API server and etcd CPU per executor (ms)",
 	fleetEndMillis:      "Fleet: driver's end to status, median (ms)",
 }
 
