@@ -100,6 +100,7 @@ func TestASuccessBetweenAnInterruptionAndTheSignalCounts(t *testing.T) {
 		"within the slack for clocks":     {lifecycle.Deletion{Due: since.Add(grace + time.Second), Grace: grace}, false},
 		"after the signal":                {lifecycle.Deletion{Due: since.Add(grace - time.Second), Grace: grace}, false},
 		"the kubelet has erased its time": {lifecycle.Deletion{Due: since.Add(grace)}, false},
+		"a second delete has erased it":   {lifecycle.Deletion{Due: since.Add(grace), Grace: time.Second}, false},
 	} {
 		for _, state := range []lifecycle.State{lifecycle.Suspended, lifecycle.DriverStartTimedOut} {
 			s := launched(state, endedWith(lifecycle.PodRunning, lifecycle.Exit{}))

@@ -44,10 +44,10 @@ func (d *decision) awaitsReport(driver lifecycle.Pod) bool {
 }
 
 // exitedUnasked reports whether an exit came before any signal. The deletion can be much later than the interruption,
-// but the pod shows its time only while it has a grace period.
+// but the pod shows its time only while it has its grace period: a second delete that cuts that short leaves a second or none.
 func exitedUnasked(driver lifecycle.Pod, interruptedAt time.Time) bool {
 	return driver.Deletion == nil || exitedBefore(driver, interruptedAt) ||
-		driver.Deletion.Grace > 0 && exitedBefore(driver, signalledAt(driver).Add(-clockSlack))
+		driver.Deletion.Grace > time.Second && exitedBefore(driver, signalledAt(driver).Add(-clockSlack))
 }
 
 // lateReport returns the outcome of a driver that turns out to have ended by itself.

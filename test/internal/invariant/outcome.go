@@ -25,7 +25,8 @@ func (c *Checker) checkOutcome(seen *record, entry lifecycle.Entry, now memory.S
 			// It can also end between the read that allows a suspension and the save.
 			unread := state == lifecycle.Suspended && run.FinishedAt.Equal(c.World.Now())
 			// A late save can be older than an exit, whose order with a deletion the pod no longer shows.
-			unread = unread || c.World.Landing() && !run.DeletedAt.IsZero()
+			interrupts := state == lifecycle.Suspended || strings.HasSuffix(string(state), "TimedOut") || entry.Reason != ""
+			unread = unread || interrupts && c.World.Landing() && !run.DeletedAt.IsZero()
 			if seen.attempt.cutoff = run.DeletedAt; !run.Reported || unread {
 				seen.attempt.cutoff = plan.Earliest(run.DeletedAt, entry.At)
 			}
