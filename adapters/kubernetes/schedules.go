@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/firesteel-operator/firesteel/adapters/internal/kinds"
+	"github.com/firesteel-operator/firesteel/adapters/internal/kube"
 	"github.com/firesteel-operator/firesteel/adapters/internal/registry"
 	"github.com/firesteel-operator/firesteel/adapters/internal/scheduled"
 	"github.com/firesteel-operator/firesteel/adapters/kubernetes/internal/events"
@@ -32,7 +33,7 @@ func serveSchedules(parts operatorParts, running *process.Process) error {
 			store.WakeAll(namespace, func(scheduled.Schedule) bool { return true })
 		}
 		for _, kind := range parts.Served {
-			kind.WakeAll(namespace, func(resource kinds.Resource) bool { return !kinds.Ended(resource) })
+			kind.WakeAll(namespace, func(resource kinds.Resource) bool { return !kube.IsAbridged(resource) })
 		}
 	}
 	return nil

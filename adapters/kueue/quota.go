@@ -32,6 +32,12 @@ var _ ports.Quota = (*Quota)(nil)
 
 // Claim implements [ports.Quota].
 func (q *Quota) Claim(ctx context.Context, resource ports.Resource, freshness ports.Freshness) (quota.Claim, error) {
+	// What is dormant is too much to read live while the cache fails.
+	if key := q.keyOf(resource.Key); freshness == ports.Cached && q.kind.IsDormant(resource.Key) {
+		if _, _, err := q.workloads.Get(key.Namespace, key.Name); err != nil {
+			return quota.Claim{}, kubeerr.Wrap(err, "look for Workload %s", key.Name)
+		}
+	}
 	workload, err := q.find(ctx, resource, freshness)
 	if err != nil {
 		return quota.Claim{}, err

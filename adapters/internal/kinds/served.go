@@ -86,6 +86,12 @@ func (s *Served) Current(resource ports.Resource) (Resource, error) {
 	return object, err
 }
 
+// IsDormant reports whether the cache holds a [Dormant] under a key.
+func (s *Served) IsDormant(key ports.Key) bool {
+	object, found, _ := s.Find(key)
+	return found && kube.IsAbridged(object)
+}
+
 // Whole is Find, with a live read of what is [Dormant]. The cache then holds that whole, until [kube.Cache.Abridge].
 func (s *Served) Whole(ctx context.Context, key ports.Key) (object Resource, found bool, err error) {
 	if object, found, err = s.Find(key); !found || !kube.IsAbridged(object) {

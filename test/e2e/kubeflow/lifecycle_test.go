@@ -254,3 +254,23 @@ func TestWhatAnOrphaningDeletionLeavesStopsNoJobOfThatName(t *testing.T) {
 	j.rests("COMPLETED")
 	ns.WaitUntilGone(t, "pi-ui-svc", &corev1.Service{})
 }
+
+func TestAnEditWhileItsNamespaceDrainsRerunsOnceThatIsServedAgain(t *testing.T) {
+	t.Parallel()
+	home, ns := plane.Namespace(t), plane.Namespace(t)
+	served := "served-by=" + home.Name
+	plane.Kubectl(t, "label", "namespace", ns.Name, served)
+	operate(t, home, map[string]string{"watchedNamespaceSelector": served, "namespace": home.Name})
+	ns.Set(t, submitJob(t, ns, "keeps-it-watched").driver(), cluster.Ready)
+	j := submitJob(t, ns, "edited")
+	first := ns.Set(t, j.driver(), cluster.Succeed)
+	j.rests("COMPLETED")
+	submitJob(t, ns, "held", "suspend: true").is("SUSPENDED")
+
+	plane.Kubectl(t, "label", "namespace", ns.Name, "served-by-")
+	ns.WaitForEvent(t, "held", "NamespaceDraining")
+	j.edit(`{"arguments":["2"]}`)
+	j.is("COMPLETED")
+	plane.Kubectl(t, "label", "namespace", ns.Name, served)
+	assert.Contains(t, j.nextDriver(first.UID).Spec.Containers[0].Args, "2")
+}

@@ -6,7 +6,11 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"path"
+	"regexp"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -17,6 +21,39 @@ import (
 	"github.com/firesteel-operator/firesteel/test/internal/kueuetest"
 	"github.com/firesteel-operator/firesteel/test/internal/queued"
 )
+
+func TestADormantJobCostsNothingWhilePodsAndWorkloadsCannotBeListed(t *testing.T) {
+	t.Parallel()
+	var blind atomic.Bool
+	var reads atomic.Int32
+	q := newTenant(t, queued.Options{Intercept: func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		switch name := path.Base(r.URL.Path); {
+		case !blind.Load():
+		case name == "pods" || name == "workloads":
+			http.Error(w, "unavailable", http.StatusInternalServerError)
+			return
+		case strings.HasSuffix(name, "ended"):
+			reads.Add(1)
+		}
+		server.ServeHTTP(w, r)
+	}})
+	q.addRoom(3)
+	q.run(app, "ended")
+	q.finish("ended")
+	q.Operator.Kill()
+	blind.Store(true)
+	q.Operator.Process.Start(t)
+
+	var metrics string
+	cluster.Eventually(t, "a reconcile", func() (err error) {
+		if metrics, err = cluster.Fetch(q.Operator.MetricsURL + "/metrics"); !regexp.MustCompile(`firesteel_passes_total.* [1-9]`).MatchString(metrics) {
+			return errors.Join(errors.New("there was none"), err)
+		}
+		return nil
+	})
+	assert.NotRegexp(t, `firesteel_passes_total.*result="error".* [1-9]`, metrics)
+	assert.Zero(t, reads.Load())
+}
 
 // Every test feels the outage, so this one runs before the parallel ones.
 func TestNothingFailsOrLeaksWhileKueuesWebhookIsDown(t *testing.T) {

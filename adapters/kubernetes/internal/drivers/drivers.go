@@ -88,8 +88,8 @@ func (d *Drivers) Pods(ctx context.Context, app ports.Resource, freshness ports.
 	} else {
 		labelled, err = d.pods.Group(app.Key.Namespace, app.Key.Name)
 	}
-	// With no resource there is nobody to tell, and a cache that recovers wakes the name of each pod.
-	if app.UID == "" && freshness == ports.Cached {
+	// Nothing waits on the pods of a resource that is gone or dormant, and a cache that recovers wakes the name of each pod.
+	if err != nil && freshness == ports.Cached && (app.UID == "" || d.kind.IsDormant(app.Key)) {
 		err = nil
 	}
 	var redactor *redact.Redactor

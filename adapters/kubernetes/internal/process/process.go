@@ -27,7 +27,7 @@ type Process struct {
 	Metrics     *metrics.Metrics
 	Controllers []Controller
 	Schedules   []Schedules
-	// WakeNamespace wakes all in a namespace that has not ended.
+	// WakeNamespace wakes all in a namespace that is not dormant.
 	WakeNamespace func(namespace string)
 	// Preflight may refuse the start. It runs once the probes answer. Optional.
 	Preflight func(context.Context) error
