@@ -53,7 +53,12 @@ type arrival struct {
 }
 
 func (p *plane) newBatch(t cluster.TB, d dialect) *batch {
-	b := &batch{Namespace: p.Namespace(quiet{t}), dialect: d, times: map[milestone]map[string]time.Time{}, waiting: map[arrival]chan struct{}{}}
+	return p.batchIn(t, p.Namespace(quiet{t}), d)
+}
+
+// batchIn does not count what the namespace holds already.
+func (p *plane) batchIn(t cluster.TB, namespace *cluster.Namespace, d dialect) *batch {
+	b := &batch{Namespace: namespace, dialect: d, times: map[milestone]map[string]time.Time{}, waiting: map[arrival]chan struct{}{}}
 	b.applications = dynamic.NewForConfigOrDie(p.Admin.Config).Resource(d.resource).Namespace(b.Name)
 	applications, err := b.applications.List(context.Background(), metav1.ListOptions{})
 	require.NoError(t, err)

@@ -22,7 +22,8 @@ func measureKueue(t cluster.TB, f figures) {
 	const samples = 3
 	p := startPlane(t, "")
 	b := p.newBatch(t, apacheDialect)
-	p.startQueueing(t, b)
+	_, addQueue := p.startQueueing(t)
+	addQueue(b.Name)
 	for range samples {
 		b.runOne(t, finished, inQueue)
 	}
@@ -31,15 +32,16 @@ func measureKueue(t cluster.TB, f figures) {
 	f[kueueWritesEach] = float64(len(p.Requests(t, p.account).In(b.Name).Writes())) / samples
 }
 
-// startQueueing starts Kueue and the operator, and gives a batch a queue with room for all.
-func (p *plane) startQueueing(t cluster.TB, b *batch) *cluster.Operator {
+// startQueueing starts Kueue and the operator. With addQueue, a namespace gets a queue that has room for all.
+func (p *plane) startQueueing(t cluster.TB) (_ *cluster.Operator, addQueue func(namespace string)) {
 	manager, err := kueuetest.Start(context.Background(), p.Admin.Config, kueuetest.Options{})
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, manager.Close()) })
-	require.NoError(t, manager.NewQueue(context.Background(), b.Name, queue, kueuetest.Flavor{
-		Name: queue, Quota: corev1.ResourceList{"cpu": resource.MustParse("1M"), "memory": resource.MustParse("1Pi")},
-	}))
-	return p.StartOperator(t, cluster.OperatorOptions{Identity: p.account, Settings: map[string]string{"kueue.enabled": "true"}})
+	return p.StartOperator(t, cluster.OperatorOptions{Identity: p.account, Settings: map[string]string{"kueue.enabled": "true"}}), func(namespace string) {
+		require.NoError(t, manager.NewQueue(context.Background(), namespace, queue, kueuetest.Flavor{
+			Name: namespace, Quota: corev1.ResourceList{"cpu": resource.MustParse("1M"), "memory": resource.MustParse("1Pi")},
+		}))
+	}
 }
 
 func inQueue(application *unstructured.Unstructured) error {

@@ -3,12 +3,8 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
-	"net/http"
 	"strings"
 	"time"
 
@@ -21,9 +17,8 @@ import (
 )
 
 const (
-	settledPeriod = 10 * time.Second
-	// seedChunk stays below etcd's limit of 128 operations in a transaction.
-	seedChunk = 100
+	settledPeriod      = 10 * time.Second
+	storedApplications = "spark.apache.org/sparkapplications"
 )
 
 // plainLists is what a server that cannot stream a list comes to.
@@ -49,13 +44,7 @@ func measureStored(t cluster.TB, o options, f, ofBaseline figures) {
 		operator := p.StartOperator(t, options)
 		defer operator.Kill()
 		fresh.await(t, finished, 1)
-		cluster.Eventually(t, "a reconcile of every application", func() error {
-			if done := passes(t, operator); done < float64(archive.count) {
-				return fmt.Errorf("there were %.0f", done)
-			}
-			return nil
-		})
-		awaitIdle(t)
+		awaitPasses(t, operator, archive.count)
 		then()
 		return fresh.delays(submitted, launched)[0], highWaterMiB(operator.Process)
 	}
@@ -80,8 +69,7 @@ func measureStored(t cluster.TB, o options, f, ofBaseline figures) {
 	_, f[largePlainStoredMiB] = restart(cluster.OperatorOptions{Env: []string{plainLists}}, func() {})
 }
 
-// archive is a namespace of copies of one application that really ran. They are put straight
-// into etcd, because creating them and setting their status would take many minutes.
+// archive is a namespace of copies of one application that really ran.
 type archive struct {
 	*plane
 
@@ -89,35 +77,12 @@ type archive struct {
 	count                      int
 }
 
-// These are messages of etcd's JSON gateway.
-type (
-	keyValue struct {
-		Key   []byte `json:"key"`
-		Value []byte `json:"value,omitempty"`
-	}
-	operation struct {
-		Put keyValue `json:"requestPut"`
-	}
-)
-
 func (a *archive) growTo(t cluster.TB, count int) {
-	key := func(namespace string, i int) []byte {
-		return []byte("/registry/spark.apache.org/sparkapplications/" + namespace + "/" + jobName(i))
-	}
-	var found struct{ KVs []keyValue }
-	require.NoError(t, json.Unmarshal(askEtcd(t, a.EtcdURL()+"/v3/kv/range", keyValue{Key: key(a.model, 0)}), &found))
-	require.Len(t, found.KVs, 1)
-	model := strings.ReplaceAll(string(found.KVs[0].Value), a.model, a.namespace)
+	a.storeCopies(t, a.stored(t, storedApplications, a.model), a.count, count, func(i int) func(string) string {
+		return strings.NewReplacer(a.model, a.namespace, jobName(0), jobName(i), a.modelUID, string(uuid.NewUUID())).Replace
+	})
+	a.count = count
 	applications := dynamic.NewForConfigOrDie(a.Admin.Config).Resource(apacheDialect.resource).Namespace(a.namespace)
-
-	for a.count < count {
-		var puts []operation
-		for ; a.count < count && len(puts) < seedChunk; a.count++ {
-			value := strings.NewReplacer(jobName(0), jobName(a.count), a.modelUID, string(uuid.NewUUID())).Replace(model)
-			puts = append(puts, operation{keyValue{key(a.namespace, a.count), []byte(value)}})
-		}
-		askEtcd(t, a.EtcdURL()+"/v3/kv/txn", map[string][]operation{"success": puts})
-	}
 	cluster.Eventually(t, "the API server's cache to hold the copies", func() error {
 		_, err := applications.Get(context.Background(), jobName(count-1), metav1.GetOptions{ResourceVersion: "0"})
 		return err
@@ -125,14 +90,13 @@ func (a *archive) growTo(t cluster.TB, count int) {
 	awaitIdle(t)
 }
 
-func askEtcd[T keyValue | map[string][]operation](t cluster.TB, url string, message T) []byte {
-	body, err := json.Marshal(message)
-	require.NoError(t, err)
-	response, err := http.Post(url, "application/json", bytes.NewReader(body))
-	require.NoError(t, err)
-	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
-	require.NoError(t, err)
-	require.Equal(t, http.StatusOK, response.StatusCode, "%s", answer)
-	return answer
+// awaitPasses waits until an operator that has just started has looked at so many applications.
+func awaitPasses(t cluster.TB, operator *cluster.Operator, count int) {
+	cluster.Eventually(t, "a reconcile of every application", func() error {
+		if done := passes(t, operator); done < float64(count) {
+			return fmt.Errorf("there were %.0f", done)
+		}
+		return nil
+	})
+	awaitIdle(t)
 }
