@@ -49,7 +49,7 @@ operatorDeployment:
       volumeMounts: ~
       resources:
         requests: {cpu: 100m, memory: 128Mi}
-        limits: {memory: 1Gi}
+        limits: {memory: 2Gi}
       metrics:
         port: 19090
       probes:
