@@ -174,16 +174,16 @@ func (r *run) checkRerunsAtRest(ref memory.Ref, s memory.Snapshot) {
 	}
 	state := status.Current().State
 	evicted := policy.LeavesQueueing && s.Spec.Demand.Queue != "" && s.Spec.Suspend
-	// A restored status can be running while it waits for a driver that is not its own.
-	hasDriver := slices.ContainsFunc(s.Pods, func(pod lifecycle.Pod) bool { return pod.UID == status.Driver.UID })
 	switch holds := s.Claim.Exists || slices.ContainsFunc(s.Pods, r.live); {
 	case state.Terminal() && status.SpecDigest != s.Spec.Digest && s.Spec.Invalid == "" && !s.Killed && !evicted:
 		r.Failf(ref, "its edit is never run")
+	case state.Running() && r.blocked(ref, s):
+		// A restored status waits for a driver that is not its own, and still has its launch marker.
 	case s.Spec.Finalizer && !holds && status.Queue == "":
 		r.Failf(ref, "it has neither pods nor quota, yet keeps its finalizer")
 	case len(s.Companions) > 0 && !state.Running() && !r.mayLeakObjects[ref]:
 		r.Failf(ref, "its driver has stopped, yet %v stay", s.Companions)
-	case state.Running() && hasDriver && !status.Exposure.Done && status.Launch.SpecDigest == s.Spec.Digest:
+	case state.Running() && !status.Exposure.Done && status.Launch.SpecDigest == s.Spec.Digest:
 		r.Failf(ref, "its driver is never exposed")
 	}
 }
