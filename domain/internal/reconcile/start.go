@@ -174,6 +174,10 @@ func (r *Round) Adopt() (Next, bool) {
 		r.Set(lifecycle.ConditionAdmitted, true, "Admitted", "Admitted by queue "+r.Status.Queue+".")
 	}
 	r.Status.Launch = &lifecycle.Launch{Attempt: r.Status.Attempt.ID, SpecDigest: r.Spec.Digest, Placement: r.Placement}
+	// A late launch can meet a claim that we asked for before an edit, which must still count as one.
+	if r.State().Waiting() && r.Stored.Queue != "" && r.Claim.Exists && !r.Claim.Demand.SamePods(r.Spec.Demand) {
+		r.Status.Launch.SpecDigest = ""
+	}
 	r.Status.Driver = lifecycle.Driver{}
 	return Next{}, true
 }
