@@ -58,7 +58,7 @@ type Drivers interface {
 	// Launch creates the driver of Status.Launch, then what it needs. An
 	// object that exists is success only for the same owner and attempt. It
 	// fails with plan.ErrConflict if the spec is no longer of
-	// resource.Generation.
+	// resource.Generation. If a later object fails, it returns the driver too.
 	Launch(ctx context.Context, resource Resource) (lifecycle.Driver, error)
 	// FinishLaunch creates what an existing driver still lacks. It never
 	// creates a pod.

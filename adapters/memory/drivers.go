@@ -49,7 +49,7 @@ func (d drivers) Launch(_ context.Context, resource ports.Resource) (lifecycle.D
 	}
 	var driver *pod
 	c, launch := writing("Drivers.Launch", resource), resource.Status.Launch
-	if err := d.w.callInTwo(c, func() (err error) {
+	err := d.w.callInTwo(c, func() (err error) {
 		if err = cmp.Or(specErr, d.w.admits(c.Ref.Key)); err == nil {
 			driver, err = d.w.createDriver(r, launch)
 		}
@@ -57,10 +57,12 @@ func (d drivers) Launch(_ context.Context, resource ports.Resource) (lifecycle.D
 	}, func() error {
 		d.w.equip(driver)
 		return nil
-	}); err != nil {
+	})
+	// A server can say no to a later object only once the driver is known.
+	if err != nil && (driver == nil || !driver.life.equipped || !plan.Declined(err)) {
 		return lifecycle.Driver{}, err
 	}
-	return lifecycle.Driver{Name: driver.Name, UID: driver.UID}, nil
+	return lifecycle.Driver{Name: driver.Name, UID: driver.UID}, err
 }
 
 func (d drivers) FinishLaunch(_ context.Context, resource ports.Resource, driver lifecycle.Driver) error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/firesteel-operator/firesteel/domain/application"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
 )
@@ -111,6 +112,17 @@ func TestASuccessBetweenAnInterruptionAndTheSignalCounts(t *testing.T) {
 			assert.Equal(t, c.counts, slices.Contains(s.entered(), lifecycle.Succeeded), "%s, %s", name, state)
 		}
 	}
+}
+
+func TestADriverThatSucceedsAlthoughItsLaunchWasRejectedCounts(t *testing.T) {
+	driver := endedWith(lifecycle.PodSucceeded, lifecycle.Exit{})
+	s := launched(lifecycle.Submitted)
+	s.seen.Results[plan.LaunchDriver], s.seen.Launched = plan.ErrRejected, lifecycle.Driver{Name: driver.Name, UID: driver.UID}
+	s.status = s.decide().Status
+	assert.Equal(t, lifecycle.SchedulingFailure, s.status.Current().State)
+
+	s.seen = application.Observed{Pods: []lifecycle.Pod{driver}, Results: plan.Results{plan.ConfirmPods: nil}}
+	assert.Equal(t, []lifecycle.State{lifecycle.Succeeded}, s.entered())
 }
 
 func TestReadyFollowsTheDriver(t *testing.T) {

@@ -137,10 +137,16 @@ func (r *Round) Reject(state lifecycle.State, message string) Next {
 	r.Enter(lifecycle.Entry{State: state, Message: message})
 	if r.Kind == lifecycle.Cluster {
 		r.Conclude()
-	} else if slices.ContainsFunc(r.Remains.Pods, func(pod lifecycle.Pod) bool { return pod.UID == r.Status.Driver.UID && !pod.Ended() }) {
+	} else if r.driverMayRun() {
 		r.Interrupt(r.Now)
 	}
 	return r.Again(plan.Explanation{Reason: string(state), Message: message, Next: "The operator cleans up."})
+}
+
+// driverMayRun includes a driver that this reconcile has created since its look at the pods.
+func (r *Round) driverMayRun() bool {
+	return r.Results.Tried(plan.LaunchDriver) && r.Status.Driver != r.Stored.Driver ||
+		slices.ContainsFunc(r.Remains.Pods, func(pod lifecycle.Pod) bool { return pod.UID == r.Status.Driver.UID && !pod.Ended() })
 }
 
 // Adopt gives a marker to an attempt that started without one, as under the

@@ -24,9 +24,9 @@ func (c *Checker) checkOutcome(seen *record, entry lifecycle.Entry, now memory.S
 		if seen.attempt.verdict == "" {
 			// It can also end between the read that allows a suspension and the save.
 			unread := state == lifecycle.Suspended && run.FinishedAt.Equal(c.World.Now())
-			// A late save can be older than an exit, whose order with a deletion the pod no longer shows.
+			// A late save can be older than an exit, and someone's deletion can then hide that no signal caused it.
 			interrupts := state == lifecycle.Suspended || strings.HasSuffix(string(state), "TimedOut") || entry.Reason != ""
-			unread = unread || interrupts && c.World.Landing() && !run.DeletedAt.IsZero()
+			unread = unread || interrupts && c.World.Landing()
 			if seen.attempt.cutoff = run.DeletedAt; !run.Reported || unread {
 				seen.attempt.cutoff = plan.Earliest(run.DeletedAt, entry.At)
 			}
