@@ -101,6 +101,11 @@ func (r *run) checkLetGo(ref memory.Ref, s memory.Snapshot) {
 	if !stopped && !s.Spec.Deleting && (!s.Spec.Suspend || current.State.Stopping() || current.State.Terminal()) {
 		return
 	}
+	// Its time to live may have run out only a moment ago.
+	inGrace := func(pod lifecycle.Pod) bool { return pod.Deletion != nil && r.Now().Before(pod.Deletion.Due) }
+	if s.Spec.Deleting && current.State == lifecycle.TerminatedWithoutReleaseResources && slices.ContainsFunc(s.Pods, inGrace) {
+		return
+	}
 	if slices.ContainsFunc(s.Pods, r.live) {
 		r.Failf(ref, "pods still run in %s, with suspend %t", current.State, s.Spec.Suspend)
 	}
