@@ -26,6 +26,7 @@ func TestALateMasterDoesNotHideAnEditFromTheQueue(t *testing.T) {
 			Results: plan.Results{plan.ConfirmPods: nil, plan.ConfirmClaim: nil, plan.ReadPlacement: nil},
 		}
 		status = cluster.Decide(policy, status, seen, now).Status
+		assert.NotEmpty(t, status.Launch.SpecDigest, "the redactor tells an edit by it")
 		seen.Results[plan.ApplyCluster] = nil
 		for range 2 {
 			status = cluster.Decide(policy, status, seen, now).Status

@@ -13,6 +13,9 @@ import (
 // deniedPause is the wait before a launch that lacked a permission is tried once more.
 const deniedPause = time.Second
 
+// unknownSpec is the digest of no spec. An empty one would read as no marker, and so as no edit.
+const unknownSpec = "unknown"
+
 // Prepare makes sure of the finalizer, without which a deletion would skip the
 // clean-up, and takes a look at the claim.
 func (r *Round) Prepare() (Next, bool) {
@@ -182,7 +185,7 @@ func (r *Round) Adopt() (Next, bool) {
 	r.Status.Launch = &lifecycle.Launch{Attempt: r.Status.Attempt.ID, SpecDigest: r.Spec.Digest, Placement: r.Placement}
 	// A late launch can meet a claim that we asked for before an edit, which must still count as one.
 	if r.State().Waiting() && r.Stored.Queue != "" && r.Claim.Exists && !r.Claim.Demand.SamePods(r.Spec.Demand) {
-		r.Status.Launch.SpecDigest = ""
+		r.Status.Launch.SpecDigest = unknownSpec
 	}
 	r.Status.Driver = lifecycle.Driver{}
 	return Next{}, true
