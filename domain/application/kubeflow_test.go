@@ -62,3 +62,11 @@ func TestAnEndedDriverWithoutAnOwnerGivesUpTheOneNameWhateverItsAttempt(t *testi
 	s.policy.OneDriverName = false
 	assert.Equal(t, plan.LaunchDriver, s.decide().Stage[0].Action)
 }
+
+func TestARerunGivesExtensionsBackAfterQueueingWasTurnedOff(t *testing.T) {
+	s := launched(lifecycle.Suspended)
+	s.policy.RerunsOnEdit, s.policy.Settings = true, plan.DefaultSettings()
+	s.policy.Settings.Queueing, s.policy.Settings.ReleaseClaims, s.policy.Settings.Gating = false, true, true
+	s.status.Launch, s.status.Queue = nil, "team"
+	assert.Equal(t, plan.Stage{{Action: plan.ReleaseExtensions}}, s.decide().Stage)
+}
