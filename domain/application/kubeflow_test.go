@@ -64,9 +64,11 @@ func TestAnEndedDriverWithoutAnOwnerGivesUpTheOneNameWhateverItsAttempt(t *testi
 }
 
 func TestARerunGivesExtensionsBackAfterQueueingWasTurnedOff(t *testing.T) {
-	s := launched(lifecycle.Suspended)
-	s.policy.RerunsOnEdit, s.policy.Settings = true, plan.DefaultSettings()
-	s.policy.Settings.Queueing, s.policy.Settings.ReleaseClaims, s.policy.Settings.Gating = false, true, true
-	s.status.Launch, s.status.Queue = nil, "team"
-	assert.Equal(t, plan.Stage{{Action: plan.ReleaseExtensions}}, s.decide().Stage)
+	for _, gating := range []bool{true, false} {
+		s := underKubeflow(lifecycle.Failed)
+		s.policy.Settings.Queueing, s.policy.Settings.ReleaseClaims, s.policy.Settings.Gating = false, true, gating
+		s.policy.Digest, s.status.SpecDigest, s.status.Queue = "edited", "launched", "team"
+		s.status.Launch.Placement = quota.Placement{{Name: quota.Executor, Gated: true, Grows: true}}
+		assert.Equal(t, plan.Stage{{Action: plan.ReleaseExtensions}}, s.decide().Stage, "gating: %t", gating)
+	}
 }

@@ -38,6 +38,12 @@ func (d *decision) stopping() reconcile.Next {
 		if d.Stored.Current().Key != d.Status.Current().Key {
 			return d.Again(d.stopped())
 		}
+		// The rerun forgets the launch, which with queueing off is the only sign of extensions.
+		if !d.Settings.Queueing && d.Status.Queue != "" {
+			if next, ok := d.Release(d.order(), plan.ReconcileError, d.stopped()); !ok {
+				return next
+			}
+		}
 		return d.rerun()
 	}
 	if d.retains() {

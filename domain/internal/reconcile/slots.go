@@ -45,9 +45,7 @@ func (r *Round) gatedSet() (quota.PodSetPlacement, bool) {
 // mayHaveExtensions does not trust the cache about an attempt that could grow.
 func (r *Round) mayHaveExtensions() bool {
 	set, _ := r.gatedSet()
-	// A rerun forgets the launch, and with queueing off no cache shows what that had.
-	forgotten := r.RerunsOnEdit && r.Status.Launch == nil && r.State() == lifecycle.Suspended && r.owesRelease() && r.Settings.Gating
-	return len(r.Claim.Extensions) > 0 || forgotten || set.Grows && (r.Queued() || r.owesRelease())
+	return len(r.Claim.Extensions) > 0 || set.Grows && (r.Queued() || r.owesRelease())
 }
 
 // TendSlots lets running pods through their gate, and has the extensions follow them.
