@@ -48,6 +48,8 @@ func (r *reconcile) actAsDispatcher(ctx context.Context, action plan.Action) err
 		return dispatcher.NoteWorker(ctx, r.resource)
 	case action == plan.RecallClaim:
 		return dispatcher.Recall(ctx, r.resource)
+	case action == plan.DiscardClaim:
+		return dispatcher.Discard(ctx, r.resource)
 	case action == plan.AdoptClaim:
 		return dispatcher.Adopt(ctx, r.resource)
 	}

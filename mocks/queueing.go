@@ -164,6 +164,20 @@ func (mr *MockDispatcherMockRecorder) Adopt(ctx, resource interface{}) *gomock.C
 	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "Adopt", reflect.TypeOf((*MockDispatcher)(nil).Adopt), ctx, resource)
 }
 
+// Discard mocks base method.
+func (m *MockDispatcher) Discard(ctx context.Context, resource ports.Resource) error {
+	m.ctrl.T.Helper()
+	ret := m.ctrl.Call(m, "Discard", ctx, resource)
+	ret0, _ := ret[0].(error)
+	return ret0
+}
+
+// Discard indicates an expected call of Discard.
+func (mr *MockDispatcherMockRecorder) Discard(ctx, resource interface{}) *gomock.Call {
+	mr.mock.ctrl.T.Helper()
+	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "Discard", reflect.TypeOf((*MockDispatcher)(nil).Discard), ctx, resource)
+}
+
 // NoteWorker mocks base method.
 func (m *MockDispatcher) NoteWorker(ctx context.Context, resource ports.Resource) error {
 	m.ctrl.T.Helper()

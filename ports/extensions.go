@@ -31,8 +31,8 @@ type Finder interface {
 
 // EndRecorder extends an ApplicationStore.
 type EndRecorder interface {
-	// RecordEnd makes Policy.EndRecorded true, also of a copy of the application
-	// that lacks its status. It checks and returns the version as SaveStatus does.
+	// RecordEnd makes Policy.EndRecorded true, and SuccessRecorded for that outcome, also of a copy
+	// of the application that lacks its status. It checks and returns the version as SaveStatus does.
 	RecordEnd(ctx context.Context, resource Resource, outcome lifecycle.State) (version string, err error)
 }
 

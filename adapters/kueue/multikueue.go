@@ -31,7 +31,7 @@ func dispatchOf(workload *kueuev1.Workload) quota.Dispatch {
 		return quota.Dispatch{}
 	}
 	dispatch := quota.Dispatch{
-		Checked: true, Worker: ptr.Deref(workload.Status.ClusterName, ""), Offered: workload.Status.NominatedClusterNames,
+		Checked: true, Worker: ptr.Deref(workload.Status.ClusterName, ""), Offered: workload.Status.NominatedClusterNames, ReservedAt: reservedAt(workload),
 		Retry: slices.ContainsFunc(workload.Status.AdmissionChecks, func(check kueuev1.AdmissionCheckState) bool {
 			return check.State == kueuev1.CheckStateRetry
 		}),
@@ -51,10 +51,13 @@ func dispatchOf(workload *kueuev1.Workload) quota.Dispatch {
 	return dispatch
 }
 
+func reservedAt(workload *kueuev1.Workload) time.Time {
+	return cmp.Or(trueCondition(workload, kueuev1.WorkloadQuotaReserved), &metav1.Condition{}).LastTransitionTime.UTC()
+}
+
 // sinceReservation ends a note, and so ties it to one reservation.
 func sinceReservation(workload *kueuev1.Workload) string {
-	since := cmp.Or(trueCondition(workload, kueuev1.WorkloadQuotaReserved), &metav1.Condition{}).LastTransitionTime
-	return " since " + since.UTC().Format(time.RFC3339)
+	return " since " + reservedAt(workload).Format(time.RFC3339)
 }
 
 // NoteWorker implements [ports.Dispatcher].
@@ -95,6 +98,15 @@ func (q *Quota) Reject(ctx context.Context, resource ports.Resource) error {
 func (q *Quota) Recall(ctx context.Context, resource ports.Resource) error {
 	return q.setOnReserved(ctx, resource, "recall", kueuev1.WorkloadEvicted, quota.Recalled,
 		"The "+q.kind.Kind.Kind+" was suspended, edited or deleted")
+}
+
+// Discard implements [ports.Dispatcher].
+func (q *Quota) Discard(ctx context.Context, resource ports.Resource) error {
+	workload, err := q.find(ctx, resource, ports.Live)
+	if workload == nil {
+		return err
+	}
+	return q.delete(ctx, workload)
 }
 
 // setOnReserved makes a condition true on a Workload that has a reservation, and has not lost it.

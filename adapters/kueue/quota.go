@@ -110,9 +110,16 @@ func (q *Quota) Release(ctx context.Context, resource ports.Resource) error {
 }
 
 func (q *Quota) remove(ctx context.Context, workload *kueuev1.Workload) (err error) {
-	if workload, err = q.unguard(ctx, workload); err != nil || workload.DeletionTimestamp != nil {
+	if workload, err = q.unguard(ctx, workload); err != nil {
 		return err
 	}
-	err = q.client.Delete(ctx, workload, client.Preconditions{UID: &workload.UID})
+	return q.delete(ctx, workload)
+}
+
+func (q *Quota) delete(ctx context.Context, workload *kueuev1.Workload) error {
+	if workload.DeletionTimestamp != nil {
+		return nil
+	}
+	err := q.client.Delete(ctx, workload, client.Preconditions{UID: &workload.UID})
 	return kubeerr.Wrap(kubeerr.IgnoreGone(err), "delete Workload %s", workload.Name)
 }

@@ -27,9 +27,9 @@ type dispatch struct {
 	offered []string
 	retry   bool
 	// reserved is as last seen, and yielded is set when it ends.
-	reserved, yielded   bool
-	stoppedAt           time.Time
-	deleting, succeeded bool
+	reserved, yielded     bool
+	reservedAt, stoppedAt time.Time
+	deleting, succeeded   bool
 }
 
 // showDispatch adds the admission check to the claim of a managed resource.
@@ -41,6 +41,9 @@ func (w *World) showDispatch(o *owner, claim *quota.Claim) {
 	if !claim.Reserved {
 		*state = dispatch{yielded: state.yielded || state.reserved}
 	}
+	if claim.Reserved && !state.reserved {
+		state.reservedAt = w.stamp()
+	}
 	if claim.Eviction != "" && claim.Eviction != quota.Recalled {
 		state.worker = nil
 	}
@@ -48,7 +51,7 @@ func (w *World) showDispatch(o *owner, claim *quota.Claim) {
 		state.stoppedAt = w.stamp()
 	}
 	state.reserved, state.deleting = claim.Reserved, claim.Deleting
-	claim.Admitted, claim.Dispatch = state.admitted, quota.Dispatch{Checked: true, StoppedAt: state.stoppedAt, Succeeded: state.succeeded}
+	claim.Admitted, claim.Dispatch = state.admitted, quota.Dispatch{Checked: true, ReservedAt: state.reservedAt, StoppedAt: state.stoppedAt, Succeeded: state.succeeded}
 	claim.Dispatch.Noted, claim.Dispatch.Offered, claim.Dispatch.Retry = state.noted, state.offered, state.retry
 	if state.worker != nil {
 		claim.Dispatch.Worker = state.worker.Name
@@ -105,4 +108,8 @@ func (c claims) Recall(_ context.Context, resource ports.Resource) error {
 			c.w.scheduler.Evict(o.workload, quota.Recalled)
 		}
 	})
+}
+
+func (c claims) Discard(_ context.Context, resource ports.Resource) error {
+	return c.change("Quota.Discard", resource, func(o *owner, _ quota.Claim) { c.w.deleteClaim(o) })
 }

@@ -20,10 +20,22 @@ type MultiKueue struct {
 	MissesYields bool
 	// DeletesEarly makes it delete a copy that it means to deactivate, as Kueue does if it looks before the worker has evicted that.
 	DeletesEarly bool
+	// LateSync, if positive, makes it copy a status once more, that long after the reservation
+	// has ended. Kueue does so in a reconcile that is slow, or whose cache is behind.
+	LateSync time.Duration
 	// Copied hears of each resource that it creates on a worker.
 	Copied func(*Worker, Ref, application.Policy)
 
 	manager *World
+	// lastSync holds what each reconcile has copied, until the next.
+	lastSync map[Ref]*statusSync
+}
+
+type statusSync struct {
+	to   *owner
+	from *Worker
+	// repeatAt is set once the reservation has ended.
+	repeatAt time.Time
 }
 
 // Worker is a World that runs what a manager dispatches. Its changes join the manager's transcript, under "NAME/".
@@ -39,7 +51,7 @@ type Worker struct {
 
 // Federate makes the World the manager. From then on there is always something to do, so Step never returns false.
 func (w *World) Federate(m *MultiKueue) {
-	w.multiKueue, m.manager = m, w
+	w.multiKueue, m.manager, m.lastSync = m, w, map[Ref]*statusSync{}
 	m.tick()
 }
 
@@ -66,6 +78,9 @@ func (m *MultiKueue) tick() {
 // reconcile takes Kueue's steps in Kueue's order.
 func (m *MultiKueue) reconcile(s *slot) {
 	ref := s.ref
+	if m.syncsLate(ref) {
+		return
+	}
 	at := slices.IndexFunc(s.owners, func(o *owner) bool { return o.workload != nil })
 	if at < 0 {
 		m.removeCopies(ref, nil)
@@ -130,6 +145,25 @@ func (m *MultiKueue) reconcile(s *slot) {
 	}
 }
 
+// syncsLate reports whether a late sync still holds up the next reconcile.
+func (m *MultiKueue) syncsLate(ref Ref) bool {
+	last, now := m.lastSync[ref], m.manager.Now()
+	if last == nil || m.LateSync <= 0 {
+		return false
+	}
+	if claim := last.to.workload; last.repeatAt.IsZero() && (claim == nil || claim.Grants == nil || last.to.dispatch.yielded) {
+		last.repeatAt = now.Add(m.LateSync)
+	}
+	if now.Before(last.repeatAt) {
+		return true
+	}
+	if !last.repeatAt.IsZero() && !last.from.Unreachable {
+		m.sync(last.to, last.from)
+	}
+	delete(m.lastSync, ref)
+	return false
+}
+
 // retry gives up on the chosen worker, if there is one.
 func (m *MultiKueue) retry(o *owner) {
 	switch state := &o.dispatch; {
@@ -171,6 +205,7 @@ func (m *MultiKueue) removeCopies(ref Ref, spared *Worker) {
 // sync creates the resource on a worker, or else copies its status back.
 func (m *MultiKueue) sync(o *owner, worker *Worker) {
 	ref := o.slot.ref
+	m.lastSync[ref] = &statusSync{to: o, from: worker}
 	switch remote := worker.current(ref); {
 	case !o.exists():
 	case remote == nil:

@@ -67,6 +67,9 @@ func Decide(policy Policy, status lifecycle.Status, observed Observed, now time.
 	d.Tallies, d.Server = policy.Restart.Linear, policy.Server
 	d.Poll, d.StartTimeout = max(policy.Timeouts.TerminationPoll, minPoll), policy.Timeouts.DriverStart
 	d.Begin()
+	if policy.Managed && policy.EndRecorded {
+		d.RecordedEnd = d.recordedEnd()
+	}
 	d.sighted, d.lastSighting, d.log = sightedExecutors(app, &status, &observed), observed.Sightings.LastAt, observed.Log
 	d.exposure, d.queuedElsewhere = observed.Exposure, queuedElsewhere
 	if policy.RerunsOnEdit && status.SpecDigest == "" {
@@ -145,7 +148,8 @@ func (d *decision) suspended() reconcile.Next {
 		d.Enter(entry)
 		return d.stopping()
 	}
-	if halt, halts := d.halt(); halts {
+	// A stopped copy leaves that to its manager: it may only stand in for a copy that still runs, or has succeeded.
+	if halt, halts := d.halt(); halts && !d.Spec.Copy {
 		return d.haltSuspended(halt)
 	}
 	if released(d.Stored) {

@@ -116,6 +116,17 @@ func (d *decision) recordEnd() (reconcile.Next, bool) {
 	return d.Do(d.stopped(), plan.Effect{Action: plan.RecordEnd}), false
 }
 
+// recordedEnd rebuilds an outcome of which only the record is left.
+func (d *decision) recordedEnd() lifecycle.Entry {
+	if d.policy.SuccessRecorded {
+		return lifecycle.Entry{State: lifecycle.Succeeded, Message: "Its worker cluster had reported a success before Kueue replaced the copy."}
+	}
+	if halt, halts := d.halt(); halts {
+		return halt
+	}
+	return lifecycle.Entry{State: lifecycle.Failed, Message: "It had failed before Kueue overwrote its status with a late report."}
+}
+
 // ended looks after an application that will not run again. With nothing left
 // to do, it only looks at the caches.
 func (d *decision) ended() reconcile.Next {

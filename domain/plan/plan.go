@@ -130,12 +130,13 @@ const (
 	ReportPodsAwaited  Action = "ReportPodsAwaited"
 )
 
-// These are for MultiKueue: the first two on the manager, the others on a worker.
+// These are for MultiKueue: the first three on the manager, the others on a worker.
 const (
-	NoteWorker  Action = "NoteWorker"
-	RecallClaim Action = "RecallClaim"
-	AdoptClaim  Action = "AdoptClaim"
-	RejectClaim Action = "RejectClaim"
+	NoteWorker   Action = "NoteWorker"
+	RecallClaim  Action = "RecallClaim"
+	DiscardClaim Action = "DiscardClaim"
+	AdoptClaim   Action = "AdoptClaim"
+	RejectClaim  Action = "RejectClaim"
 )
 
 // Changes to slots. They are asked for only for pods that have a Quota, or a claim that has extensions or may have.

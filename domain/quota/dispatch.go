@@ -17,8 +17,8 @@ type Dispatch struct {
 	// Offered lists the workers in reach that Kueue has offered the claim to. Retry is set if it has given up on Worker.
 	Offered []string
 	Retry   bool
-	// StoppedAt is when the claim was evicted or deleted.
-	StoppedAt time.Time
+	// ReservedAt is when the claim got its reservation, and StoppedAt when it was evicted or deleted.
+	ReservedAt, StoppedAt time.Time
 	// Succeeded is set if the claim was finished as a success.
 	Succeeded bool
 }

@@ -16,7 +16,8 @@ import (
 	"github.com/firesteel-operator/firesteel/test/internal/story"
 )
 
-// A seed here runs three clusters, so there are fewer of them. No worker is out of reach for long.
+// A seed here runs three clusters, so there are fewer of them. No worker is out of reach for long,
+// and no reconcile of Kueue takes half a minute: docs/multikueue.md has both limits.
 func TestMultiKueueRunsAJobOnOneWorkerAtATime(t *testing.T) {
 	t.Parallel()
 	for seed := *firstSeed; seed < *firstSeed+max(*seeds/10, 1); seed++ {
@@ -40,7 +41,8 @@ func playFederated(seed uint64, transcript bool) *run {
 	}
 	r.Stage = story.NewStage(options, pick[int64](r, 4, 7))
 	f := federated{r, r.Federate(options, pick[int64](r, 4, 7))}
-	f.MissesYields, f.DeletesEarly = r.chance(0.5), r.chance(0.2)
+	f.MissesYields, f.DeletesEarly, f.LateSync = r.chance(0.5), r.chance(0.2), pick(r, 0, time.Second, 10*time.Second)
+	f.BlindFor = lag + options.RestartDelay
 	for i := range 2 {
 		ref := f.submit(fmt.Sprint("job", i))
 		r.refs = append(r.refs, ref)

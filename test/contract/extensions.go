@@ -39,6 +39,16 @@ var recorderChecks = []check{
 		_, policy, _, err := x.ApplicationStore.Get(x.t.Context(), r.Key)
 		x.NoError(err)
 		x.True(policy.EndRecorded)
+		x.True(policy.SuccessRecorded)
+	}},
+	{"a recorded failure is no success", func(x *trial) {
+		version, err := x.ApplicationStore.(ports.EndRecorder).RecordEnd(x.t.Context(), x.create(job).Resource, lifecycle.Failed)
+		x.NoError(err)
+		r := x.await(job.Name, "has the new version", func(r stored) bool { return r.Version == version })
+		_, policy, _, err := x.ApplicationStore.Get(x.t.Context(), r.Key)
+		x.NoError(err)
+		x.True(policy.EndRecorded)
+		x.False(policy.SuccessRecorded)
 	}},
 }
 

@@ -12,7 +12,8 @@ import (
 // A copy runs on the claim that Kueue has made for it, and for one admission of that only. Kueue
 // offers a claim to several workers, and it is the creation of the resource that tells which one won.
 
-// cleanUpTime is ample for Kueue to delete a copy whose claim was finished.
+// cleanUpTime is ample for Kueue to delete a copy that has stopped. If that goes under a reconcile of Kueue's,
+// Kueue creates it again, and it would run on the claim of the next dispatch although another worker wins that.
 const cleanUpTime = 30 * time.Second
 
 // adoptClaim takes over the claim of a copy that has none.
@@ -101,14 +102,16 @@ func (r *Round) retireCopy(order release.Order) Next {
 	switch claim := r.Claim; {
 	case claim.Deleting:
 		action = plan.ReleaseQuota
-	case claim.Finished:
-		due = due.Add(cleanUpTime) // Kueue ignores that claim unless it had chosen this worker.
+	case claim.Finished: // Kueue ignores that claim unless it had chosen this worker.
 	case claim.OwesYield():
 		action, due = plan.YieldQuota, r.Now
 	case !claim.Usable():
 		return r.Wait(why)
 	case r.outOfSync():
 		action = plan.RejectClaim
+	}
+	if action == plan.DeleteResource {
+		due = due.Add(cleanUpTime)
 	}
 	if r.Now.Before(due) {
 		r.WakeBy(due)

@@ -190,8 +190,10 @@ func (r *Round) stoppingCopy() plan.Explanation {
 	return plan.Explanation{Reason: "AwaitingWorker", Message: cause, Next: "It keeps its reservation until its worker reports that the pods are gone."}
 }
 
+// copyHasStopped leaves out a report of the last dispatch, which Kueue copies again for as long as that copy is being deleted.
 func (r *Round) copyHasStopped() bool {
-	return r.Stored.Copied() && r.State() == lifecycle.Suspended && r.Stored.Launch == nil
+	current := !r.Status.Current().At.Before(r.Claim.Dispatch.ReservedAt)
+	return r.Stored.Copied() && current && r.State() == lifecycle.Suspended && r.Stored.Launch == nil
 }
 
 // stopWait returns how long after the eviction the pods count as gone, and whether that is known or assumed.
@@ -225,14 +227,13 @@ func (r *Round) awaitStop() Next {
 	if next, ok := r.confirmClaim(); !ok {
 		return next
 	}
+	if !known {
+		return r.discardCopies(why)
+	}
 	// After a yield Kueue may dispatch it at once, also if its attempt has succeeded.
 	action := plan.ReleaseQuota
 	if claim.OwesYield() && claim.Eviction != quota.Recalled && !claim.Deleting && !r.Spec.Deleting && !r.Spec.Suspend && !r.Killed && !r.EndRecorded && !r.State().Stopping() {
 		action = plan.YieldQuota
-	}
-	if !known && !r.Results.Tried(action) {
-		r.Publish(plan.Event{Warning: true, Reason: plan.KueueWorkerUnresponsive, Message: "Its worker cluster has not reported within " +
-			wait.String() + " that the pods are gone. The reservation is given up, although they may still run there."})
 	}
 	if !r.Results.Done(action) {
 		return r.once(action, plan.SuspendReleaseFailed, why)
@@ -243,12 +244,22 @@ func (r *Round) awaitStop() Next {
 	return r.Again(why)
 }
 
-// takeBack makes a copied status ours again.
+// discardCopies follows a wait in vain. The worker may be back in reach: while Kueue follows another
+// worker's copy, it does not stop that one. It does once the claim is deleted, and the pods then get their time.
+func (r *Round) discardCopies(why plan.Explanation) Next {
+	if !r.Results.Tried(plan.DiscardClaim) {
+		r.Publish(plan.Event{Warning: true, Reason: plan.KueueWorkerUnresponsive, Message: "Its worker cluster has not reported within " +
+			r.Settings.WorkerStopTimeout.String() + " that the pods are gone. Its Workload is deleted, although they may still run there."})
+	}
+	return r.once(plan.DiscardClaim, plan.SuspendReleaseFailed, why)
+}
+
+// takeBack makes a copied status ours again. Kueue's write checks no version, so it can even land on a final one.
 func (r *Round) takeBack() Next {
 	r.ownStatus()
 	r.Status.Launch, r.Status.Workers, r.Status.Slots = nil, lifecycle.Workers{}, lifecycle.Slots{}
 	if r.EndRecorded && !r.State().Stopping() {
-		r.Enter(lifecycle.Entry{State: lifecycle.Succeeded, Message: "Its worker cluster had reported a success before Kueue replaced the copy."})
+		r.Enter(r.RecordedEnd)
 	} else if r.State().Running() {
 		r.Suspend(Eviction("It was taken from its worker cluster, which sent no last report."))
 	}

@@ -33,6 +33,8 @@ type Input struct {
 	// RunsAgain is set if an application restarts after a success, and the others are as in its policy.
 	RunsAgain, EndRecorded, Killed                 bool
 	RerunsOnEdit, FailsOnRefusal, SparingFinalizer bool
+	// RecordedEnd is how a managed application with EndRecorded has ended, should Kueue overwrite its status.
+	RecordedEnd lifecycle.Entry
 	// Server is set for an application that has nothing more to reach once it is ready.
 	Server bool
 	// Tallies is whether Status.Tally is kept.

@@ -205,19 +205,26 @@ func TestAKillOnTheManagerEndsTheJobOnceItsPodsAreGone(t *testing.T) {
 	t.Parallel()
 	f := federate(t, nil)
 	f.run(app, "job", "spec: {applicationTolerations: {restartConfig: {restartPolicy: Always}}}")
+	report := f.Kubectl(t, "get", "sparkapplications.spark.apache.org", "job", "-o", "jsonpath={.status}")
 	open(f.b)
 	stop := f.a.SlowToStop(nil)
 	f.Change(app, "job", `metadata: {annotations: {spark.operator/kill: "true"}}`)
 	f.waitsForItsPods(app, "job")
 	stop()
-	// Where Kueue has deleted the copy before its report, this takes two minutes more.
-	cluster.EventuallyWithin(t, cluster.Patience+2*time.Minute, "the job to end as killed", func() error {
+	killed := func() error {
 		status, err := f.Status(app, "job")
 		if failed := meta.FindStatusCondition(status.Conditions, "Failed"); err == nil && (failed == nil || failed.Reason != "Killed") {
 			err = errors.New("it is " + status.Current.Name)
 		}
 		return err
-	})
+	}
+	// Where Kueue has deleted the copy before its report, this takes two minutes more.
+	cluster.EventuallyWithin(t, cluster.Patience+2*time.Minute, "the job to end as killed", killed)
 	f.leavesNothing(app, "job")
+
+	// Kueue checks no version, so now and then it copies a report over the end.
+	f.Kubectl(t, "patch", "sparkapplications.spark.apache.org", "job", "--subresource=status", "--type=json",
+		"-p", `[{"op": "replace", "path": "/status", "value": `+report+`}]`)
+	cluster.Eventually(t, "the job to end as killed again", killed)
 	f.ran("job", 1, 1)
 }

@@ -1,6 +1,7 @@
 package story
 
 import (
+	"strings"
 	"time"
 
 	"github.com/firesteel-operator/firesteel/adapters/memory"
@@ -20,6 +21,17 @@ func takeWorker(s, worker *Stage, at time.Duration) {
 	script := runs(memory.Run{Duration: 4 * time.Minute})
 	script.Priority = 10
 	s.After(at, func() { worker.Submit("local", script) })
+}
+
+// evictUnseen evicts a job while its worker is briefly out of reach, so that Kueue turns to a copy on the other.
+func evictUnseen(s *Stage) memory.Ref {
+	worker, ref := twoWorkers(s).Workers[0], s.Submit("job", runs(memory.Run{Duration: memory.Forever}), managed)
+	s.After(time.Minute, func() {
+		worker.Unreachable = true
+		s.Evict(ref, "Preempted")
+	})
+	s.After(90*time.Second, func() { worker.Unreachable = false })
+	return ref
 }
 
 const (
@@ -83,6 +95,14 @@ var dispatches = []Story{
 		Want: map[string]string{"job": "Submitted " + stopped + " Failed ResourceReleased", "a/job": stopped},
 	},
 	{
+		Name: "a kill outlives a report that Kueue copies late", Room: 3, Length: 2 * time.Minute,
+		Play: func(s *Stage) {
+			twoWorkers(s).LateSync = 3 * time.Second
+			s.At(time.Minute, s.Kill, s.Submit("job", runs(lasts), managed, retried))
+		},
+		Want: map[string]string{"job": "Submitted " + stopped + " Failed ResourceReleased Failed ResourceReleased", "a/job": stopped},
+	},
+	{
 		Name: "a success outlives a copy that Kueue replaces while it cleans up", Room: 3, Length: 8 * time.Minute,
 		Play: func(s *Stage) {
 			twoWorkers(s)
@@ -104,7 +124,7 @@ var dispatches = []Story{
 		Want: map[string]string{"job": "Submitted " + requeued + "Submitted " + finishes, "a/job": "Submitted " + starts + "Submitted " + finishes},
 	},
 	{
-		Name: "a job leaves a lost worker only after both timeouts", Room: 3, Length: 15 * time.Minute,
+		Name: "a job leaves a lost worker only after both timeouts", Room: 3, Length: 17 * time.Minute,
 		Play: func(s *Stage) {
 			f := twoWorkers(s)
 			f.LosesAWorker, f.WorkerLostTimeout = true, time.Minute
@@ -115,6 +135,22 @@ var dispatches = []Story{
 		Want: map[string]string{
 			"job":   "Submitted Submitted " + starts + "Submitted Suspended Submitted Submitted " + finishes,
 			"a/job": "Submitted " + finishes, "b/job": "Submitted Suspended Submitted " + finishes,
+		},
+	},
+	{
+		Name: "a worker that is back in reach stops its pods before the job moves", Room: 3, Length: 14 * time.Minute,
+		Play: func(s *Stage) { evictUnseen(s) },
+		Want: map[string]string{
+			"job":   "Submitted Submitted " + starts + "Submitted Suspended Submitted Submitted " + strings.TrimSpace(starts),
+			"a/job": "Submitted " + starts + "Submitted " + strings.TrimSpace(starts), "b/job": "Submitted Suspended",
+		},
+	},
+	{
+		Name: "a copy that never ran does not end a job that is killed", Room: 3, Length: 15 * time.Minute,
+		Play: func(s *Stage) { s.At(time.Minute, s.Kill, evictUnseen(s)) },
+		Want: map[string]string{
+			"job":   "Submitted Submitted " + starts + "Submitted Suspended Failed ResourceReleased",
+			"a/job": "Submitted " + strings.TrimSpace(starts), "b/job": "Submitted Suspended",
 		},
 	},
 	{

@@ -1,6 +1,7 @@
 package story
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -18,15 +19,25 @@ type Federation struct {
 	Stages []*Stage
 	// LosesAWorker allows the one case in which a job may run twice at once.
 	LosesAWorker bool
+	// BlindFor is how long the manager's operator may be down or behind. It can miss a success that shows for less.
+	BlindFor time.Duration
 
 	manager *Stage
-	// successes holds, for each of the manager's resources that it has seen succeed, how many drivers had been launched by then.
-	successes map[string]int
+	// successes holds the first that each of the manager's resources has shown.
+	successes map[string]success
+	// outcomes holds the first that each has shown.
+	outcomes map[string]lifecycle.State
+}
+
+type success struct {
+	at time.Duration
+	// launches is how many drivers there had been by then.
+	launches int
 }
 
 // Federate gives the stage two workers, a and b, with room for so many pods. The stage's faults apply to them too.
 func (s *Stage) Federate(options memory.Options, room int64) *Federation {
-	f := &Federation{manager: s, successes: map[string]int{}}
+	f := &Federation{manager: s, successes: map[string]success{}, outcomes: map[string]lifecycle.State{}}
 	for _, name := range []string{"a", "b"} {
 		worker := NewStage(options, room)
 		worker.Inject(s.fault)
@@ -86,9 +97,21 @@ func (f *Federation) check(ref memory.Ref, now memory.Snapshot) {
 	if status.Outcome != "" && !ends[status.Outcome] && !killed && !now.Spec.Deleting {
 		s.Failf(ref, "the manager's outcome is %s, which no worker's driver has", status.Outcome)
 	}
-	if before, known := f.successes[now.Resource.UID]; known && launches > before && s.Policy(ref).Restart.When != restart.Always {
+	if now.SuccessRecorded && status.Outcome == lifecycle.Failed && !now.Spec.Deleting {
+		s.Failf(ref, "the manager's outcome is Failed, although it has recorded a success")
+	}
+	first := cmp.Or(f.outcomes[now.Resource.UID], status.Outcome)
+	if f.outcomes[now.Resource.UID] = first; status.Outcome != "" && status.Outcome != first && !now.Spec.Deleting {
+		s.Failf(ref, "the manager's outcome has changed from %s to %s", first, status.Outcome)
+	}
+	shown := status.Verdict() == lifecycle.Succeeded
+	switch seen, known := f.successes[now.Resource.UID]; {
+	case !known && shown:
+		f.successes[now.Resource.UID] = success{s.Elapsed(), launches}
+	case !known:
+	case !shown && !now.EndRecorded && s.Elapsed()-seen.at <= f.BlindFor:
+		delete(f.successes, now.Resource.UID)
+	case launches > seen.launches && s.Policy(ref).Restart.When != restart.Always:
 		s.Failf(ref, "a job that had ended runs again")
-	} else if !known && status.Verdict() == lifecycle.Succeeded {
-		f.successes[now.Resource.UID] = launches
 	}
 }
