@@ -137,9 +137,9 @@ func (r *reconcile) act(ctx context.Context, k kind, effect plan.Effect) (err er
 		err = r.Quota.Request(ctx, r.resource, *effect.Demand)
 	case plan.ReportPodsReady:
 		err = r.Quota.ReportPodsReady(ctx, r.resource)
-	case plan.LookAtDefaultQueue, plan.LabelQueue, plan.ReportIdle, plan.ReportPodsAwaited:
+	case plan.LookAtDefaultQueue, plan.LabelQueue, plan.ReportIdle, plan.ReportPodsAwaited, plan.DiscardClaim:
 		err = r.actOnQueue(ctx, effect)
-	case plan.NoteWorker, plan.RecallClaim, plan.DiscardClaim, plan.AdoptClaim, plan.RejectClaim:
+	case plan.NoteWorker, plan.RecallClaim, plan.AdoptClaim, plan.RejectClaim:
 		err = r.actAsDispatcher(ctx, action)
 	case plan.YieldQuota:
 		err = r.Quota.Yield(ctx, r.resource)

@@ -16,6 +16,7 @@ func (e Environment) settingsFor(store ports.Store) plan.Settings {
 	_, looks := e.Quota.(ports.DefaultQueues)
 	settings.DefaultQueue = settings.DefaultQueue && labels && looks
 	_, settings.ReportInterim = e.Quota.(ports.InterimReporter)
+	_, settings.DiscardClaims = e.Quota.(ports.Discarder)
 	return settings
 }
 
@@ -35,6 +36,8 @@ func (r *reconcile) actOnQueue(ctx context.Context, effect plan.Effect) (err err
 		err = r.Quota.(ports.InterimReporter).ReportInterim(ctx, r.resource, quota.Idle)
 	case plan.ReportPodsAwaited:
 		err = r.Quota.(ports.InterimReporter).ReportInterim(ctx, r.resource, quota.Awaited)
+	case plan.DiscardClaim:
+		err = r.Quota.(ports.Discarder).Discard(ctx, r.resource)
 	}
 	return err
 }
@@ -48,8 +51,6 @@ func (r *reconcile) actAsDispatcher(ctx context.Context, action plan.Action) err
 		return dispatcher.NoteWorker(ctx, r.resource)
 	case action == plan.RecallClaim:
 		return dispatcher.Recall(ctx, r.resource)
-	case action == plan.DiscardClaim:
-		return dispatcher.Discard(ctx, r.resource)
 	case action == plan.AdoptClaim:
 		return dispatcher.Adopt(ctx, r.resource)
 	}

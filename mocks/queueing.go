@@ -164,20 +164,6 @@ func (mr *MockDispatcherMockRecorder) Adopt(ctx, resource interface{}) *gomock.C
 	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "Adopt", reflect.TypeOf((*MockDispatcher)(nil).Adopt), ctx, resource)
 }
 
-// Discard mocks base method.
-func (m *MockDispatcher) Discard(ctx context.Context, resource ports.Resource) error {
-	m.ctrl.T.Helper()
-	ret := m.ctrl.Call(m, "Discard", ctx, resource)
-	ret0, _ := ret[0].(error)
-	return ret0
-}
-
-// Discard indicates an expected call of Discard.
-func (mr *MockDispatcherMockRecorder) Discard(ctx, resource interface{}) *gomock.Call {
-	mr.mock.ctrl.T.Helper()
-	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "Discard", reflect.TypeOf((*MockDispatcher)(nil).Discard), ctx, resource)
-}
-
 // NoteWorker mocks base method.
 func (m *MockDispatcher) NoteWorker(ctx context.Context, resource ports.Resource) error {
 	m.ctrl.T.Helper()
@@ -218,6 +204,43 @@ func (m *MockDispatcher) Reject(ctx context.Context, resource ports.Resource) er
 func (mr *MockDispatcherMockRecorder) Reject(ctx, resource interface{}) *gomock.Call {
 	mr.mock.ctrl.T.Helper()
 	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "Reject", reflect.TypeOf((*MockDispatcher)(nil).Reject), ctx, resource)
+}
+
+// MockDiscarder is a mock of Discarder interface.
+type MockDiscarder struct {
+	ctrl     *gomock.Controller
+	recorder *MockDiscarderMockRecorder
+}
+
+// MockDiscarderMockRecorder is the mock recorder for MockDiscarder.
+type MockDiscarderMockRecorder struct {
+	mock *MockDiscarder
+}
+
+// NewMockDiscarder creates a new mock instance.
+func NewMockDiscarder(ctrl *gomock.Controller) *MockDiscarder {
+	mock := &MockDiscarder{ctrl: ctrl}
+	mock.recorder = &MockDiscarderMockRecorder{mock}
+	return mock
+}
+
+// EXPECT returns an object that allows the caller to indicate expected use.
+func (m *MockDiscarder) EXPECT() *MockDiscarderMockRecorder {
+	return m.recorder
+}
+
+// Discard mocks base method.
+func (m *MockDiscarder) Discard(ctx context.Context, resource ports.Resource) error {
+	m.ctrl.T.Helper()
+	ret := m.ctrl.Call(m, "Discard", ctx, resource)
+	ret0, _ := ret[0].(error)
+	return ret0
+}
+
+// Discard indicates an expected call of Discard.
+func (mr *MockDiscarderMockRecorder) Discard(ctx, resource interface{}) *gomock.Call {
+	mr.mock.ctrl.T.Helper()
+	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "Discard", reflect.TypeOf((*MockDiscarder)(nil).Discard), ctx, resource)
 }
 
 // MockOrphanedExtensions is a mock of OrphanedExtensions interface.

@@ -31,7 +31,7 @@ type Finder interface {
 
 // EndRecorder extends an ApplicationStore.
 type EndRecorder interface {
-	// RecordEnd makes Policy.EndRecorded true, and SuccessRecorded for that outcome, also of a copy
+	// RecordEnd makes Policy.EndRecorded true, and FailureRecorded for that outcome, also of a copy
 	// of the application that lacks its status. It checks and returns the version as SaveStatus does.
 	RecordEnd(ctx context.Context, resource Resource, outcome lifecycle.State) (version string, err error)
 }

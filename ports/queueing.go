@@ -34,12 +34,16 @@ type Dispatcher interface {
 	NoteWorker(ctx context.Context, resource Resource) error
 	// Recall evicts a manager's claim that has a reservation, with the reason quota.Recalled.
 	Recall(ctx context.Context, resource Resource) error
-	// Discard deletes a manager's claim and keeps its guard, so that Kueue deletes every copy while the reservation lasts.
-	Discard(ctx context.Context, resource Resource) error
 	// Adopt gives a copy the claim that MultiKueue has made for it, and guards that. It changes no demand.
 	Adopt(ctx context.Context, resource Resource) error
 	// Reject finishes a copy's claim that has a reservation as one for other pods, so that the manager dispatches again.
 	Reject(ctx context.Context, resource Resource) error
+}
+
+// Discarder extends a Dispatcher. Without it, a copy that has not reported in time is stopped only as the next one starts.
+type Discarder interface {
+	// Discard deletes a manager's claim and keeps its guard, so that Kueue deletes every copy while the reservation lasts.
+	Discard(ctx context.Context, resource Resource) error
 }
 
 // OrphanedExtensions extends Orphans. Without it, an orphan's extensions go back only with its claim.

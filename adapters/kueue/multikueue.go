@@ -16,7 +16,10 @@ import (
 	"github.com/firesteel-operator/firesteel/ports"
 )
 
-var _ ports.Dispatcher = (*Quota)(nil)
+var (
+	_ ports.Dispatcher = (*Quota)(nil)
+	_ ports.Discarder  = (*Quota)(nil)
+)
 
 // annotationWorker outlasts an eviction, which clears the worker's name from the status.
 const annotationWorker = "spark.operator/dispatched-to"
@@ -100,7 +103,7 @@ func (q *Quota) Recall(ctx context.Context, resource ports.Resource) error {
 		"The "+q.kind.Kind.Kind+" was suspended, edited or deleted")
 }
 
-// Discard implements [ports.Dispatcher].
+// Discard implements [ports.Discarder].
 func (q *Quota) Discard(ctx context.Context, resource ports.Resource) error {
 	workload, err := q.find(ctx, resource, ports.Live)
 	if workload == nil {

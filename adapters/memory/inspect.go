@@ -33,7 +33,7 @@ type Snapshot struct {
 	// Runs says what each driver really did.
 	Runs []*DriverRun
 	// These are as in an application's policy.
-	EndRecorded, SuccessRecorded, Killed bool
+	EndRecorded, FailureRecorded, Killed bool
 }
 
 // Inspect returns the latest resource of a name, or the zero value if there never was one.
@@ -75,7 +75,7 @@ func (o *owner) snapshot() Snapshot {
 		Resource: o.last.resource, Spec: o.last.policy.Spec, Exists: o.exists(), Pods: pods,
 		Parts: slices.Clone(o.parts), Claim: o.readClaim(ports.Live), HoldsQuota: o.workload != nil && o.workload.Counted(), Launches: o.launches,
 		Slots: o.countedSlots(), Prepared: o.prepared && o.exists(), Runs: o.runs, Orphaned: o.orphaned(),
-		Companions: o.companions, EndRecorded: o.last.policy.EndRecorded, SuccessRecorded: o.last.policy.SuccessRecorded, Killed: o.last.policy.Killed,
+		Companions: o.companions, EndRecorded: o.last.policy.EndRecorded, FailureRecorded: o.last.policy.FailureRecorded, Killed: o.last.policy.Killed,
 	}
 }
 

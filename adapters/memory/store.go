@@ -119,7 +119,7 @@ func (s store) SetFinalizer(_ context.Context, resource ports.Resource, present 
 func (s applicationStore) RecordEnd(_ context.Context, resource ports.Resource, outcome lifecycle.State) (string, error) {
 	return s.unchanged(writing("Store.RecordEnd", resource), resource.Version, func(o *owner) {
 		policy := *o.last.policy
-		policy.EndRecorded, policy.SuccessRecorded = true, outcome == lifecycle.Succeeded
+		policy.EndRecorded, policy.FailureRecorded = true, outcome != lifecycle.Succeeded
 		s.w.write(o, &policy, o.last.resource.Status, true)
 		s.w.note(o, OfResource, "end recorded", "")
 	})
@@ -128,7 +128,7 @@ func (s applicationStore) RecordEnd(_ context.Context, resource ports.Resource, 
 func (s applicationStore) ForgetEnd(_ context.Context, resource ports.Resource) (string, error) {
 	return s.unchanged(writing("Store.ForgetEnd", resource), resource.Version, func(o *owner) {
 		policy := *o.last.policy
-		policy.EndRecorded, policy.SuccessRecorded = false, false
+		policy.EndRecorded, policy.FailureRecorded = false, false
 		s.w.write(o, &policy, o.last.resource.Status, false)
 		s.w.note(o, OfResource, "end forgotten", "")
 	})

@@ -44,13 +44,13 @@ func TestAStoppedCopyLeavesKueueTimeToDeleteIt(t *testing.T) {
 
 func TestAnOverwrittenStatusEndsAsItsRecordSays(t *testing.T) {
 	for want, change := range map[string]func(*situation){
-		"Succeeded":               func(s *situation) { s.policy.SuccessRecorded, s.policy.Killed = true, true },
+		"Succeeded":               func(s *situation) { s.policy.FailureRecorded, s.policy.Killed = false, true },
 		"Failed":                  func(*situation) {},
 		"Failed Killed":           func(s *situation) { s.policy.Killed = true },
 		"Failed DeadlineExceeded": func(s *situation) { s.policy.Deadline, s.status.RunTime = time.Minute, time.Minute },
 	} {
 		s := reportedStop(quota.Claim{})
-		s.policy.Managed, s.policy.EndRecorded = true, true
+		s.policy.Managed, s.policy.EndRecorded, s.policy.FailureRecorded = true, true, true
 		change(s)
 		entry := s.decide().Status.Current()
 		assert.Equal(t, want, strings.TrimSpace(string(entry.State)+" "+entry.Reason))

@@ -21,8 +21,8 @@ type Policy struct {
 	// default SchedulingFailure.
 	InvalidState lifecycle.State
 	// EndRecorded is set once the application's metadata says that it has ended.
-	// Unlike the status, that survives a restore from a backup. SuccessRecorded is set too if it ended as a success.
-	EndRecorded, SuccessRecorded bool
+	// Unlike the status, that survives a restore from a backup. FailureRecorded is set too unless it ended as a success.
+	EndRecorded, FailureRecorded bool
 
 	// Killed stops it for good. So does a run time of Deadline over all attempts, if that is positive.
 	Killed   bool

@@ -118,7 +118,7 @@ func (d *decision) recordEnd() (reconcile.Next, bool) {
 
 // recordedEnd rebuilds an outcome of which only the record is left.
 func (d *decision) recordedEnd() lifecycle.Entry {
-	if d.policy.SuccessRecorded {
+	if !d.policy.FailureRecorded {
 		return lifecycle.Entry{State: lifecycle.Succeeded, Message: "Its worker cluster had reported a success before Kueue replaced the copy."}
 	}
 	if halt, halts := d.halt(); halts {

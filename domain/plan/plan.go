@@ -131,6 +131,7 @@ const (
 )
 
 // These are for MultiKueue: the first three on the manager, the others on a worker.
+// DiscardClaim is asked for only with Settings.DiscardClaims.
 const (
 	NoteWorker   Action = "NoteWorker"
 	RecallClaim  Action = "RecallClaim"

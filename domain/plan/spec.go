@@ -66,6 +66,8 @@ type Settings struct {
 	LiveURL, HistoryURL string
 	// RecordEnds is whether the store can record an application's end outside its status.
 	RecordEnds bool
+	// DiscardClaims is whether the queue can delete a claim and keep its reservation.
+	DiscardClaims bool
 	// AbandonLaunches is whether a failed launch leaves objects, which must go when it is given up.
 	AbandonLaunches bool
 	// ConfirmDefaults is whether the store has defaults, and can read them live.

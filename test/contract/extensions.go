@@ -39,7 +39,7 @@ var recorderChecks = []check{
 		_, policy, _, err := x.ApplicationStore.Get(x.t.Context(), r.Key)
 		x.NoError(err)
 		x.True(policy.EndRecorded)
-		x.True(policy.SuccessRecorded)
+		x.False(policy.FailureRecorded)
 	}},
 	{"a recorded failure is no success", func(x *trial) {
 		version, err := x.ApplicationStore.(ports.EndRecorder).RecordEnd(x.t.Context(), x.create(job).Resource, lifecycle.Failed)
@@ -48,7 +48,7 @@ var recorderChecks = []check{
 		_, policy, _, err := x.ApplicationStore.Get(x.t.Context(), r.Key)
 		x.NoError(err)
 		x.True(policy.EndRecorded)
-		x.False(policy.SuccessRecorded)
+		x.True(policy.FailureRecorded)
 	}},
 }
 

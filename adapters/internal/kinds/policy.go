@@ -83,14 +83,14 @@ func (k *Kind) ApplicationPolicy(app Application, findings Findings, options Opt
 	policy.Companions, policy.Exposes = findings.Companions, findings.Exposes
 	_, policy.Unconfirmed = app.GetAnnotations()[application.UnconfirmedAnnotation]
 	_, policy.Killed = app.GetAnnotations()[application.KillAnnotation]
-	policy.EndRecorded, policy.SuccessRecorded = RecordedEnd(app)
+	policy.EndRecorded, policy.FailureRecorded = RecordedEnd(app)
 	return policy
 }
 
 // RecordedEnd reads what an application's metadata says of its end.
-func RecordedEnd(app metav1.Object) (recorded, succeeded bool) {
+func RecordedEnd(app metav1.Object) (recorded, failed bool) {
 	outcome, recorded := app.GetAnnotations()[application.EndAnnotation]
-	return recorded, outcome == string(lifecycle.Succeeded)
+	return recorded, recorded && outcome != string(lifecycle.Succeeded)
 }
 
 // ClusterPolicy returns a cluster's policy, with the default settings.

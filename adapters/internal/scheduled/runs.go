@@ -43,7 +43,7 @@ func (k *Kind) DescribeRun(app kinds.Resource, scheduleUID string) schedule.Run 
 	if _, run.Unconfirmed = app.GetAnnotations()[application.UnconfirmedAnnotation]; run.Unconfirmed {
 		run.Launched = app.ReadStatus().EverLaunched()
 	}
-	recorded, succeeded := kinds.RecordedEnd(app)
+	recorded, failed := kinds.RecordedEnd(app)
 	switch {
 	case kinds.Ended(app):
 		if status := app.ReadStatus(); !mayRerun(app, status) {
@@ -51,7 +51,7 @@ func (k *Kind) DescribeRun(app kinds.Resource, scheduleUID string) schedule.Run 
 		}
 	// A restore from a backup has taken its status, and it will never run.
 	case recorded && (summary.State == "" || summary.State.Waiting()):
-		run.EndedAt, run.Succeeded = run.CreatedAt, succeeded
+		run.EndedAt, run.Succeeded = run.CreatedAt, !failed
 	}
 	return run
 }

@@ -227,31 +227,27 @@ func (r *Round) awaitStop() Next {
 	if next, ok := r.confirmClaim(); !ok {
 		return next
 	}
-	if !known {
-		return r.discardCopies(why)
-	}
 	// After a yield Kueue may dispatch it at once, also if its attempt has succeeded.
 	action := plan.ReleaseQuota
 	if claim.OwesYield() && claim.Eviction != quota.Recalled && !claim.Deleting && !r.Spec.Deleting && !r.Spec.Suspend && !r.Killed && !r.EndRecorded && !r.State().Stopping() {
 		action = plan.YieldQuota
 	}
-	if !r.Results.Done(action) {
+	// The worker may be back in reach, but Kueue does not stop its copy while it follows another's.
+	// It does once the claim is deleted, and the pods then get their time.
+	if !known && r.Settings.DiscardClaims {
+		action = plan.DiscardClaim
+	}
+	if !known && !r.Results.Tried(action) {
+		r.Publish(plan.Event{Warning: true, Reason: plan.KueueWorkerUnresponsive, Message: "Its worker cluster has not reported within " +
+			wait.String() + " that the pods are gone. The reservation is given up, although they may still run there."})
+	}
+	if action == plan.DiscardClaim || !r.Results.Done(action) {
 		return r.once(action, plan.SuspendReleaseFailed, why)
 	}
 	if r.Stored.Copied() {
 		return r.takeBack()
 	}
 	return r.Again(why)
-}
-
-// discardCopies follows a wait in vain. The worker may be back in reach: while Kueue follows another
-// worker's copy, it does not stop that one. It does once the claim is deleted, and the pods then get their time.
-func (r *Round) discardCopies(why plan.Explanation) Next {
-	if !r.Results.Tried(plan.DiscardClaim) {
-		r.Publish(plan.Event{Warning: true, Reason: plan.KueueWorkerUnresponsive, Message: "Its worker cluster has not reported within " +
-			r.Settings.WorkerStopTimeout.String() + " that the pods are gone. Its Workload is deleted, although they may still run there."})
-	}
-	return r.once(plan.DiscardClaim, plan.SuspendReleaseFailed, why)
 }
 
 // takeBack makes a copied status ours again. Kueue's write checks no version, so it can even land on a final one.

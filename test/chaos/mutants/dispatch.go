@@ -12,7 +12,7 @@ var dispatchMutants = []mutant{
 		"domain/internal/reconcile/slots.go", "grows = false", "",
 		"quota that the manager has not reserved"},
 	{"a MultiKueue manager takes every recorded end for a success",
-		"domain/application/stopping.go", "if d.policy.SuccessRecorded {", "if true {",
+		"domain/application/stopping.go", "if !d.policy.FailureRecorded {", "if true {",
 		"the manager's outcome"},
 	{"a MultiKueue manager does not record its copy's success",
 		"domain/internal/reconcile/manager.go", "if r.Stored.Copied() && r.State() == lifecycle.Succeeded &&", "if false &&",

@@ -43,6 +43,8 @@ func TestASuccessfulJobCostsAtMostFourteenWrites(t *testing.T) {
 	assert.Len(t, plane.Requests(t, shared.Identity).In(j.ns.Name).Where(func(r cluster.Request) bool {
 		return r.Verb == "get" && r.Resource == "pods"
 	}), 1, "one read tells a driver that is gone from one that has lost its labels")
+	assert.Equal(t, `{"f:status":{}}`, j.ns.Kubectl(t, "get", "sparkapplications.spark.apache.org", j.name, "--show-managed-fields",
+		"-o", `jsonpath={.metadata.managedFields[?(@.subresource=="status")].fieldsV1}`), "the API server tracks the status as one field")
 }
 
 func TestABurstCostsNoMorePerJobAndRunsEachOnce(t *testing.T) {

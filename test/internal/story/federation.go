@@ -97,7 +97,7 @@ func (f *Federation) check(ref memory.Ref, now memory.Snapshot) {
 	if status.Outcome != "" && !ends[status.Outcome] && !killed && !now.Spec.Deleting {
 		s.Failf(ref, "the manager's outcome is %s, which no worker's driver has", status.Outcome)
 	}
-	if now.SuccessRecorded && status.Outcome == lifecycle.Failed && !now.Spec.Deleting {
+	if now.EndRecorded && !now.FailureRecorded && status.Outcome == lifecycle.Failed && !now.Spec.Deleting {
 		s.Failf(ref, "the manager's outcome is Failed, although it has recorded a success")
 	}
 	first := cmp.Or(f.outcomes[now.Resource.UID], status.Outcome)

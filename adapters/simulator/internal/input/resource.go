@@ -73,7 +73,7 @@ func (l *loader) resource(doc manifest.Document) {
 		if exported {
 			l.found.OneOf(doc, "spec.applicationTolerations.restartConfig.restartPolicy", string(j.Policy.Restart.When), restartPolicies...)
 			// These tell how its first life went, and would keep it from running again.
-			j.Policy.EndRecorded, j.Policy.SuccessRecorded, j.Policy.Unconfirmed = false, false, false
+			j.Policy.EndRecorded, j.Policy.FailureRecorded, j.Policy.Unconfirmed = false, false, false
 		}
 		l.recallRuns(j, doc, resource, status)
 	case kinds.Cluster:
