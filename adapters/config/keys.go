@@ -80,7 +80,7 @@ var generalKeys = []key{
 	{Prefix + "kueue.defaultPriorityClass.enabled", "true", fixed, into(boolean, func(s *Settings) *bool { return &s.Kueue.DefaultPriorityClass }),
 		"Give a queued resource without a priority label the WorkloadPriorityClass named `default`, if there is one."},
 	{Prefix + "kueue.multiKueue.stopTimeoutSeconds", "600", reloadable, into(seconds, func(s *Settings) *time.Duration { return &s.Kueue.WorkerStopTimeout }),
-		"How long a [MultiKueue](multikueue.md#never-twice-at-once) manager waits for a worker's report that a job's pods are gone, before it lets the job run elsewhere."},
+		"How long a [MultiKueue](multikueue.md#never-twice-at-once) manager waits for a worker's report that a job's pods are gone. The job runs elsewhere after a further two minutes, or after this time again if that is shorter."},
 	{Prefix + "kueue.gating.enabled", "true", fixed, into(boolean, func(s *Settings) *bool { return &s.Kueue.Gating }),
 		"Let each queued executor [wait for a slot](elastic-quota.md#no-job-outgrows-its-reservation) of its reservation. Off also turns elastic quota off. Counts from the next attempt."},
 	{Prefix + "kueue.elasticQuota.enabled", "true", fixed, into(boolean, func(s *Settings) *bool { return &s.Kueue.Growth }),

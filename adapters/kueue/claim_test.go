@@ -164,3 +164,11 @@ func TestAWorkerThatIsOfferedAnEvictedWorkloadAgainHasLostItsCopy(t *testing.T) 
 	workload.Status.Conditions[0].LastTransitionTime = metav1.Unix(200, 0)
 	assert.False(t, claimOf(workload).Dispatch.CopyGone(), "the note is of an earlier reservation")
 }
+
+func TestADispatchIsDatedByItsReservationAndItsStop(t *testing.T) {
+	w := evictedFor(kueuev1.WorkloadEvictedByPreemption)
+	w.Status.AdmissionChecks = []kueuev1.AdmissionCheckState{{Name: "multikueue"}}
+	assert.Equal(t, quota.Dispatch{Checked: true, ReservedAt: noon.Add(-time.Minute), StoppedAt: noon}, claimOf(w).Dispatch)
+	w.DeletionTimestamp = &metav1.Time{Time: noon.Add(time.Hour)}
+	assert.Equal(t, noon.Add(time.Hour), claimOf(w).Dispatch.StoppedAt)
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/firesteel-operator/firesteel/adapters/memory/internal/scheduler"
 	"github.com/firesteel-operator/firesteel/domain/application"
+	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 )
 
 // MultiKueue joins a World to worker Worlds, as Kueue v0.17 does. It dispatches the resources whose
@@ -23,6 +24,8 @@ type MultiKueue struct {
 	// LateSync, if positive, makes it copy a status once more, that long after the reservation
 	// has ended. Kueue does so in a reconcile that is slow, or whose cache is behind.
 	LateSync time.Duration
+	// TearsEnds makes a late sync leave the last entry and the outcome of a final status, as a patch against an earlier one does.
+	TearsEnds bool
 	// Copied hears of each resource that it creates on a worker.
 	Copied func(*Worker, Ref, application.Policy)
 
@@ -215,7 +218,11 @@ func (m *MultiKueue) sync(o *owner, worker *Worker) {
 			m.Copied(worker, ref, policy)
 		}
 	case len(remote.resource.Status.History) > 0 && !reflect.DeepEqual(remote.resource.Status, o.last.resource.Status):
-		m.manager.saveStatus(o, &record{}, &remote.resource.Status, false)
+		status, ours := remote.resource.Status, o.last.resource.Status
+		if m.TearsEnds && ours.Ended(ref.Kind) && ref.Kind == lifecycle.Application && ours.Current().Key > status.Current().Key {
+			status.History, status.Outcome = append(slices.Clone(status.History), ours.Current()), ours.Outcome
+		}
+		m.manager.saveStatus(o, &record{}, &status, false)
 	}
 }
 

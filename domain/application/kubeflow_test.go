@@ -63,12 +63,13 @@ func TestAnEndedDriverWithoutAnOwnerGivesUpTheOneNameWhateverItsAttempt(t *testi
 	assert.Equal(t, plan.LaunchDriver, s.decide().Stage[0].Action)
 }
 
-func TestARerunGivesExtensionsBackAfterQueueingWasTurnedOff(t *testing.T) {
-	for _, gating := range []bool{true, false} {
+func TestARerunGivesExtensionsBackBeforeItForgetsThem(t *testing.T) {
+	for _, on := range []bool{true, false} {
 		s := underKubeflow(lifecycle.Failed)
-		s.policy.Settings.Queueing, s.policy.Settings.ReleaseClaims, s.policy.Settings.Gating = false, true, gating
+		s.policy.Settings.Queueing, s.policy.Settings.ReleaseClaims, s.policy.Settings.Gating = on, true, on
 		s.policy.Digest, s.status.SpecDigest, s.status.Queue = "edited", "launched", "team"
+		s.seen.Results[plan.LookAtClaim] = nil
 		s.status.Launch.Placement = quota.Placement{{Name: quota.Executor, Gated: true, Grows: true}}
-		assert.Equal(t, plan.Stage{{Action: plan.ReleaseExtensions}}, s.decide().Stage, "gating: %t", gating)
+		assert.Equal(t, plan.Stage{{Action: plan.ReleaseExtensions}}, s.decide().Stage, "queueing and gating: %t", on)
 	}
 }

@@ -38,8 +38,8 @@ func (d *decision) stopping() reconcile.Next {
 		if d.Stored.Current().Key != d.Status.Current().Key {
 			return d.Again(d.stopped())
 		}
-		// The rerun forgets the launch, which with queueing off is the only sign of extensions.
-		if !d.Settings.Queueing && d.Status.Queue != "" {
+		// The rerun forgets the launch, which is the only sign of extensions once queueing is off.
+		if d.Status.Queue != "" {
 			if next, ok := d.Release(d.order(), plan.ReconcileError, d.stopped()); !ok {
 				return next
 			}

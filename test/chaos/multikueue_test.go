@@ -42,7 +42,7 @@ func playFederated(seed uint64, transcript bool) *run {
 	r.Stage = story.NewStage(options, pick[int64](r, 4, 7))
 	f := federated{r, r.Federate(options, pick[int64](r, 4, 7))}
 	f.MissesYields, f.DeletesEarly, f.LateSync = r.chance(0.5), r.chance(0.2), pick(r, 0, time.Second, 10*time.Second)
-	f.BlindFor = lag + options.RestartDelay
+	f.TearsEnds, f.BlindFor = r.chance(0.5), lag+options.RestartDelay
 	for i := range 2 {
 		ref := f.submit(fmt.Sprint("job", i))
 		r.refs = append(r.refs, ref)
@@ -165,7 +165,9 @@ func (f federated) settle() {
 	done := func(ref memory.Ref) bool {
 		now := r.Inspect(ref)
 		ready, _ := now.Resource.Status.Condition(lifecycle.ConditionReady)
-		return now.Resource.Status.Outcome != "" && !now.Claim.Exists || ref.Kind == lifecycle.Cluster && ready.True && now.Claim.Usable()
+		_, complete := now.Resource.Status.Condition(lifecycle.ConditionComplete)
+		_, failed := now.Resource.Status.Condition(lifecycle.ConditionFailed)
+		return now.Resource.Status.Outcome != "" && (complete || failed) && !now.Claim.Exists || ref.Kind == lifecycle.Cluster && ready.True && now.Claim.Usable()
 	}
 	for left := slices.Clone(r.refs); len(left) > 0; {
 		if !r.RunUntil(func() bool { return slices.ContainsFunc(left, done) }, time.Hour) {

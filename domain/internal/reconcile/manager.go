@@ -27,6 +27,11 @@ const (
 // Manage decides about a managed resource for as long as it may have a copy. With true it has
 // none, and the kind's own rules go on, as far as the launch.
 func (r *Round) Manage() (Next, bool) {
+	if r.Spec.Managed && r.endIsTorn() {
+		r.Stored.History = r.Stored.History[:len(r.Stored.History)-1]
+		r.Status = r.Stored
+		return r.takeBack(), false
+	}
 	if !r.Spec.Managed || r.Status.Ended(r.Kind) {
 		return Next{}, true
 	}
@@ -39,6 +44,14 @@ func (r *Round) Manage() (Next, bool) {
 		r.Plan.Status, r.Plan.Save = r.Stored, false
 	}
 	return next, ok
+}
+
+// endIsTorn reports whether Kueue has overwritten a part of a final status. It sends a patch against
+// what it has read, so only what we have written since is left. The end is then made again.
+func (r *Round) endIsTorn() bool {
+	_, complete := r.Stored.Condition(lifecycle.ConditionComplete)
+	_, failed := r.Stored.Condition(lifecycle.ConditionFailed)
+	return r.EndRecorded && !r.Spec.Deleting && r.Stored.Ended(r.Kind) && len(r.Stored.History) > 1 && !complete && !failed
 }
 
 func (r *Round) manage() (Next, bool) {
@@ -254,6 +267,9 @@ func (r *Round) awaitStop() Next {
 func (r *Round) takeBack() Next {
 	r.ownStatus()
 	r.Status.Launch, r.Status.Workers, r.Status.Slots = nil, lifecycle.Workers{}, lifecycle.Slots{}
+	if r.EndRecorded {
+		r.Status.Outcome = "" // It comes back with the end, and its conditions with it.
+	}
 	if r.EndRecorded && !r.State().Stopping() {
 		r.Enter(r.RecordedEnd)
 	} else if r.State().Running() {

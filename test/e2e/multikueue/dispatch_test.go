@@ -226,5 +226,9 @@ func TestAKillOnTheManagerEndsTheJobOnceItsPodsAreGone(t *testing.T) {
 	f.Kubectl(t, "patch", "sparkapplications.spark.apache.org", "job", "--subresource=status", "--type=json",
 		"-p", `[{"op": "replace", "path": "/status", "value": `+report+`}]`)
 	cluster.Eventually(t, "the job to end as killed again", killed)
+	// If it has read the status before the end, its patch leaves the last entry and the outcome.
+	f.Kubectl(t, "patch", "sparkapplications.spark.apache.org", "job", "--subresource=status", "--type=merge", "-p", `{"status": `+report+`}`)
+	cluster.Eventually(t, "the job to end as killed once more", killed)
+	f.WaitForCurrentState(t, app, "job", "ResourceReleased")
 	f.ran("job", 1, 1)
 }

@@ -11,6 +11,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"github.com/firesteel-operator/firesteel/test/internal/queued"
 )
 
 // relay forwards connections to one of the test's API servers, until cut is called.
@@ -49,12 +52,18 @@ func TestAJobLeavesALostWorkerWithAWarning(t *testing.T) {
 	address, cut := relay(t, a.Admin.Config.Host)
 	require.NoError(t, manager.Kueue.AddWorker(t.Context(), "distant", address, a.Admin.Config.CAData, a.token))
 	t.Cleanup(func() { manager.Kubectl(t, "delete", "multikueuecluster", "distant") })
-	f := federate(t, map[string]string{"kueue.multiKueue.stopTimeoutSeconds": "8"}, "distant", "b")
+	f := federate(t, map[string]string{"kueue.multiKueue.stopTimeoutSeconds": "15"}, "distant", "b")
 	f.run(app, "job")
 	open(f.b)
 	cut()
+	// Kueue still reaches that server as worker a, and would collect the copy through that.
+	f.a.Kubectl(t, "label", "workload", queued.WorkloadName(app, "job"), kueue.MultiKueueOriginLabel+"-")
 
 	assert.Contains(t, f.WaitForEvent(t, "job", "KueueWorkerUnresponsive").Message, "may still run")
+	// A copy that is back in reach would be stopped now, and the reservation covers its pods.
+	f.Workload(app, "job", func(w *kueue.Workload) bool {
+		return w.DeletionTimestamp != nil && len(w.Finalizers) > 0 && w.Status.Admission != nil
+	})
 	f.runsOn(f.b, app, "job")
 	f.succeed(f.b, "job")
 	f.WaitUntilEmpty()

@@ -90,7 +90,7 @@ func (f *Federation) check(ref memory.Ref, now memory.Snapshot) {
 		}
 	}
 	status := now.Resource.Status
-	killed := status.Reason() == lifecycle.Killed && status.Outcome != ""
+	killed := now.Killed && status.Outcome == lifecycle.Failed && (status.Reason() == lifecycle.Killed || !ends[lifecycle.Failed])
 	if killed && (a.Runs(ref) || b.Runs(ref)) && !f.LosesAWorker {
 		s.Failf(ref, "it has ended as killed, but runs on a worker")
 	}
