@@ -41,6 +41,7 @@ type Dispatcher interface {
 }
 
 // Discarder extends a Dispatcher. Without it, a copy that has not reported in time is stopped only as the next one starts.
+// Its NoteWorker also sets Claim.Dispatch.GoneAt, the first time in a reservation that the copy is gone.
 type Discarder interface {
 	// Discard deletes a manager's claim and keeps its guard, so that Kueue deletes every copy while the reservation lasts.
 	Discard(ctx context.Context, resource Resource) error

@@ -169,6 +169,10 @@ func TestADispatchIsDatedByItsReservationAndItsStop(t *testing.T) {
 	w := evictedFor(kueuev1.WorkloadEvictedByPreemption)
 	w.Status.AdmissionChecks = []kueuev1.AdmissionCheckState{{Name: "multikueue"}}
 	assert.Equal(t, quota.Dispatch{Checked: true, ReservedAt: noon.Add(-time.Minute), StoppedAt: noon}, claimOf(w).Dispatch)
+	w.Annotations = map[string]string{annotationCopyGone: "2026-01-01T12:05:00Z since 2026-01-01T11:59:00Z"}
+	assert.Equal(t, noon.Add(5*time.Minute), claimOf(w).Dispatch.GoneAt)
+	w.Annotations[annotationCopyGone] = "2026-01-01T11:30:00Z since 2026-01-01T11:00:00Z"
+	assert.Zero(t, claimOf(w).Dispatch.GoneAt, "that was under an earlier reservation")
 	w.DeletionTimestamp = &metav1.Time{Time: noon.Add(time.Hour)}
 	assert.Equal(t, noon.Add(time.Hour), claimOf(w).Dispatch.StoppedAt)
 }

@@ -24,6 +24,9 @@ var (
 // annotationWorker outlasts an eviction, which clears the worker's name from the status.
 const annotationWorker = "spark.operator/dispatched-to"
 
+// annotationCopyGone says when Kueue was seen to be done with that worker's copy.
+const annotationCopyGone = "spark.operator/copy-gone-at"
+
 // prebuilt reports whether MultiKueue has made a Workload for a resource that it may yet create. It is no orphan.
 func prebuilt(workload *kueuev1.Workload) bool {
 	return len(workload.OwnerReferences) == 0 && workload.Labels[kueuev1.MultiKueueOriginLabel] != "" && !guarded(workload)
@@ -41,6 +44,9 @@ func dispatchOf(workload *kueuev1.Workload) quota.Dispatch {
 	}
 	if worker, current := strings.CutSuffix(workload.Annotations[annotationWorker], sinceReservation(workload)); current {
 		dispatch.Noted = worker
+	}
+	if at, current := strings.CutSuffix(workload.Annotations[annotationCopyGone], sinceReservation(workload)); current {
+		dispatch.GoneAt, _ = time.Parse(time.RFC3339, at) // One that cannot be read is noted again.
 	}
 	if evicted := trueCondition(workload, kueuev1.WorkloadEvicted); evicted != nil {
 		dispatch.StoppedAt = evicted.LastTransitionTime.Time
@@ -66,11 +72,17 @@ func sinceReservation(workload *kueuev1.Workload) string {
 // NoteWorker implements [ports.Dispatcher].
 func (q *Quota) NoteWorker(ctx context.Context, resource ports.Resource) error {
 	workload, err := q.find(ctx, resource, ports.Cached)
-	if workload == nil || workload.Status.ClusterName == nil {
+	if workload == nil {
 		return err
 	}
 	_, err = q.edit(ctx, workload, "note the worker of", func(w *kueuev1.Workload) {
-		metav1.SetMetaDataAnnotation(&w.ObjectMeta, annotationWorker, *w.Status.ClusterName+sinceReservation(w))
+		dispatch := dispatchOf(w)
+		if dispatch.Worker != "" {
+			metav1.SetMetaDataAnnotation(&w.ObjectMeta, annotationWorker, dispatch.Worker+sinceReservation(w))
+		}
+		if dispatch.CopyGone() && dispatch.GoneAt.IsZero() {
+			metav1.SetMetaDataAnnotation(&w.ObjectMeta, annotationCopyGone, q.clock.Now().UTC().Format(time.RFC3339)+sinceReservation(w))
+		}
 	})
 	return err
 }

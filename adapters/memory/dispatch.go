@@ -27,9 +27,9 @@ type dispatch struct {
 	offered []string
 	retry   bool
 	// reserved is as last seen, and yielded is set when it ends.
-	reserved, yielded     bool
-	reservedAt, stoppedAt time.Time
-	deleting, succeeded   bool
+	reserved, yielded             bool
+	reservedAt, stoppedAt, goneAt time.Time
+	deleting, succeeded           bool
 }
 
 // showDispatch adds the admission check to the claim of a managed resource.
@@ -51,7 +51,7 @@ func (w *World) showDispatch(o *owner, claim *quota.Claim) {
 		state.stoppedAt = w.stamp()
 	}
 	state.reserved, state.deleting = claim.Reserved, claim.Deleting
-	claim.Admitted, claim.Dispatch = state.admitted, quota.Dispatch{Checked: true, ReservedAt: state.reservedAt, StoppedAt: state.stoppedAt, Succeeded: state.succeeded}
+	claim.Admitted, claim.Dispatch = state.admitted, quota.Dispatch{Checked: true, ReservedAt: state.reservedAt, StoppedAt: state.stoppedAt, GoneAt: state.goneAt, Succeeded: state.succeeded}
 	claim.Dispatch.Noted, claim.Dispatch.Offered, claim.Dispatch.Retry = state.noted, state.offered, state.retry
 	if state.worker != nil {
 		claim.Dispatch.Worker = state.worker.Name
@@ -98,6 +98,10 @@ func (c claims) NoteWorker(_ context.Context, resource ports.Resource) error {
 		if worker := claim.Dispatch.Worker; worker != "" && worker != claim.Dispatch.Noted {
 			o.dispatch.noted = worker
 			c.w.claimChanged(o, ClaimUpdated, "worker noted")
+		}
+		if claim.Dispatch.CopyGone() && claim.Dispatch.GoneAt.IsZero() {
+			o.dispatch.goneAt = c.w.stamp()
+			c.w.claimChanged(o, ClaimUpdated, "copy gone")
 		}
 	})
 }

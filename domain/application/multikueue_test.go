@@ -34,6 +34,18 @@ func TestAStopReportCountsOnlyForTheReservationThatItFollows(t *testing.T) {
 	assert.Empty(t, s.decide().Stage)
 }
 
+func TestThePodsOfADeletedCopyGetTheirTimeFromWhenItWent(t *testing.T) {
+	s := reportedStop(quota.Claim{Exists: true, Reserved: true, Admitted: true, Eviction: quota.Preempted})
+	s.policy.Managed, s.status.Launch, s.now = true, &lifecycle.Launch{}, since.Add(5*time.Minute)
+	s.policy.Settings.DiscardClaims = true
+	s.seen.Claim.Dispatch = quota.Dispatch{Checked: true, StoppedAt: since, Retry: true}
+	assert.Equal(t, plan.Stage{{Action: plan.NoteWorker}}, s.decide().Stage)
+	s.seen.Claim.Dispatch.GoneAt = s.now
+	assert.Empty(t, s.decide().Stage)
+	s.now = s.now.Add(2 * time.Minute)
+	assert.Equal(t, plan.Stage{{Action: plan.YieldQuota}}, s.decide().Stage)
+}
+
 func TestAStoppedCopyLeavesKueueTimeToDeleteIt(t *testing.T) {
 	s := reportedStop(quota.Claim{Exists: true, Reserved: true, Admitted: true})
 	s.policy.Copy, s.now = true, since.Add(30*time.Second)

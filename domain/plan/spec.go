@@ -66,7 +66,7 @@ type Settings struct {
 	LiveURL, HistoryURL string
 	// RecordEnds is whether the store can record an application's end outside its status.
 	RecordEnds bool
-	// DiscardClaims is whether the queue can delete a claim and keep its reservation.
+	// DiscardClaims is whether the queue can delete a claim and keep its reservation, and notes when a copy is gone.
 	DiscardClaims bool
 	// AbandonLaunches is whether a failed launch leaves objects, which must go when it is given up.
 	AbandonLaunches bool

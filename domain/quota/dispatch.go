@@ -19,6 +19,8 @@ type Dispatch struct {
 	Retry   bool
 	// ReservedAt is when the claim got its reservation, and StoppedAt when it was evicted or deleted.
 	ReservedAt, StoppedAt time.Time
+	// GoneAt is when the owner noted that CopyGone holds.
+	GoneAt time.Time
 	// Succeeded is set if the claim was finished as a success.
 	Succeeded bool
 }

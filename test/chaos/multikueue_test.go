@@ -107,7 +107,10 @@ func (f federated) meddle(ref memory.Ref) {
 		r.Suspend(ref)
 		soon(r.Resume)
 	case 7:
-		worker.Delete(ref)
+		// Not a stopped copy under a slow reconcile: Kueue then creates it again, beside the one that it chooses.
+		if f.LateSync <= time.Second || r.Inspect(ref).Claim.Usable() {
+			worker.Delete(ref)
+		}
 	case 8:
 		size := pick[int32](r, 1, 2, 3)
 		if ref.Kind == lifecycle.Cluster {

@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -232,7 +233,13 @@ func (r *Round) awaitStop() Next {
 		return r.Wait(why) // Kueue is about to evict it.
 	}
 	wait, known := r.stopWait()
-	if due := claim.Dispatch.StoppedAt.Add(wait); wait > 0 && r.Now.Before(due) {
+	// Kueue can delete a copy long after the eviction, and only then do its pods begin to stop.
+	if wait > 0 && r.Settings.DiscardClaims && claim.Dispatch.CopyGone() && claim.Dispatch.GoneAt.IsZero() {
+		r.WakeIn(r.Poll)
+		return r.once(plan.NoteWorker, plan.SuspendReleaseFailed, why)
+	}
+	since := slices.MaxFunc([]time.Time{claim.Dispatch.StoppedAt, claim.Dispatch.GoneAt}, time.Time.Compare)
+	if due := since.Add(wait); wait > 0 && r.Now.Before(due) {
 		why.Next, why.NextAt = "It keeps its reservation until its worker reports that the pods are gone, or the time for that is up.", due
 		r.WakeBy(due)
 		return r.Wait(why)

@@ -124,7 +124,9 @@ func TestAThousandSchedulesOfOneMinuteEachStartOneRun(t *testing.T) {
 	cluster.EventuallyWithin(t, 4*time.Minute, "a confirmed run of each", func() error {
 		time.Sleep(3 * time.Second)
 		var runs v1.SparkApplicationList
-		require.NoError(t, plane.Client.List(t.Context(), &runs, client.InNamespace(ns.Name)))
+		if err := plane.Client.List(t.Context(), &runs, client.InNamespace(ns.Name)); err != nil {
+			return err
+		}
 		confirmed := map[string]bool{}
 		for _, run := range runs.Items {
 			if run.Status.Reason == "Held" {

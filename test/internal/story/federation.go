@@ -27,6 +27,8 @@ type Federation struct {
 	successes map[string]success
 	// outcomes holds the first that each has shown.
 	outcomes map[string]lifecycle.State
+	// unstopped holds those that run on, because their worker was out of reach for their eviction.
+	unstopped map[memory.Ref]bool
 }
 
 type success struct {
@@ -37,7 +39,7 @@ type success struct {
 
 // Federate gives the stage two workers, a and b, with room for so many pods. The stage's faults apply to them too.
 func (s *Stage) Federate(options memory.Options, room int64) *Federation {
-	f := &Federation{manager: s, successes: map[string]success{}, outcomes: map[string]lifecycle.State{}}
+	f := &Federation{manager: s, successes: map[string]success{}, outcomes: map[string]lifecycle.State{}, unstopped: map[memory.Ref]bool{}}
 	for _, name := range []string{"a", "b"} {
 		worker := NewStage(options, room)
 		worker.Inject(s.fault)
@@ -69,6 +71,10 @@ func (f *Federation) watch() {
 
 func (f *Federation) check(ref memory.Ref, now memory.Snapshot) {
 	s, a, b := f.manager, f.Workers[0], f.Workers[1]
+	missed := now.Claim.Eviction != "" && slices.ContainsFunc(f.Workers, func(w *memory.Worker) bool { return w.Unreachable && w.Runs(ref) })
+	f.unstopped[ref] = missed || f.unstopped[ref] && (a.Runs(ref) || b.Runs(ref))
+	// Nothing but the end of its reservation stops such a copy while the claim is deactivated.
+	f.LosesAWorker = f.LosesAWorker || f.unstopped[ref] && now.Claim.Deactivated
 	if a.Runs(ref) && b.Runs(ref) && !f.LosesAWorker {
 		s.Failf(ref, "it runs on two workers at once")
 	}
