@@ -100,6 +100,7 @@ func (f federated) meddle(ref memory.Ref) {
 		side.Evict(ref, "Preempted")
 	case 3:
 		side.Deactivate(ref)
+		f.NoteDeactivation(ref)
 		soon(side.Activate)
 	case 4:
 		side.DeleteClaim(ref)

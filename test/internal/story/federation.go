@@ -53,6 +53,12 @@ func (s *Stage) Federate(options memory.Options, room int64) *Federation {
 	return f
 }
 
+// NoteDeactivation yields to a copy that has missed its eviction: while the claim
+// is deactivated, only the end of its reservation stops that.
+func (f *Federation) NoteDeactivation(ref memory.Ref) {
+	f.LosesAWorker = f.LosesAWorker || f.unstopped[ref] && f.manager.Inspect(ref).Claim.Deactivated
+}
+
 func (f *Federation) watch() {
 	s := f.manager
 	for i, worker := range f.Stages {
@@ -73,8 +79,7 @@ func (f *Federation) check(ref memory.Ref, now memory.Snapshot) {
 	s, a, b := f.manager, f.Workers[0], f.Workers[1]
 	missed := now.Claim.Eviction != "" && slices.ContainsFunc(f.Workers, func(w *memory.Worker) bool { return w.Unreachable && w.Runs(ref) })
 	f.unstopped[ref] = missed || f.unstopped[ref] && (a.Runs(ref) || b.Runs(ref))
-	// Nothing but the end of its reservation stops such a copy while the claim is deactivated.
-	f.LosesAWorker = f.LosesAWorker || f.unstopped[ref] && now.Claim.Deactivated
+	f.NoteDeactivation(ref)
 	if a.Runs(ref) && b.Runs(ref) && !f.LosesAWorker {
 		s.Failf(ref, "it runs on two workers at once")
 	}
