@@ -77,8 +77,8 @@ func (f *Federation) watch() {
 
 func (f *Federation) check(ref memory.Ref, now memory.Snapshot) {
 	s, a, b := f.manager, f.Workers[0], f.Workers[1]
-	missed := now.Claim.Eviction != "" && slices.ContainsFunc(f.Workers, func(w *memory.Worker) bool { return w.Unreachable && w.Runs(ref) })
-	f.unstopped[ref] = missed || f.unstopped[ref] && (a.Runs(ref) || b.Runs(ref))
+	missed := slices.ContainsFunc(f.Workers, func(w *memory.Worker) bool { return w.Unreachable && w.Inspect(ref).Exists })
+	f.unstopped[ref] = now.Claim.Eviction != "" && now.Claim.Reserved && (missed || f.unstopped[ref])
 	f.NoteDeactivation(ref)
 	if a.Runs(ref) && b.Runs(ref) && !f.LosesAWorker {
 		s.Failf(ref, "it runs on two workers at once")
@@ -88,9 +88,13 @@ func (f *Federation) check(ref memory.Ref, now memory.Snapshot) {
 			s.Failf(ref, "its copy asks for quota that the manager has not reserved")
 		}
 	}
-	if ref.Kind == lifecycle.Cluster || !now.Exists {
-		return
+	if ref.Kind == lifecycle.Application && now.Exists {
+		f.checkOutcome(ref, now)
 	}
+}
+
+func (f *Federation) checkOutcome(ref memory.Ref, now memory.Snapshot) {
+	s, a, b := f.manager, f.Workers[0], f.Workers[1]
 	launches, ends := 0, map[lifecycle.State]bool{}
 	for _, worker := range f.Workers {
 		for _, copied := range worker.Namesakes(ref) {
@@ -108,6 +112,11 @@ func (f *Federation) check(ref memory.Ref, now memory.Snapshot) {
 	if status.Outcome != "" && !ends[status.Outcome] && !killed && !now.Spec.Deleting {
 		s.Failf(ref, "the manager's outcome is %s, which no worker's driver has", status.Outcome)
 	}
+	f.checkFinality(ref, now, launches)
+}
+
+func (f *Federation) checkFinality(ref memory.Ref, now memory.Snapshot, launches int) {
+	s, status := f.manager, now.Resource.Status
 	if now.EndRecorded && !now.FailureRecorded && status.Outcome == lifecycle.Failed && !now.Spec.Deleting {
 		s.Failf(ref, "the manager's outcome is Failed, although it has recorded a success")
 	}
