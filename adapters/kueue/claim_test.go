@@ -165,6 +165,14 @@ func TestAWorkerThatIsOfferedAnEvictedWorkloadAgainHasLostItsCopy(t *testing.T) 
 	assert.False(t, claimOf(workload).Dispatch.CopyGone(), "the note is of an earlier reservation")
 }
 
+func TestALostWorkerMayStillHaveItsCopy(t *testing.T) {
+	for message, gone := range map[string]bool{"Reserving remote lost": false, "Reserving remote no longer exists or is not admitted": true} {
+		w := evictedFor(quota.Recalled)
+		w.Status.AdmissionChecks = []kueuev1.AdmissionCheckState{{State: kueuev1.CheckStateRetry, Message: message + `, Previously: "Ready"`}}
+		assert.Equal(t, gone, claimOf(w).Dispatch.CopyGone(), message)
+	}
+}
+
 func TestADispatchIsDatedByItsReservationAndItsStop(t *testing.T) {
 	w := evictedFor(kueuev1.WorkloadEvictedByPreemption)
 	w.Status.AdmissionChecks = []kueuev1.AdmissionCheckState{{Name: "multikueue"}}

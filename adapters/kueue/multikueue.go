@@ -27,6 +27,9 @@ const annotationWorker = "spark.operator/dispatched-to"
 // annotationCopyGone says when Kueue was seen to be done with that worker's copy.
 const annotationCopyGone = "spark.operator/copy-gone-at"
 
+// workerLost begins the message of a check whose worker is out of reach. Nothing else tells that from a copy that is gone.
+const workerLost = "Reserving remote lost"
+
 // prebuilt reports whether MultiKueue has made a Workload for a resource that it may yet create. It is no orphan.
 func prebuilt(workload *kueuev1.Workload) bool {
 	return len(workload.OwnerReferences) == 0 && workload.Labels[kueuev1.MultiKueueOriginLabel] != "" && !guarded(workload)
@@ -39,7 +42,7 @@ func dispatchOf(workload *kueuev1.Workload) quota.Dispatch {
 	dispatch := quota.Dispatch{
 		Checked: true, Worker: ptr.Deref(workload.Status.ClusterName, ""), Offered: workload.Status.NominatedClusterNames, ReservedAt: reservedAt(workload),
 		Retry: slices.ContainsFunc(workload.Status.AdmissionChecks, func(check kueuev1.AdmissionCheckState) bool {
-			return check.State == kueuev1.CheckStateRetry
+			return check.State == kueuev1.CheckStateRetry && !strings.HasPrefix(check.Message, workerLost)
 		}),
 	}
 	if worker, current := strings.CutSuffix(workload.Annotations[annotationWorker], sinceReservation(workload)); current {

@@ -143,8 +143,10 @@ func (m *MultiKueue) reconcile(s *slot) {
 			state.offered = offered
 			m.manager.claimChanged(o, ClaimUpdated, "offered again")
 		}
-	case !state.worker.Unreachable || m.manager.Now().Sub(state.worker.reachedAt) >= cmp.Or(m.WorkerLostTimeout, 15*time.Minute):
+	case !state.worker.Unreachable:
 		m.retry(o)
+	case m.manager.Now().Sub(state.worker.reachedAt) >= cmp.Or(m.WorkerLostTimeout, 15*time.Minute):
+		m.manager.scheduler.Evict(local, "AdmissionCheck")
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
 	"github.com/firesteel-operator/firesteel/domain/plan"
@@ -30,8 +31,25 @@ func TestAStopReportCountsOnlyForTheReservationThatItFollows(t *testing.T) {
 	s.policy.Managed = true
 	s.seen.Claim.Dispatch = quota.Dispatch{Checked: true, ReservedAt: since.Add(-time.Second), StoppedAt: s.now}
 	assert.Equal(t, plan.Stage{{Action: plan.YieldQuota}}, s.decide().Stage)
-	s.seen.Claim.Dispatch.ReservedAt = since.Add(time.Second)
+	s.seen.Claim.Dispatch.ReservedAt = since
+	assert.Empty(t, s.decide().Stage, "the stop may have come first in that second")
+	s.seen.Claim.Admitted, s.now = false, s.now.Add(5*time.Second)
+	assert.Equal(t, plan.Stage{{Action: plan.YieldQuota}}, s.decide().Stage, "no copy has run on this reservation")
+}
+
+func TestADeactivationDoesNotShortenTheWaitForAWorker(t *testing.T) {
+	s := reportedStop(quota.Claim{Exists: true, Reserved: true, Admitted: true, Eviction: quota.Preempted, Deactivated: true})
+	s.policy.Managed, s.status.Launch, s.now = true, &lifecycle.Launch{}, since.Add(9*time.Minute)
+	s.policy.Settings.DiscardClaims = true
+	s.seen.Claim.Dispatch = quota.Dispatch{Checked: true, StoppedAt: since, Noted: "a", Offered: []string{"b"}}
 	assert.Empty(t, s.decide().Stage)
+
+	s.now = s.now.Add(time.Minute)
+	assert.Equal(t, plan.Stage{{Action: plan.YieldQuota}}, s.decide().Stage, "a new claim would be active")
+	require.Len(t, s.decide().Events, 1)
+	assert.Equal(t, plan.KueueWorkerUnresponsive, s.decide().Events[0].Reason)
+	s.policy.Killed = true
+	assert.Equal(t, plan.Stage{{Action: plan.DiscardClaim}}, s.decide().Stage)
 }
 
 func TestThePodsOfADeletedCopyGetTheirTimeFromWhenItWent(t *testing.T) {

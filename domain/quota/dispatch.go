@@ -14,7 +14,7 @@ type Dispatch struct {
 	Checked bool
 	// Worker is the cluster that was chosen. An eviction clears it, but not Noted, which the owner has recorded.
 	Worker, Noted string
-	// Offered lists the workers in reach that Kueue has offered the claim to. Retry is set if it has given up on Worker.
+	// Offered lists the workers in reach that Kueue has offered the claim to. Retry is set if it has found the copy on Worker gone or stopping.
 	Offered []string
 	Retry   bool
 	// ReservedAt is when the claim got its reservation, and StoppedAt when it was evicted or deleted.

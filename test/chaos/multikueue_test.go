@@ -109,7 +109,7 @@ func (f federated) meddle(ref memory.Ref) {
 		soon(r.Resume)
 	case 7:
 		// Not a stopped copy under a slow reconcile: Kueue then creates it again, beside the one that it chooses.
-		if f.LateSync <= time.Second || r.Inspect(ref).Claim.Usable() {
+		if f.LateSync <= time.Second || r.Inspect(ref).Claim.Usable() || worker.Runs(ref) {
 			worker.Delete(ref)
 		}
 	case 8:

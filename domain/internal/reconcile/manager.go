@@ -204,24 +204,27 @@ func (r *Round) stoppingCopy() plan.Explanation {
 	return plan.Explanation{Reason: "AwaitingWorker", Message: cause, Next: "It keeps its reservation until its worker reports that the pods are gone."}
 }
 
-// copyHasStopped leaves out a report of the last dispatch, which Kueue copies again for as long as that copy is being deleted.
-func (r *Round) copyHasStopped() bool {
-	current := !r.Status.Current().At.Before(r.Claim.Dispatch.ReservedAt)
-	return r.Stored.Copied() && current && r.State() == lifecycle.Suspended && r.Stored.Launch == nil
+// stopReport tells whether a copy says that its pods are gone, and whether that may be of the last dispatch.
+// Kueue copies such a report again for as long as that copy is being deleted. It dates a reservation in whole seconds.
+func (r *Round) stopReport() (stopped, stale bool) {
+	stopped = r.Stored.Copied() && r.State() == lifecycle.Suspended && r.Stored.Launch == nil
+	return stopped, stopped && r.Status.Current().At.Before(r.Claim.Dispatch.ReservedAt.Add(time.Second))
 }
 
 // stopWait returns how long after the eviction the pods count as gone, and whether that is known or assumed.
 func (r *Round) stopWait() (wait time.Duration, known bool) {
 	// Kueue replaces a copy that is gone or out of reach even now, with one that starts nothing. Only a copy that was admitted speaks for pods.
 	admitted, _ := r.Stored.Condition(lifecycle.ConditionDispatched)
+	stopped, stale := r.stopReport()
 	switch claim := r.Claim; {
-	case !claim.Dispatch.Checked || r.copyHasStopped() && admitted.True:
+	case !claim.Dispatch.Checked || stopped && !stale && admitted.True:
 		return 0, true
 	case r.State() == lifecycle.Succeeded && !r.RunsAgain:
 		return 0, true // Before such a replacement overwrites the outcome.
-	case !claim.Admitted && !r.Stored.Copied():
+	case !claim.Admitted && (!r.Stored.Copied() || stale):
 		return syncTime, true
-	case claim.Deleting || claim.Deactivated || claim.Dispatch.CopyGone():
+	// A deactivation proves nothing: Kueue deletes no copy that is out of reach, nor any while it follows an evicted one.
+	case claim.Deleting || claim.Dispatch.CopyGone():
 		return min(removalTime, r.Settings.WorkerStopTimeout), true
 	}
 	return r.Settings.WorkerStopTimeout, false
@@ -253,13 +256,13 @@ func (r *Round) awaitStop() Next {
 		action = plan.YieldQuota
 	}
 	// The worker may be back in reach, but Kueue does not stop its copy while it follows another's.
-	// It does once the claim is deleted, and the pods then get their time.
-	if !known && r.Settings.DiscardClaims {
+	// It does once the claim is deleted, and the pods then get their time. But the next claim would be active.
+	if !known && r.Settings.DiscardClaims && (action == plan.ReleaseQuota || !claim.Deactivated) {
 		action = plan.DiscardClaim
 	}
 	if !known && !r.Results.Tried(action) {
 		r.Publish(plan.Event{Warning: true, Reason: plan.KueueWorkerUnresponsive, Message: "Its worker cluster has not reported within " +
-			wait.String() + " that the pods are gone. The reservation is given up, although they may still run there."})
+			wait.String() + " that the pods are gone. It goes on without that report, although they may still run there."})
 	}
 	if action == plan.DiscardClaim || !r.Results.Done(action) {
 		return r.once(action, plan.SuspendReleaseFailed, why)

@@ -153,14 +153,14 @@ func TestACopyWhoseWorkloadIsForOtherPodsIsDispatchedAgain(t *testing.T) {
 	f.ran("job", 1, 1)
 }
 
-func TestThePodsOfACopyThatKueueDeletesGetTheirTime(t *testing.T) {
+func TestADeactivationKeepsTheReservationAndDatesTheCopysDeletion(t *testing.T) {
 	t.Parallel()
 	f := federate(t, nil)
 	f.run(app, "job")
 	stop := f.a.SlowToStop(nil)
 	defer stop()
 	f.Kubectl(t, "patch", "workload", queued.WorkloadName(app, "job"), "--type=merge", "-p", `{"spec": {"active": false}}`)
-	f.terminates(f.a)
+	f.waitsForItsPods(app, "job")
 	f.Workload(app, "job", queued.Is(kueue.WorkloadEvicted), queued.Is(kueue.WorkloadQuotaReserved), func(w *kueue.Workload) bool {
 		return w.Annotations["spark.operator/copy-gone-at"] != ""
 	})

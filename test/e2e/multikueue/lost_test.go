@@ -45,7 +45,7 @@ func relay(t *testing.T, server string) (address string, cut func()) {
 	return "https://" + listener.Addr().String(), cut
 }
 
-// This is the one case in which a job runs twice at once.
+// Here a job runs twice at once, which nothing on the manager can prevent.
 func TestAJobLeavesALostWorkerWithAWarning(t *testing.T) {
 	t.Parallel()
 	a := workers["a"]
@@ -59,11 +59,11 @@ func TestAJobLeavesALostWorkerWithAWarning(t *testing.T) {
 	// Kueue still reaches that server as worker a, and would collect the copy through that.
 	f.a.Kubectl(t, "label", "workload", queued.WorkloadName(app, "job"), kueue.MultiKueueOriginLabel+"-")
 
-	assert.Contains(t, f.WaitForEvent(t, "job", "KueueWorkerUnresponsive").Message, "may still run")
 	// A copy that is back in reach would be stopped now, and the reservation covers its pods.
 	f.Workload(app, "job", func(w *kueue.Workload) bool {
 		return w.DeletionTimestamp != nil && len(w.Finalizers) > 0 && w.Status.Admission != nil
 	})
+	assert.Contains(t, f.WaitForEvent(t, "job", "KueueWorkerUnresponsive").Message, "may still run")
 	f.runsOn(f.b, app, "job")
 	f.succeed(f.b, "job")
 	f.WaitUntilEmpty()

@@ -40,6 +40,12 @@ const (
 	requeued = stopped + " Submitted "
 )
 
+// movesLate is how a job of evictUnseen gets to run again.
+var movesLate = map[string]string{
+	"job":   "Submitted Submitted " + starts + "Submitted Suspended Submitted Submitted " + strings.TrimSpace(starts),
+	"a/job": "Submitted " + starts + "Submitted " + strings.TrimSpace(starts), "b/job": "Submitted Suspended",
+}
+
 // In these, "job" is on the manager, and "a/job" its copy on worker a.
 var dispatches = []Story{
 	{
@@ -140,10 +146,27 @@ var dispatches = []Story{
 	{
 		Name: "a worker that is back in reach stops its pods before the job moves", Room: 3, Length: 14 * time.Minute,
 		Play: func(s *Stage) { evictUnseen(s) },
-		Want: map[string]string{
-			"job":   "Submitted Submitted " + starts + "Submitted Suspended Submitted Submitted " + strings.TrimSpace(starts),
-			"a/job": "Submitted " + starts + "Submitted " + strings.TrimSpace(starts), "b/job": "Submitted Suspended",
+		Want: movesLate,
+	},
+	{
+		Name: "a brief deactivation does not hurry a job off a worker that missed its eviction", Room: 3, Length: 14 * time.Minute,
+		Play: func(s *Stage) {
+			ref := evictUnseen(s)
+			s.At(5*time.Minute, s.Deactivate, ref)
+			s.At(5*time.Minute+time.Second, s.Activate, ref)
 		},
+		Want: movesLate,
+	},
+	{
+		Name: "a kill gives a worker its whole time although Kueue gives up on that", Room: 3, Length: 15 * time.Minute,
+		Play: func(s *Stage) {
+			f, ref := twoWorkers(s), s.Submit("job", runs(memory.Run{Duration: memory.Forever}), managed)
+			f.WorkerLostTimeout = time.Minute
+			s.After(time.Minute, func() { f.Workers[0].Unreachable = true })
+			s.At(90*time.Second, s.Kill, ref)
+			s.After(8*time.Minute, func() { f.Workers[0].Unreachable = false })
+		},
+		Want: map[string]string{"job": "Submitted " + stopped + " Failed ResourceReleased", "a/job": stopped},
 	},
 	{
 		Name: "a copy that never ran does not end a job that is killed", Room: 3, Length: 15 * time.Minute,

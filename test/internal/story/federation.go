@@ -8,16 +8,19 @@ import (
 	"github.com/firesteel-operator/firesteel/adapters/memory"
 	"github.com/firesteel-operator/firesteel/domain/application"
 	"github.com/firesteel-operator/firesteel/domain/lifecycle"
+	"github.com/firesteel-operator/firesteel/domain/plan"
 	"github.com/firesteel-operator/firesteel/domain/restart"
 	"github.com/firesteel-operator/firesteel/test/internal/invariant"
 )
+
+const watchEvery = 2 * time.Second
 
 // Federation is a stage's MultiKueue. It checks what no one cluster can see, and passes on what the workers' checkers find.
 type Federation struct {
 	memory.MultiKueue
 	// Stages are those of the Workers, in their order.
 	Stages []*Stage
-	// LosesAWorker allows the one case in which a job may run twice at once.
+	// LosesAWorker allows a job to run twice at once, as it may if its worker is out of reach.
 	LosesAWorker bool
 	// BlindFor is how long the manager's operator may be down or behind. It can miss a success that shows for less.
 	BlindFor time.Duration
@@ -29,6 +32,8 @@ type Federation struct {
 	outcomes map[string]lifecycle.State
 	// unstopped holds those that run on, because their worker was out of reach for their eviction.
 	unstopped map[memory.Ref]bool
+	// excusedUntil holds how long the pods of such a one may outlast its reservation.
+	excusedUntil map[memory.Ref]time.Duration
 }
 
 type success struct {
@@ -39,7 +44,10 @@ type success struct {
 
 // Federate gives the stage two workers, a and b, with room for so many pods. The stage's faults apply to them too.
 func (s *Stage) Federate(options memory.Options, room int64) *Federation {
-	f := &Federation{manager: s, successes: map[string]success{}, outcomes: map[string]lifecycle.State{}, unstopped: map[memory.Ref]bool{}}
+	f := &Federation{
+		manager: s, successes: map[string]success{}, outcomes: map[string]lifecycle.State{},
+		unstopped: map[memory.Ref]bool{}, excusedUntil: map[memory.Ref]time.Duration{},
+	}
 	for _, name := range []string{"a", "b"} {
 		worker := NewStage(options, room)
 		worker.Inject(s.fault)
@@ -53,10 +61,18 @@ func (s *Stage) Federate(options memory.Options, room int64) *Federation {
 	return f
 }
 
-// NoteDeactivation yields to a copy that has missed its eviction: while the claim
-// is deactivated, only the end of its reservation stops that.
+// NoteDeactivation yields to a copy that has missed its eviction, if the claim is deactivated
+// when the time for its report is up: only the end of the reservation stops its pods then.
 func (f *Federation) NoteDeactivation(ref memory.Ref) {
-	f.LosesAWorker = f.LosesAWorker || f.unstopped[ref] && f.manager.Inspect(ref).Claim.Deactivated
+	now := f.manager.Inspect(ref)
+	timeout := now.Claim.Dispatch.StoppedAt.Add(plan.DefaultSettings().WorkerStopTimeout)
+	if f.unstopped[ref] && now.Claim.Deactivated && !f.manager.Now().Add(watchEvery).Before(timeout) {
+		f.excusedUntil[ref] = f.manager.Elapsed() + time.Minute
+	}
+}
+
+func (f *Federation) excuses(ref memory.Ref) bool {
+	return f.LosesAWorker || f.manager.Elapsed() < f.excusedUntil[ref]
 }
 
 func (f *Federation) watch() {
@@ -72,7 +88,7 @@ func (f *Federation) watch() {
 			f.check(memory.Ref{Kind: now.Resource.Kind, Key: now.Resource.Key}, now)
 		}
 	}
-	s.After(2*time.Second, f.watch)
+	s.After(watchEvery, f.watch)
 }
 
 func (f *Federation) check(ref memory.Ref, now memory.Snapshot) {
@@ -80,7 +96,7 @@ func (f *Federation) check(ref memory.Ref, now memory.Snapshot) {
 	missed := slices.ContainsFunc(f.Workers, func(w *memory.Worker) bool { return w.Unreachable && w.Inspect(ref).Exists })
 	f.unstopped[ref] = now.Claim.Eviction != "" && now.Claim.Reserved && (missed || f.unstopped[ref])
 	f.NoteDeactivation(ref)
-	if a.Runs(ref) && b.Runs(ref) && !f.LosesAWorker {
+	if a.Runs(ref) && b.Runs(ref) && !f.excuses(ref) {
 		s.Failf(ref, "it runs on two workers at once")
 	}
 	for _, worker := range f.Workers {
@@ -105,8 +121,9 @@ func (f *Federation) checkOutcome(ref memory.Ref, now memory.Snapshot) {
 		}
 	}
 	status := now.Resource.Status
-	killed := now.Killed && status.Outcome == lifecycle.Failed && (status.Reason() == lifecycle.Killed || !ends[lifecycle.Failed])
-	if killed && (a.Runs(ref) || b.Runs(ref)) && !f.LosesAWorker {
+	_, whole := status.Condition(lifecycle.ConditionFailed) // A torn end has lost its reason too.
+	killed := now.Killed && status.Outcome == lifecycle.Failed && (status.Reason() == lifecycle.Killed || !whole && !ends[lifecycle.Failed])
+	if killed && (a.Runs(ref) || b.Runs(ref)) && !f.excuses(ref) {
 		s.Failf(ref, "it has ended as killed, but runs on a worker")
 	}
 	if status.Outcome != "" && !ends[status.Outcome] && !killed && !now.Spec.Deleting {

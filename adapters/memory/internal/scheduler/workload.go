@@ -211,7 +211,10 @@ func (s *Scheduler) Deactivate(w *Workload, reason string) {
 		return
 	}
 	w.leave()
-	w.Inactive, w.Eviction, w.Timeouts, w.RequeueAt = true, reason, 0, time.Time{}
+	w.Inactive, w.Timeouts, w.RequeueAt = true, 0, time.Time{}
+	if w.Grants == nil || w.Eviction == "" { // Kueue does not evict twice.
+		w.Eviction = reason
+	}
 	if reason == TimeLimit {
 		w.spent, w.admittedAt = 0, s.host.Now()
 	}
