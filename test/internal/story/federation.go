@@ -64,9 +64,12 @@ func (s *Stage) Federate(options memory.Options, room int64) *Federation {
 // NoteDeactivation yields to a copy that has missed its eviction, if the claim is deactivated
 // when the time for its report is up: only the end of the reservation stops its pods then.
 func (f *Federation) NoteDeactivation(ref memory.Ref) {
-	now := f.manager.Inspect(ref)
-	timeout := now.Claim.Dispatch.StoppedAt.Add(plan.DefaultSettings().WorkerStopTimeout)
-	if f.unstopped[ref] && now.Claim.Deactivated && !f.manager.Now().Add(watchEvery).Before(timeout) {
+	if !f.unstopped[ref] {
+		return
+	}
+	claim := f.manager.Inspect(ref).Claim
+	timeout := claim.Dispatch.StoppedAt.Add(plan.DefaultSettings().WorkerStopTimeout)
+	if claim.Deactivated && !f.manager.Now().Add(watchEvery).Before(timeout) {
 		f.excusedUntil[ref] = f.manager.Elapsed() + time.Minute
 	}
 }
